@@ -1,0 +1,91 @@
+package diag
+
+import (
+	"fmt"
+	"sort"
+	"strings"
+	"sync"
+)
+
+// Span is a half-open range of byte offsets in a Source. The zero Span means
+// "no position": nodes that a program built have it.
+type Span struct{ Start, End int32 }
+
+// Bounds returns s, so that every node that embeds a Span has this method.
+func (s Span) Bounds() Span { return s }
+
+// Source is the text of one input, in any language.
+type Source struct {
+	Name string
+	Text string
+
+	index      sync.Once
+	lineStarts []int32
+}
+
+// Position is a place in a file. Line and Column count from 1, Column in bytes;
+// 0 means unknown.
+type Position struct {
+	File         string
+	Line, Column int
+}
+
+// String returns "file:line:column", without the parts that are unknown.
+func (p Position) String() string {
+	switch {
+	case p.Line == 0:
+		return p.File
+	case p.Column == 0:
+		return fmt.Sprintf("%s:%d", p.File, p.Line)
+	}
+	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
+}
+
+// Location is a Position with what a report needs to point at it.
+type Location struct {
+	Position
+	Excerpt string // the whole source line, without its line end
+	Length  int    // how many bytes of Excerpt, from Column, are meant
+}
+
+// Locate works out where span starts. Lines are indexed on the first call only,
+// so input that draws no diagnostic never pays for them. A nil Source gives the
+// zero Location.
+func (s *Source) Locate(span Span) Location {
+	if s == nil {
+		return Location{}
+	}
+	s.index.Do(s.indexLines)
+	start := min(span.Start, int32(len(s.Text)))
+	line := sort.Search(len(s.lineStarts), func(i int) bool { return s.lineStarts[i] > start })
+	excerpt := s.Line(line)
+	column := int(start - s.lineStarts[line-1])
+	return Location{
+		Position: Position{File: s.Name, Line: line, Column: column + 1},
+		Excerpt:  excerpt,
+		Length:   max(0, min(int(span.End-start), len(excerpt)-column)),
+	}
+}
+
+// Line returns line n without its line end, or "" if there is none.
+func (s *Source) Line(n int) string {
+	s.index.Do(s.indexLines)
+	if n < 1 || n > len(s.lineStarts) {
+		return ""
+	}
+	end := len(s.Text)
+	if n < len(s.lineStarts) {
+		end = int(s.lineStarts[n])
+	}
+	return strings.TrimRight(s.Text[s.lineStarts[n-1]:end], "\r\n")
+}
+
+// indexLines ends a line at LF, CRLF or a lone CR.
+func (s *Source) indexLines() {
+	s.lineStarts = []int32{0}
+	for i := range len(s.Text) {
+		if c := s.Text[i]; c == '\n' || c == '\r' && !strings.HasPrefix(s.Text[i+1:], "\n") {
+			s.lineStarts = append(s.lineStarts, int32(i+1))
+		}
+	}
+}
