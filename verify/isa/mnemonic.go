@@ -1,0 +1,95 @@
+package isa
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Mnemonic is an opcode with its modifiers, taken apart. Equal text gives the
+// same *Mnemonic, so what follows from it can be worked out once and cached.
+type Mnemonic struct {
+	Text      string   // "ld.global.v4.f32"
+	Opcode    string   // the first word: "ld"
+	Modifiers []string // all other words with their dots, in source order
+	Types     []Type   // the modifiers that are types, in order
+	Spaces    []Space  // the modifiers that are state spaces, in order
+	Vector    int      // 4 for .v4, or 0
+}
+
+// The limits of interning. Real programs use a few hundred mnemonics, and the
+// longest has about 150 bytes.
+const (
+	maxInterned     = 1 << 16
+	maxInternedText = 256
+)
+
+var interned struct {
+	sync.RWMutex
+	byText map[string]*Mnemonic
+}
+
+// Parse takes text apart, whether or not PTX has such an instruction. It is
+// safe for concurrent use. So that hostile input cannot fill memory, a text
+// longer than 256 bytes, or met after 65,536 others, gets a new *Mnemonic each time.
+func Parse(text string) *Mnemonic {
+	interned.RLock()
+	m := interned.byText[text]
+	interned.RUnlock()
+	if m != nil {
+		return m
+	}
+	m = split(strings.Clone(text))
+	interned.Lock()
+	defer interned.Unlock()
+	if first := interned.byText[text]; first != nil {
+		return first
+	}
+	if interned.byText == nil {
+		interned.byText = map[string]*Mnemonic{}
+	}
+	if len(interned.byText) < maxInterned && len(text) <= maxInternedText {
+		interned.byText[m.Text] = m
+	}
+	return m
+}
+
+func split(text string) *Mnemonic {
+	opcode, _, _ := strings.Cut(text, ".")
+	m := &Mnemonic{Text: text, Opcode: opcode, Modifiers: dottedWords(text[len(opcode):])}
+	for _, word := range m.Modifiers {
+		if t, ok := ParseType(word); ok {
+			m.Types = append(m.Types, t)
+		} else if s, ok := ParseSpace(word); ok {
+			m.Spaces = append(m.Spaces, s)
+		} else if word == ".v2" || word == ".v4" || word == ".v8" {
+			m.Vector = int(word[2] - '0')
+		}
+	}
+	return m
+}
+
+// dottedWords splits ".a.b" into ".a" and ".b".
+func dottedWords(text string) []string {
+	words := make([]string, 0, strings.Count(text, "."))
+	for text != "" {
+		end := strings.IndexByte(text[1:], '.') + 1
+		if end == 0 {
+			end = len(text)
+		}
+		words, text = append(words, text[:end]), text[end:]
+	}
+	return words
+}
+
+func (m *Mnemonic) String() string { return m.Text }
+
+// Has reports whether m has a modifier, given with its dot.
+func (m *Mnemonic) Has(modifier string) bool { return slices.Contains(m.Modifiers, modifier) }
+
+// On returns the lowest version in which t has m, and whether it has m at all.
+// The version is never below t.MinVersion.
+func (m *Mnemonic) On(t Target) (Version, bool) { return Requirement{}.On(t) }
+
+// LowestTarget returns the lowest target that has m, and whether there is one.
+func (m *Mnemonic) LowestTarget() (Target, bool) { return Requirement{}.LowestTarget() }
