@@ -52,12 +52,12 @@ type Dim struct{ X, Y, Z int }
 
 // Launch describes one run of a kernel.
 type Launch struct {
-	Kernel      string
+	Kernel      string // may be empty if the module has only one
 	Grid, Block Dim
 	Cluster     Dim // zero for what the kernel declares
 	SharedBytes int // of dynamic shared memory
 	Cooperative bool
-	Args        []Arg     // one for each parameter
+	Args        []Arg     // one for each parameter; one Buffer serves for a slice, see LengthMark
 	Stdout      io.Writer // takes what the kernel prints; nil discards it
 }
 
