@@ -71,6 +71,18 @@ type Arg struct {
 // Result describes a launch that ran to its end.
 type Result struct {
 	Elapsed time.Duration // of the kernel alone
+
+	// Instructions counts those executed, summed over threads. It is 0 on a
+	// device that does not count.
+	Instructions uint64
+	Profile      []Count // only from a device that was asked to profile
+}
+
+// Count says how often one instruction ran.
+type Count struct {
+	Instr          *verify.Instr
+	Threads, Warps uint64 // executions by a thread, and by a warp
+	Divergent      uint64 // executions by a warp that split it
 }
 
 // The codes of faults.

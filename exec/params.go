@@ -12,9 +12,9 @@ import (
 )
 
 // LengthMark joins two PTX parameters into one slice. If "x" is followed by
-// "x$len_f32", the first is the address and the second the count of elements.
-// After the mark comes the elements' type, or else their size: "x$len_12".
-const LengthMark = "$len_"
+// "x$len$f32", the first is the address and the second the count of elements.
+// After the mark comes the elements' type, or else their size: "x$len$12".
+const LengthMark = "$len$"
 
 // Param is a kernel parameter as the kernel's author wrote it.
 type Param struct {
@@ -150,6 +150,9 @@ func spellOutArgs(kernel *verify.Function, addressBits int, args []Arg) ([]Arg, 
 			return nil, argError(kernel, i, err)
 		}
 		all = append(all, args[i])
+		if slice, ok := args[i].Buffer.(interface{ untyped() Buffer }); ok {
+			all[len(all)-1].Buffer = slice.untyped()
+		}
 		if p.Length != nil {
 			length := args[i].Buffer.Size() / max(p.ElementSize, 1)
 			all = append(all, Arg{Bytes: binary.LittleEndian.AppendUint64(nil, uint64(length))[:p.Length.Size]})

@@ -32,7 +32,7 @@ func NewRunner(device Device, program *verify.Program) (*Runner, error) {
 //
 //   - a slice or a pointer, whose memory is copied to the device, and back
 //     after a launch that ran to its end; a nil pointer is the address 0;
-//   - a Buffer, which stays on the device, or an Arg;
+//   - a Buffer or a Slice, which stays on the device, or an Arg;
 //   - a number, a bool, an array or a struct, passed by value in Go's layout.
 //     An int or a float64 is converted to fit, so that constants need no type.
 //
@@ -71,6 +71,14 @@ func Upload(device Device, data []byte) (Buffer, error) {
 		return nil, errors.Join(err, buffer.Free())
 	}
 	return buffer, nil
+}
+
+// Download fills data from the start of buffer.
+func Download(buffer Buffer, data []byte) error {
+	if n, err := buffer.ReadAt(data, 0); n < len(data) {
+		return err
+	}
+	return nil
 }
 
 // Bytes returns the memory of a slice, not a copy, for a Buffer to read or
@@ -118,7 +126,7 @@ func (s *staging) arg(p Param, value any) (Arg, error) {
 	}
 	switch {
 	case holdsPointers(v.Type().Elem()):
-		return Arg{}, fmt.Errorf("%T holds pointers, which mean nothing on the device", value)
+		return Arg{}, pointersError(v.Type().Elem())
 	case byValue:
 		return Arg{Bytes: memoryOf(v)}, nil
 	case v.Kind() == reflect.Pointer && v.IsNil():
@@ -139,6 +147,10 @@ func intArg(p Param, value int) (Arg, error) {
 		return Arg{}, fmt.Errorf("%d does not fit in %d bits", value, width)
 	}
 	return Arg{Bytes: binary.LittleEndian.AppendUint64(nil, bits)[:width/8]}, nil
+}
+
+func pointersError(t reflect.Type) error {
+	return fmt.Errorf("%s holds pointers, which mean nothing on the device", t)
 }
 
 func holdsPointers(t reflect.Type) bool {
@@ -176,7 +188,7 @@ func (s *staging) copyIn(host []byte) (Buffer, error) {
 
 func (s *staging) copyBack() error {
 	for i, host := range s.hosts {
-		if _, err := s.buffers[i].ReadAt(host, 0); err != nil && len(host) > 0 {
+		if err := Download(s.buffers[i], host); err != nil {
 			return err
 		}
 	}
