@@ -1,0 +1,139 @@
+package alu
+
+import (
+	"math"
+
+	"github.com/ptxtool/ptxtool/internal/float"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// Conversions between scalars (manual, 9.7.9.21).
+
+func convert(d *decoder) Func {
+	if len(d.types) < 2 {
+		return nil
+	}
+	switch to, from := d.types[0], d.types[1]; {
+	case d.take(".pack"):
+		return packIntegers(d, integerOf(to), integerOf(from))
+	case to.IsPacked():
+		return convertPair(d, to, from)
+	case to.IsFloat() && from.IsFloat():
+		return floatToFloat(d, to, from)
+	case to.IsFloat():
+		return integerToFloat(d, d.floating(to), integerOf(from))
+	case from.IsFloat():
+		return floatToInteger(d, integerOf(to), d.convertedFloat(from))
+	default:
+		return integerToInteger(d, integerOf(to), integerOf(from))
+	}
+}
+
+// convertedFloat describes one side of a conversion, where only f32 is flushed.
+// Up to PTX 1.4, sm_1x did not flush in conversions to or from 64 bits.
+func (d *decoder) convertedFloat(t isa.Type) floating {
+	f := d.floating(t)
+	wide := d.types[0].Bits() == 64 || d.types[1].Bits() == 64
+	f.ftz = t == isa.F32 && (d.Has(".ftz") || f.ftz && (!wide || d.program.Version > 14))
+	return f
+}
+
+// read returns the value of a source, flushed if t asks for that.
+func (t floating) read(a uint64) float64 {
+	if t.ftz {
+		a = t.Flush(a)
+	}
+	return t.Value(a)
+}
+
+func integerToInteger(d *decoder, to, from integer) Func {
+	switch {
+	case !d.take(".sat"):
+		return func(a, _, _, _ uint64) uint64 { return to.extend(from.extend(a)) }
+	case from.signed():
+		return func(a, _, _, _ uint64) uint64 { return uint64(to.clamp(from.value(a))) }
+	}
+	return func(a, _, _, _ uint64) uint64 { return min(a&from.mask, to.largest()) }
+}
+
+// packIntegers is cvt.pack (manual, 9.7.9.22).
+func packIntegers(d *decoder, to, from integer) Func {
+	d.take(".sat")
+	return func(a, b, c, _ uint64) uint64 {
+		return ((c<<to.bits|to.saturate(from.value(a)))<<to.bits | to.saturate(from.value(b))) & math.MaxUint32
+	}
+}
+
+func integerToFloat(d *decoder, to floating, from integer) Func {
+	mode, _ := d.rounding("")
+	f := func(a, _, _, _ uint64) uint64 {
+		if a&from.sign != 0 {
+			return to.Scaled(true, -from.extend(a), 0, mode)
+		}
+		return to.Scaled(false, a&from.mask, 0, mode)
+	}
+	switch {
+	case from.bits < 64 && to.Format == float.F64:
+		f = func(a, _, _, _ uint64) uint64 { return math.Float64bits(float64(from.value(a))) }
+	case from.bits < 64 && to.Format == float.F32 && mode == float.Nearest:
+		f = func(a, _, _, _ uint64) uint64 { return uint64(math.Float32bits(float32(from.value(a)))) }
+	}
+	return d.clamping(to.Format, f)
+}
+
+func floatToInteger(d *decoder, to integer, from floating) Func {
+	d.take(".sat") // it always saturates
+	mode, _ := d.rounding("i")
+	invalid := to.extend(bit(to.bits == 64 || from.Format == float.F64) << (to.bits - 1))
+	lowest, highest := -float64(to.sign), float64(to.largest())
+	return func(a, _, _, _ uint64) uint64 {
+		switch x := mode.Integral(from.read(a)); {
+		case x != x:
+			return invalid
+		case x <= lowest:
+			return -to.sign
+		case x >= highest:
+			return to.largest()
+		case x < 0:
+			return uint64(int64(x))
+		default:
+			return uint64(x)
+		}
+	}
+}
+
+func floatToFloat(d *decoder, toType, fromType isa.Type) Func {
+	to, from := d.convertedFloat(toType), d.convertedFloat(fromType)
+	mode, integral := d.rounding("i")
+	if !integral {
+		mode, _ = d.rounding("")
+	}
+	f := func(a, _, _, _ uint64) uint64 {
+		x := from.read(a)
+		switch {
+		case x != x:
+			return convertNaN(to.Format, from.Format, a)
+		case integral:
+			x = mode.Integral(x)
+		}
+		r := to.Round(x, mode)
+		if to.ftz {
+			return to.Flush(r)
+		}
+		return r
+	}
+	f = d.clamping(to.Format, f)
+	if toType == isa.TF32 {
+		return then(f, func(r uint64) uint64 { return r << 13 })
+	}
+	return f
+}
+
+// convertNaN keeps the sign and the top of the payload where f64 is involved.
+func convertNaN(to, from float.Format, a uint64) uint64 {
+	if to != float.F64 && from != float.F64 {
+		return to.NaN()
+	}
+	payload := a << (64 - from.FractionBits()) >> (64 - to.FractionBits())
+	return to.Sign()*bit(a&from.Sign() != 0) | to.Inf() | to.MinNormal()>>1 | payload
+}

@@ -1,0 +1,155 @@
+package alu
+
+import (
+	"math"
+
+	"github.com/ptxtool/ptxtool/internal/float"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// What all floating-point instructions share: formats, rounding modifiers,
+// flushing, clamping and NaNs.
+
+// floating is a format, and whether an instruction flushes its subnormals.
+type floating struct {
+	float.Format
+	ftz bool
+}
+
+// FormatOf returns the format of each lane of t, if that is a signed float.
+func FormatOf(t isa.Type) (float.Format, bool) {
+	switch t.Element() {
+	case isa.F64:
+		return float.F64, true
+	case isa.F32:
+		return float.F32, true
+	case isa.TF32:
+		return float.TF32, true
+	case isa.F16:
+		return float.F16, true
+	case isa.BF16:
+		return float.BF16, true
+	case isa.E5M2:
+		return float.E5M2, true
+	case isa.E4M3:
+		return float.E4M3, true
+	case isa.E3M2:
+		return float.E3M2, true
+	case isa.E2M3:
+		return float.E2M3, true
+	case isa.E2M1:
+		return float.E2M1, true
+	}
+	return float.Format{}, false
+}
+
+// floating consumes .ftz, which sm_1x implies for f32.
+func (d *decoder) floating(t isa.Type) floating {
+	format, _ := FormatOf(t)
+	return floating{format, d.take(".ftz") || t == isa.F32 && d.firstGeneration()}
+}
+
+func (d *decoder) firstGeneration() bool { return d.program.Target.SM/10 == 1 }
+
+// rounding consumes .rn and its like, with the given ending. The default is Nearest.
+func (d *decoder) rounding(ending string) (mode float.Mode, given bool) {
+	for mode, name := range [...]string{float.Nearest: ".rn", float.TowardZero: ".rz", float.Down: ".rm", float.Up: ".rp", float.NearestAway: ".rna"} {
+		if d.take(name + ending) {
+			return float.Mode(mode), true
+		}
+	}
+	return float.Nearest, false
+}
+
+// flushing makes f flush its sources and its result, if t asks for that.
+func (t floating) flushing(f Func) Func {
+	switch {
+	case !t.ftz:
+		return f
+	case t.Format == float.F32:
+		return func(a, b, c, _ uint64) uint64 {
+			return flushSingle(f(flushSingle(a), flushSingle(b), flushSingle(c), 0))
+		}
+	}
+	return func(a, b, c, _ uint64) uint64 { return t.Flush(f(t.Flush(a), t.Flush(b), t.Flush(c), 0)) }
+}
+
+// clamping applies .sat, .satfinite and .relu to the result of f.
+func (d *decoder) clamping(t float.Format, f Func) Func {
+	if d.take(".sat") {
+		f = then(f, func(r uint64) uint64 {
+			if r > t.Inf() { // negative or NaN
+				return 0
+			}
+			return min(r, t.One())
+		})
+	}
+	if d.take(".satfinite") {
+		f = then(f, func(r uint64) uint64 {
+			if t.Abs(r) == t.Inf() {
+				return r&t.Sign() | t.Max()
+			}
+			return r
+		})
+	}
+	if d.take(".relu") {
+		f = then(f, func(r uint64) uint64 { return r * bit(r < t.Sign()) })
+	}
+	return f
+}
+
+func then(f Func, after func(uint64) uint64) Func {
+	return func(a, b, c, d uint64) uint64 { return after(f(a, b, c, d)) }
+}
+
+const (
+	singleNaN = 0x7fffffff
+	// An f64 operation keeps the payload of a NaN source, and sets this bit.
+	doubleQuiet = 1 << 51
+	// It returns this NaN if no source is one.
+	doubleInvalid = 0xfff8 << 48
+)
+
+func single(a uint64) float32 { return math.Float32frombits(uint32(a)) }
+
+func double(a uint64) float64 { return math.Float64frombits(a) }
+
+func fromSingle(x float32) uint64 {
+	if x != x {
+		return singleNaN
+	}
+	return uint64(math.Float32bits(x))
+}
+
+func flushSingle(a uint64) uint64 {
+	if a&0x7f800000 == 0 {
+		return a & 0x80000000
+	}
+	return a
+}
+
+// fromDouble returns the bits of x, the result of an operation on sources that
+// are listed in the order in which their NaNs take precedence.
+func fromDouble(x float64, first, second, third uint64) uint64 {
+	if x != x {
+		return doubleNaN(first, second, third)
+	}
+	return math.Float64bits(x)
+}
+
+func doubleNaN(sources ...uint64) uint64 {
+	for _, source := range sources {
+		if float.F64.IsNaN(source) {
+			return source | doubleQuiet
+		}
+	}
+	return doubleInvalid
+}
+
+// result gives r, of format t, the NaN that its sources call for.
+func (t floating) result(r, first, second, third uint64) uint64 {
+	if t.Format == float.F64 {
+		return fromDouble(double(r), first, second, third)
+	}
+	return r
+}
