@@ -42,40 +42,46 @@ func (f *Func) SortBlocks() {
 	if len(f.Blocks) <= 1 {
 		return
 	}
-	type frame struct {
-		block *Block
-		left  int
-	}
-	seen := make([]bool, f.numBlocks)
-	entry, total := f.Blocks[0], len(f.Blocks)
-	order := f.Blocks[:0]
-	stack := append(make([]frame, 0, 32), frame{entry, len(entry.Succs)})
-	seen[entry.ID] = true
-	for len(stack) > 0 {
-		top := &stack[len(stack)-1]
-		if top.left == 0 {
-			order = append(order, top.block)
-			stack = stack[:len(stack)-1]
-			continue
-		}
-		top.left--
-		if next := top.block.Succs[top.left]; !seen[next.ID] {
-			seen[next.ID] = true
-			stack = append(stack, frame{next, len(next.Succs)})
-		}
-	}
-	slices.Reverse(order)
-	f.Blocks = order
-	if len(order) == total {
+	total := len(f.Blocks)
+	seen := f.reversePostorder(func(b *Block) []*Block { return b.Succs })
+	if len(f.Blocks) == total {
 		return
 	}
-	for _, b := range order {
+	for _, b := range f.Blocks {
 		for i := len(b.Preds) - 1; i >= 0; i-- {
 			if !seen[b.Preds[i].ID] {
 				b.RemovePred(i)
 			}
 		}
 	}
+}
+
+// reversePostorder sets f.Blocks from a search that takes the last of each block's next blocks first.
+func (f *Func) reversePostorder(next func(*Block) []*Block) (seen []bool) {
+	type frame struct {
+		block *Block
+		left  []*Block
+	}
+	seen = make([]bool, f.numBlocks)
+	entry, order := f.Blocks[0], f.Blocks[:0]
+	stack := append(make([]frame, 0, 32), frame{entry, next(entry)})
+	seen[entry.ID] = true
+	for len(stack) > 0 {
+		top := &stack[len(stack)-1]
+		if len(top.left) == 0 {
+			order = append(order, top.block)
+			stack = stack[:len(stack)-1]
+			continue
+		}
+		b := top.left[len(top.left)-1]
+		if top.left = top.left[:len(top.left)-1]; !seen[b.ID] {
+			seen[b.ID] = true
+			stack = append(stack, frame{b, next(b)})
+		}
+	}
+	slices.Reverse(order)
+	f.Blocks = order
+	return seen
 }
 
 // Dominators is the dominator tree of a function.

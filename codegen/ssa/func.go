@@ -1,9 +1,6 @@
 package ssa
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // Func is a kernel or a device function.
 type Func struct {
@@ -119,12 +116,7 @@ func (f *Func) Bool(truth bool) *Value {
 }
 
 // Float returns the F32 or F64 constant nearest to x. Give other floats to Const as bits.
-func (f *Func) Float(t Type, x float64) *Value {
-	if t == F32 {
-		return f.Const(t, int64(math.Float32bits(float32(x))))
-	}
-	return f.Const(t, int64(math.Float64bits(x)))
-}
+func (f *Func) Float(t Type, x float64) *Value { return f.Const(t, fromFloat(x, t)) }
 
 // Addr returns the address of g in g's own space, or its Handle if it is Opaque.
 func (f *Func) Addr(g *Global) *Value {
@@ -160,11 +152,20 @@ func (f *Func) Placeholder(t Type) *Value { return f.NewValue(Invalid, t) }
 func (f *Func) Finish() {
 	f.placeIncoming()
 	f.SortBlocks()
+	f.RemoveCopies()
+}
+
+// RemoveCopies makes all uses of each Copy refer to its source, and drops it.
+func (f *Func) RemoveCopies() {
 	for _, b := range f.Blocks {
-		b.Values = slices.DeleteFunc(b.Values, func(v *Value) bool { return v.Op == Copy })
+		kept := b.Values[:0]
 		for _, v := range b.Values {
-			v.ResolveArgs()
+			if v.Op != Copy {
+				v.ResolveArgs()
+				kept = append(kept, v)
+			}
 		}
+		b.Values = kept
 	}
 }
 

@@ -107,6 +107,8 @@ const (
 	// Only passes make these.
 	SMulWide    // the full product of two integers of half the result's width
 	UMulWide    // the same, unsigned
+	MulAdd      // Args[0]*Args[1] + Args[2]
+	ParamAddr   // the address of the kernel's parameter number Int
 	LoadVector  // a Tuple of Access.Lanes adjacent values of type Access.Lane
 	StoreVector // Args[1:] to adjacent places
 
@@ -197,6 +199,7 @@ var ops = [opCount]opInfo{
 	Asm:          {name: "asm", args: variadic},
 
 	SMulWide: {name: "smulwide", args: 2, commutative: true}, UMulWide: {name: "umulwide", args: 2, commutative: true},
+	MulAdd: {"muladd", 3, integer, true, 0}, ParamAddr: {name: "paramaddr"},
 	LoadVector:  {name: "loadvector", args: 1, effects: Reads},
 	StoreVector: {name: "storevector", args: variadic, effects: Writes},
 

@@ -128,7 +128,7 @@ func (v *Value) Definition() string {
 
 func (v *Value) detail() string {
 	switch v.Op {
-	case Arg, Extract, Alloca:
+	case Arg, Extract, Alloca, ParamAddr:
 		return strconv.FormatInt(v.Int, 10)
 	case Special:
 		return Register(v.Int).String()

@@ -1,7 +1,5 @@
 package ssa
 
-import "math"
-
 // Value is an operation and its result.
 type Value struct {
 	ID    int32 // dense within its function, below Func.NumValues
@@ -65,20 +63,10 @@ func (v *Value) Has(flags Flags) bool { return v.Flags&flags == flags }
 func (v *Value) IsConst(n int64) bool { return v.Op == Const && v.Int == n }
 
 // Uint returns the bits of a Const, zero-extended.
-func (v *Value) Uint() uint64 {
-	if v.Type.IsPtr() {
-		return uint64(v.Int)
-	}
-	return uint64(v.Int) & (math.MaxUint64 >> (64 - v.Type.Bits()))
-}
+func (v *Value) Uint() uint64 { return zeroExtend(v.Int, v.Type) }
 
 // Float returns the number that an F32 or F64 Const stands for.
-func (v *Value) Float() float64 {
-	if v.Type == F32 {
-		return float64(math.Float32frombits(uint32(v.Int)))
-	}
-	return math.Float64frombits(uint64(v.Int))
-}
+func (v *Value) Float() float64 { return toFloat(v.Int, v.Type) }
 
 // Cond returns the condition of a Cmp.
 func (v *Value) Cond() Cond { return Cond(v.Int) }
