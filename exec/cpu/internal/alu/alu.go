@@ -49,11 +49,11 @@ func Decode(p *verify.Program, in *verify.Instr) (Op, error) {
 	if entry == nil || len(in.Types) == 0 || len(in.Operands) < 2 {
 		return Op{}, fmt.Errorf("%s is not implemented", in.Text)
 	}
-	d := newDecoder(p, in.Mnemonic)
-	d.dest, d.op.Sources = in.Operands[0], slices.Clone(in.Operands[1:])
+	d := &decoder{Modifiers: NewModifiers(in.Mnemonic), program: p, types: in.Types, dest: in.Operands[0]}
+	d.op.Sources = slices.Clone(in.Operands[1:])
 	d.mapDoubles()
 	first := entry.decode(d)
-	if err := d.check(first); err != nil {
+	if err := d.Check(first != nil && len(d.op.Sources) <= 4); err != nil {
 		return Op{}, err
 	}
 	dests := []verify.Operand{d.dest}
@@ -85,50 +85,12 @@ func plain(o verify.Operand) verify.Operand {
 
 // decoder holds what is left of an instruction while its parts are consumed.
 type decoder struct {
-	*isa.Mnemonic
-	program   *verify.Program
-	types     []isa.Type
-	modifiers []string // not yet taken
-	dest      verify.Operand
-	second    Func // the q of p|q
-	op        Op
-}
-
-func newDecoder(p *verify.Program, m *isa.Mnemonic) *decoder {
-	isType := func(word string) bool {
-		return slices.ContainsFunc(m.Types, func(t isa.Type) bool { return t.String() == word })
-	}
-	return &decoder{Mnemonic: m, program: p, types: m.Types, modifiers: slices.DeleteFunc(slices.Clone(m.Modifiers), isType)}
-}
-
-// take consumes a modifier, and reports whether it was there.
-func (d *decoder) take(modifier string) bool {
-	i := slices.Index(d.modifiers, modifier)
-	if i >= 0 {
-		d.modifiers = slices.Delete(d.modifiers, i, i+1)
-	}
-	return i >= 0
-}
-
-// choose consumes the first of the choices that is there, or returns "".
-func (d *decoder) choose(choices ...string) string {
-	for _, choice := range choices {
-		if d.take(choice) {
-			return choice
-		}
-	}
-	return ""
-}
-
-// check refuses an instruction that has no function or was not all consumed.
-func (d *decoder) check(f Func) error {
-	switch {
-	case len(d.modifiers) > 0 && f != nil:
-		return fmt.Errorf("the modifier %s of %s is not implemented", d.modifiers[0], d.Text)
-	case f == nil || len(d.op.Sources) > 4:
-		return fmt.Errorf("%s is not implemented", d.Text)
-	}
-	return nil
+	Modifiers
+	program *verify.Program
+	types   []isa.Type
+	dest    verify.Operand
+	second  Func // the q of p|q
+	op      Op
 }
 
 // withNegations makes f invert the predicates that are written !p.

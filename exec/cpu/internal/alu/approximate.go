@@ -12,7 +12,7 @@ import (
 
 // approximating rounds f of the source to nearest.
 func (d *decoder) approximating(t floating, f func(float64) float64) Func {
-	d.take(".approx")
+	d.Take(".approx")
 	if t.Format == float.F32 {
 		return t.flushing(func(a, _, _, _ uint64) uint64 { return fromSingle(float32(f(float64(single(a))))) })
 	}
@@ -29,7 +29,7 @@ func upperWord(f func(float64) float64) Func {
 
 // approximateQuotient is div.approx and div.full.
 func approximateQuotient(d *decoder, t floating) Func {
-	if d.choose(".approx", ".full") == ".full" {
+	if d.Choose(".approx", ".full") == ".full" {
 		return t.flushing(quotient(t, float.Nearest).single)
 	}
 	return t.flushing(func(a, b, _, _ uint64) uint64 {
@@ -43,7 +43,7 @@ func approximateQuotient(d *decoder, t floating) Func {
 
 func reciprocalRoot(d *decoder, t floating) Func {
 	f := func(x float64) float64 { return 1 / math.Sqrt(x) }
-	if t.Format == float.F64 && t.ftz && d.take(".approx") {
+	if t.Format == float.F64 && t.ftz && d.Take(".approx") {
 		return upperWord(f)
 	}
 	return d.approximating(t, f)

@@ -37,7 +37,7 @@ func (d *decoder) widening(f Func) Func {
 }
 
 func addFloat(d *decoder, t floating) Func {
-	mode, _ := d.rounding("")
+	mode, _ := d.Rounding("")
 	flip := t.Sign() * bit(d.Opcode == "sub")
 	return d.finish(t, mode, arithmetic{
 		single:  func(a, b, _, _ uint64) uint64 { return fromSingle(single(a) + single(b^flip)) },
@@ -47,7 +47,7 @@ func addFloat(d *decoder, t floating) Func {
 }
 
 func multiplyFloat(d *decoder, t floating) Func {
-	mode, _ := d.rounding("")
+	mode, _ := d.Rounding("")
 	return d.finish(t, mode, arithmetic{
 		single:  func(a, b, _, _ uint64) uint64 { return fromSingle(single(a) * single(b)) },
 		double:  func(a, b, _, _ uint64) uint64 { return fromDouble(double(a)*double(b), b, a, 0) },
@@ -56,23 +56,31 @@ func multiplyFloat(d *decoder, t floating) Func {
 }
 
 func multiplyAddFloat(d *decoder, t floating) Func {
-	mode, rounded := d.rounding("")
+	mode, rounded := d.Rounding("")
 	ways := arithmetic{
 		single:  func(a, b, c, _ uint64) uint64 { return fromSingle(float.FMA32(single(a), single(b), single(c))) },
-		double:  func(a, b, c, _ uint64) uint64 { return fromDouble(math.FMA(double(a), double(b), double(c)), b, c, a) },
+		double:  func(a, b, c, _ uint64) uint64 { return FusedDouble(a, b, c, float.Nearest) },
 		general: func(a, b, c, _ uint64) uint64 { return t.result(t.FMA(a, b, c, mode), b, c, a) },
 	}
 	if !rounded && d.firstGeneration() {
 		ways.single = truncatingMultiplyAdd
 	}
 	f := d.finish(t, mode, ways)
-	if !d.take(".oob") {
+	if !d.Take(".oob") {
 		return f
 	}
 	const outOfBounds = 0x7ff7 // the NaN that a tensor copy fills with
 	return func(a, b, c, _ uint64) uint64 {
 		return f(a, b, c, 0) * bit(t.Abs(a) != outOfBounds && t.Abs(b) != outOfBounds)
 	}
+}
+
+// FusedDouble is fma.f64.
+func FusedDouble(a, b, c uint64, mode float.Mode) uint64 {
+	if mode == float.Nearest {
+		return fromDouble(math.FMA(double(a), double(b), double(c)), b, c, a)
+	}
+	return fromDouble(double(float.F64.FMA(a, b, c, mode)), b, c, a)
 }
 
 // truncatingMultiplyAdd is mad.f32 on sm_1x (manual, 9.7.3.7).
@@ -85,7 +93,7 @@ func truncatingMultiplyAdd(a, b, c, _ uint64) uint64 {
 }
 
 func divideFloat(d *decoder, t floating) Func {
-	mode, rounded := d.rounding("")
+	mode, rounded := d.Rounding("")
 	if !rounded && t.Format == float.F32 {
 		return approximateQuotient(d, t)
 	}
@@ -102,17 +110,17 @@ func quotient(t floating, mode float.Mode) arithmetic {
 
 // reciprocal serves rcp.approx.f32 too: the nearest value is within its bound.
 func reciprocal(d *decoder, t floating) Func {
-	if d.take(".approx") && t.Format == float.F64 {
+	if d.Take(".approx") && t.Format == float.F64 {
 		return upperWord(func(x float64) float64 { return 1 / x })
 	}
-	mode, _ := d.rounding("")
+	mode, _ := d.Rounding("")
 	divide, one := d.finish(t, mode, quotient(t, mode)), t.One()
 	return func(a, _, _, _ uint64) uint64 { return divide(one, a, 0, 0) }
 }
 
 func squareRoot(d *decoder, t floating) Func {
-	d.take(".approx")
-	mode, _ := d.rounding("")
+	d.Take(".approx")
+	mode, _ := d.Rounding("")
 	return d.finish(t, mode, arithmetic{
 		single:  func(a, _, _, _ uint64) uint64 { return fromSingle(float32(math.Sqrt(float64(single(a))))) },
 		double:  func(a, _, _, _ uint64) uint64 { return fromDouble(math.Sqrt(double(a)), a, 0, 0) },

@@ -22,7 +22,7 @@ func reverseBits(_ *decoder, t integer) Func {
 }
 
 func findTopBit(d *decoder, t integer) Func {
-	asShift := d.take(".shiftamt")
+	asShift := d.Take(".shiftamt")
 	return func(a, _, _, _ uint64) uint64 {
 		if a&t.sign != 0 {
 			a = ^a
@@ -82,7 +82,7 @@ func insertField(_ *decoder, t integer) Func {
 type amount struct{ mask uint64 }
 
 func (d *decoder) amount() amount {
-	if d.choose(".clamp", ".wrap") == ".wrap" {
+	if d.Choose(".clamp", ".wrap") == ".wrap" {
 		return amount{31}
 	}
 	return amount{math.MaxUint32}
@@ -102,7 +102,7 @@ func fieldMask(d *decoder, t integer) Func {
 
 func permute(d *decoder, _ integer) Func {
 	var selectors [4]uint64 // that a mode stands for, by the low bits of c
-	switch d.choose(".f4e", ".b4e", ".rc8", ".ecl", ".ecr", ".rc16") {
+	switch d.Choose(".f4e", ".b4e", ".rc8", ".ecl", ".ecr", ".rc16") {
 	case ".f4e":
 		selectors = [4]uint64{0x3210, 0x4321, 0x5432, 0x6543}
 	case ".b4e":

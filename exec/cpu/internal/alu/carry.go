@@ -28,7 +28,7 @@ func carrying(d *decoder, t integer, initial uint64, terms func(a, b, c uint64) 
 		return sum & t.mask, carryOut | sum>>t.bits
 	}
 	d.op.CarryIn = chained
-	if d.take(".cc") {
+	if d.Take(".cc") {
 		d.op.CarryOut = func(a, b, c, carry uint64) uint64 { _, out := add(a, b, c, carry); return out }
 	}
 	return func(a, b, c, carry uint64) uint64 { sum, _ := add(a, b, c, carry); return sum }

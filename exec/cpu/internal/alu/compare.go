@@ -32,7 +32,7 @@ var relations = [...]struct {
 
 func (d *decoder) relation() relation {
 	for _, r := range relations {
-		if d.take(r.name) {
+		if d.Take(r.name) {
 			return r.relation
 		}
 	}
@@ -45,10 +45,9 @@ func holds[T int64 | uint64 | float32 | float64](r relation, x, y T) uint64 {
 }
 
 // comparison compares the lowest lanes of two values of type t.
-func (d *decoder) comparison(t isa.Type) Func {
-	r := d.relation()
+func (d *decoder) comparison(r relation, t isa.Type) Func {
 	if !t.IsFloat() {
-		d.take(".ftz") // set.ftz.f16.s32 has nothing to flush
+		d.Take(".ftz") // set.ftz.f16.s32 has nothing to flush
 		n := integerOf(t)
 		return func(a, b, _, _ uint64) uint64 { return holds(r, n.rank(a), n.rank(b)) }
 	}
@@ -65,7 +64,7 @@ func (d *decoder) comparison(t isa.Type) Func {
 // outcomes returns the two results of a comparison of type t: one for each lane,
 // or for a scalar the outcome and its opposite. Each is joined to the predicate c.
 func (d *decoder) outcomes(t isa.Type) (first, second Func) {
-	compare := d.comparison(t)
+	compare := d.comparison(d.relation(), t)
 	opposite := func(a, b, _, _ uint64) uint64 { return compare(a, b, 0, 0) ^ 1 }
 	if t.IsPacked() {
 		opposite = func(a, b, _, _ uint64) uint64 { return compare(a>>16, b>>16, 0, 0) }
@@ -104,7 +103,6 @@ func selectByPredicate(d *decoder) Func {
 }
 
 func selectBySign(d *decoder) Func {
-	d.modifiers = append(d.modifiers, ".ge")
-	compare, mask := d.comparison(d.types[len(d.types)-1]), lowBits(uint64(d.Types[0].Bits()))
+	compare, mask := d.comparison(greater|equal, d.types[len(d.types)-1]), lowBits(uint64(d.Types[0].Bits()))
 	return func(a, b, c, _ uint64) uint64 { return blend(-compare(c, 0, 0, 0), a, b) & mask }
 }

@@ -14,7 +14,7 @@ func convert(d *decoder) Func {
 		return nil
 	}
 	switch to, from := d.types[0], d.types[1]; {
-	case d.take(".pack"):
+	case d.Take(".pack"):
 		return packIntegers(d, integerOf(to), integerOf(from))
 	case to.IsPacked():
 		return convertPair(d, to, from)
@@ -48,7 +48,7 @@ func (t floating) read(a uint64) float64 {
 
 func integerToInteger(d *decoder, to, from integer) Func {
 	switch {
-	case !d.take(".sat"):
+	case !d.Take(".sat"):
 		return func(a, _, _, _ uint64) uint64 { return to.extend(from.extend(a)) }
 	case from.signed():
 		return func(a, _, _, _ uint64) uint64 { return uint64(to.clamp(from.value(a))) }
@@ -58,14 +58,14 @@ func integerToInteger(d *decoder, to, from integer) Func {
 
 // packIntegers is cvt.pack (manual, 9.7.9.22).
 func packIntegers(d *decoder, to, from integer) Func {
-	d.take(".sat")
+	d.Take(".sat")
 	return func(a, b, c, _ uint64) uint64 {
 		return ((c<<to.bits|to.saturate(from.value(a)))<<to.bits | to.saturate(from.value(b))) & math.MaxUint32
 	}
 }
 
 func integerToFloat(d *decoder, to floating, from integer) Func {
-	mode, _ := d.rounding("")
+	mode, _ := d.Rounding("")
 	f := func(a, _, _, _ uint64) uint64 {
 		if a&from.sign != 0 {
 			return to.Scaled(true, -from.extend(a), 0, mode)
@@ -82,8 +82,8 @@ func integerToFloat(d *decoder, to floating, from integer) Func {
 }
 
 func floatToInteger(d *decoder, to integer, from floating) Func {
-	d.take(".sat") // it always saturates
-	mode, _ := d.rounding("i")
+	d.Take(".sat") // it always saturates
+	mode, _ := d.Rounding("i")
 	invalid := to.extend(bit(to.bits == 64 || from.Format == float.F64) << (to.bits - 1))
 	lowest, highest := -float64(to.sign), float64(to.largest())
 	return func(a, _, _, _ uint64) uint64 {
@@ -104,9 +104,9 @@ func floatToInteger(d *decoder, to integer, from floating) Func {
 
 func floatToFloat(d *decoder, toType, fromType isa.Type) Func {
 	to, from := d.convertedFloat(toType), d.convertedFloat(fromType)
-	mode, integral := d.rounding("i")
+	mode, integral := d.Rounding("i")
 	if !integral {
-		mode, _ = d.rounding("")
+		mode, _ = d.Rounding("")
 	}
 	f := func(a, _, _, _ uint64) uint64 {
 		x := from.read(a)

@@ -16,7 +16,7 @@ func convertPair(d *decoder, to, from isa.Type) Func {
 	}
 	var lane Func // of a value and its part of the last operand
 	extraBits := 8
-	if d.take(".rs") {
+	if d.Take(".rs") {
 		lane, extraBits = stochasticLane(d, to), 16
 	} else {
 		lane = scaledLane(d, to, from)
@@ -34,8 +34,8 @@ func convertPair(d *decoder, to, from isa.Type) Func {
 
 // scaledLane converts a value. A ue8m0 scale multiplies on the way up and divides on the way down.
 func scaledLane(d *decoder, to, from isa.Type) Func {
-	mode, _ := d.rounding("")
-	read, scaled := laneReader(from), d.take(".scaled::n2::ue8m0")
+	mode, _ := d.Rounding("")
+	read, scaled := laneReader(from), d.Take(".scaled::n2::ue8m0")
 	value := func(a, scale uint64) float64 {
 		switch {
 		case !scaled:
@@ -47,11 +47,11 @@ func scaledLane(d *decoder, to, from isa.Type) Func {
 	}
 	switch to {
 	case isa.UE8M0x2:
-		finite := d.take(".satfinite")
+		finite := d.Take(".satfinite")
 		return func(a, _, _, _ uint64) uint64 { return roundScale(read(a), mode, finite) }
 	case isa.S2F6x2:
-		d.take(".satfinite")
-		relu := d.take(".relu")
+		d.Take(".satfinite")
+		relu := d.Take(".relu")
 		return func(a, scale, _, _ uint64) uint64 { return roundFixed(value(a, scale), relu) }
 	}
 	format, _ := FormatOf(to)

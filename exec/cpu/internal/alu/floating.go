@@ -46,20 +46,10 @@ func FormatOf(t isa.Type) (float.Format, bool) {
 // floating consumes .ftz, which sm_1x implies for f32.
 func (d *decoder) floating(t isa.Type) floating {
 	format, _ := FormatOf(t)
-	return floating{format, d.take(".ftz") || t == isa.F32 && d.firstGeneration()}
+	return floating{format, d.Take(".ftz") || t == isa.F32 && d.firstGeneration()}
 }
 
 func (d *decoder) firstGeneration() bool { return d.program.Target.SM/10 == 1 }
-
-// rounding consumes .rn and its like, with the given ending. The default is Nearest.
-func (d *decoder) rounding(ending string) (mode float.Mode, given bool) {
-	for mode, name := range [...]string{float.Nearest: ".rn", float.TowardZero: ".rz", float.Down: ".rm", float.Up: ".rp", float.NearestAway: ".rna"} {
-		if d.take(name + ending) {
-			return float.Mode(mode), true
-		}
-	}
-	return float.Nearest, false
-}
 
 // flushing makes f flush its sources and its result, if t asks for that.
 func (t floating) flushing(f Func) Func {
@@ -76,7 +66,7 @@ func (t floating) flushing(f Func) Func {
 
 // clamping applies .sat, .satfinite and .relu to the result of f.
 func (d *decoder) clamping(t float.Format, f Func) Func {
-	if d.take(".sat") {
+	if d.Take(".sat") {
 		f = then(f, func(r uint64) uint64 {
 			if r > t.Inf() { // negative or NaN
 				return 0
@@ -84,7 +74,7 @@ func (d *decoder) clamping(t float.Format, f Func) Func {
 			return min(r, t.One())
 		})
 	}
-	if d.take(".satfinite") {
+	if d.Take(".satfinite") {
 		f = then(f, func(r uint64) uint64 {
 			if t.Abs(r) == t.Inf() {
 				return r&t.Sign() | t.Max()
@@ -92,7 +82,7 @@ func (d *decoder) clamping(t float.Format, f Func) Func {
 			return r
 		})
 	}
-	if d.take(".relu") {
+	if d.Take(".relu") {
 		f = then(f, func(r uint64) uint64 { return r * bit(r < t.Sign()) })
 	}
 	return f

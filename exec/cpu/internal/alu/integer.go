@@ -52,7 +52,7 @@ func addInteger(d *decoder, t integer) Func {
 	switch {
 	case d.Has(".cc"):
 		return addWithCarry(d, t)
-	case d.take(".sat"):
+	case d.Take(".sat"):
 		if subtract {
 			return func(a, b, _, _ uint64) uint64 { return t.saturate(t.value(a) - t.value(b)) }
 		}
@@ -64,7 +64,7 @@ func addInteger(d *decoder, t integer) Func {
 }
 
 func multiplyInteger(d *decoder, t integer) Func {
-	switch d.choose(".lo", ".hi", ".wide") {
+	switch d.Choose(".lo", ".hi", ".wide") {
 	case ".hi":
 		return func(a, b, _, _ uint64) uint64 { return t.highProduct(a, b) }
 	case ".wide":
@@ -89,7 +89,7 @@ func multiplyAddInteger(d *decoder, t integer) Func {
 	switch {
 	case d.Has(".cc"):
 		return multiplyAddWithCarry(d, t)
-	case !d.Has(".sat") && d.take(".lo"):
+	case !d.Has(".sat") && d.Take(".lo"):
 		return func(a, b, c, _ uint64) uint64 { return (a*b + c) & t.mask }
 	case d.Has(".wide"):
 		return accumulate(d, t.resized(2*t.bits), multiplyInteger(d, t))
@@ -99,14 +99,14 @@ func multiplyAddInteger(d *decoder, t integer) Func {
 
 // accumulate adds the third source to a product of type t.
 func accumulate(d *decoder, t integer, product Func) Func {
-	if d.take(".sat") {
+	if d.Take(".sat") {
 		return func(a, b, c, _ uint64) uint64 { return t.saturate(t.value(product(a, b, 0, 0)) + t.value(c)) }
 	}
 	return func(a, b, c, _ uint64) uint64 { return (product(a, b, 0, 0) + c) & t.mask }
 }
 
 func multiply24(d *decoder, t integer) Func {
-	factor, shift := t.resized(24), 16*bit(d.choose(".lo", ".hi") == ".hi")
+	factor, shift := t.resized(24), 16*bit(d.Choose(".lo", ".hi") == ".hi")
 	return func(a, b, _, _ uint64) uint64 { return factor.extend(a) * factor.extend(b) >> shift & t.mask }
 }
 
@@ -152,7 +152,7 @@ func negateInteger(_ *decoder, t integer) Func {
 }
 
 func extremeInteger(d *decoder, t integer) Func {
-	floor := t.sign * bit(d.take(".relu")) // the rank of zero, or the lowest
+	floor := t.sign * bit(d.Take(".relu")) // the rank of zero, or the lowest
 	if d.Opcode == "min" {
 		return func(a, b, _, _ uint64) uint64 { return max(min(t.rank(a), t.rank(b)), floor) ^ t.sign }
 	}
@@ -163,7 +163,7 @@ func extremeInteger(d *decoder, t integer) Func {
 func dotProduct(d *decoder, t integer) Func {
 	terms, skip := uint64(4), uint64(0)
 	if d.Opcode == "dp2a" {
-		terms, skip = 2, 16*bit(d.choose(".lo", ".hi") == ".hi")
+		terms, skip = 2, 16*bit(d.Choose(".lo", ".hi") == ".hi")
 	}
 	left, right := t.resized(32/terms), integerOf(d.types[len(d.types)-1]).resized(8)
 	return func(a, b, c, _ uint64) uint64 {

@@ -28,7 +28,7 @@ func bitwise(name string, mask uint64) Func {
 
 // boolOp returns the operation that joins a result to a predicate, if there is one.
 func (d *decoder) boolOp() Func {
-	if name := d.choose(".and", ".or", ".xor"); name != "" {
+	if name := d.Choose(".and", ".or", ".xor"); name != "" {
 		return bitwise(name[1:], 1)
 	}
 	return nil
@@ -70,7 +70,7 @@ func shiftRight(_ *decoder, t integer) Func {
 
 func funnelShift(d *decoder, t integer) Func {
 	count := d.amount()
-	if d.choose(".l", ".r") == ".l" {
+	if d.Choose(".l", ".r") == ".l" {
 		return func(a, b, c, _ uint64) uint64 { return join(b, a) << count.of(c) >> 32 }
 	}
 	return func(a, b, c, _ uint64) uint64 { return join(b, a) >> count.of(c) & t.mask }

@@ -26,7 +26,7 @@ func testClass(d *decoder, t floating) Func {
 	between := func(low, high uint64) Func {
 		return func(a, _, _, _ uint64) uint64 { return bit(t.Abs(a)-low <= high-low) }
 	}
-	switch d.choose(".finite", ".infinite", ".number", ".notanumber", ".normal", ".subnormal") {
+	switch d.Choose(".finite", ".infinite", ".number", ".notanumber", ".normal", ".subnormal") {
 	case ".finite":
 		return between(0, t.Max())
 	case ".infinite":
@@ -46,12 +46,12 @@ func testClass(d *decoder, t floating) Func {
 
 // extremeFloat is min and max.
 func extremeFloat(d *decoder, t floating) Func {
-	f := extreme(t, d.Opcode == "max", d.take(".NaN"))
+	f := extreme(t, d.Opcode == "max", d.Take(".NaN"))
 	if pair := f; len(d.op.Sources) == 3 {
 		f = func(a, b, c, _ uint64) uint64 { return pair(pair(a, b, 0, 0), c, 0, 0) }
 	}
-	if signed := f; d.take(".abs") {
-		sign := t.Sign() * bit(d.take(".xorsign"))
+	if signed := f; d.Take(".abs") {
+		sign := t.Sign() * bit(d.Take(".xorsign"))
 		f = func(a, b, c, _ uint64) uint64 {
 			r := signed(t.Abs(a), t.Abs(b), t.Abs(c), 0)
 			return r | (a^b)&sign*bit(!t.IsNaN(r))

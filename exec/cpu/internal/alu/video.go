@@ -83,8 +83,8 @@ func scalarVideo(d *decoder) Func {
 	destType, aType, bType := d.videoTypes()
 	dest := partsOf(d.dest, destType, "")[0]
 	left, right := partsOf(d.op.Sources[0], aType, "")[0], partsOf(d.op.Sources[1], bType, "")[0]
-	first, saturate := d.videoOperation(d.Opcode[1:]), d.take(".sat")
-	second := d.videoOperation(strings.TrimPrefix(d.choose(".add", ".min", ".max"), "."))
+	first, saturate := d.videoOperation(d.Opcode[1:]), d.Take(".sat")
+	second := d.videoOperation(strings.TrimPrefix(d.Choose(".add", ".min", ".max"), "."))
 	return func(a, b, c, _ uint64) uint64 {
 		n := first(left.of(a), right.of(b))
 		if saturate {
@@ -108,7 +108,7 @@ func packedVideo(d *decoder) Func {
 	destType, aType, bType := d.videoTypes()
 	dests := partsOf(d.dest, destType, own)
 	left, right := partsOf(d.op.Sources[0], aType, own), partsOf(d.op.Sources[1], bType, other)
-	operation, saturate, sum := d.videoOperation(d.Opcode[1:len(d.Opcode)-1]), d.take(".sat"), d.take(".add")
+	operation, saturate, sum := d.videoOperation(d.Opcode[1:len(d.Opcode)-1]), d.Take(".sat"), d.Take(".add")
 	return func(a, b, c, _ uint64) uint64 {
 		both := join(b, a)
 		for _, dest := range dests {
@@ -140,8 +140,8 @@ func videoMultiplyAdd(d *decoder) Func {
 		sources[i].Flags &^= verify.Negated
 	}
 	result := newInteger(32, left.signed() || right.signed() || negateProduct|negateAddend != 0)
-	carry, saturate := bit(d.take(".po"))|negateProduct|negateAddend, d.take(".sat")
-	scale := 7*bit(d.take(".shr7")) + 15*bit(d.take(".shr15"))
+	carry, saturate := bit(d.Take(".po"))|negateProduct|negateAddend, d.Take(".sat")
+	scale := 7*bit(d.Take(".shr7")) + 15*bit(d.Take(".shr15"))
 	long := newInteger(64, true)
 	return func(a, b, c, _ uint64) uint64 {
 		x, y, addend := uint64(left.of(a)), uint64(right.of(b)), result.extend(c^-negateAddend)

@@ -1,0 +1,107 @@
+package matrix
+
+import (
+	"math"
+
+	"github.com/ptxtool/ptxtool/internal/float"
+)
+
+// core is the adder of a tensor core. It does not round after each addition, as
+// IEEE 754 would. It aligns the exact products and the addend to the largest of
+// their exponents, cuts each off a fixed number of bits below that, and sums
+// them as integers. A product's exponent is the sum of its factors'.
+type core struct {
+	sum      float.Format
+	rounding float.Mode
+	fraction int    // the bits kept below the largest exponent
+	keep     uint64 // the bits kept of the result
+}
+
+func newCore(sum float.Format) *core {
+	c := &core{sum: sum, rounding: float.TowardZero, fraction: 25, keep: math.MaxUint64}
+	if sum == float.F16 {
+		c.rounding = float.Nearest
+	}
+	return c
+}
+
+// newByteCore returns the narrower adder that wgmma has for 8-bit floats.
+func newByteCore(sum float.Format) *core {
+	c := newCore(sum)
+	c.fraction = 13
+	c.keep <<= max(sum.FractionBits()-c.fraction, 0)
+	return c
+}
+
+// leastAlignment is the lowest exponent that terms are aligned to.
+const leastAlignment = -133
+
+func (c *core) dot(a, b []number, addend uint64) uint64 {
+	b = b[:len(a)]
+	start := newNumber(c.sum.Value(addend), c.sum.MinExponent())
+	top := max(start.exponent, leastAlignment)
+	for k := range a {
+		top = max(top, a[k].exponent+b[k].exponent)
+	}
+	if top > specialExponent/2 {
+		return c.special(a, b, start.value)
+	}
+	scale := math.Float64frombits(uint64(1023+c.fraction-top) << 52)
+	total := int64(start.value * scale)
+	for k := range a {
+		total += int64(a[k].value * b[k].value * scale)
+	}
+	if math.Abs(float64(total)) >= 0x1p128*scale {
+		return c.sum.Round(math.Inf(int(total>>63|1)), c.rounding)
+	}
+	result := c.sum.Scaled(total < 0, uint64(max(total, -total)), top-c.fraction, c.rounding) & c.keep
+	if c.sum.Abs(result) == 0 {
+		return 0
+	}
+	return result
+}
+
+// special sums terms of which one is infinite or not a number.
+func (c *core) special(a, b []number, sum float64) uint64 {
+	for k := range a {
+		sum += a[k].value * b[k].value
+	}
+	return c.sum.Round(sum, c.rounding)
+}
+
+// inHalves runs each half of a row through the core in turn.
+func inHalves(whole dot) dot {
+	return func(a, b []number, c uint64) uint64 {
+		half := len(a) / 2
+		return whole(a[half:], b[half:], whole(a[:half], b[:half], c))
+	}
+}
+
+// widenedDot is mma on 8-bit floats, which an H100 widens to f16. It sums the
+// lower half of every register, then the upper, and last adds C in the usual way.
+func widenedDot(sum float.Format) dot {
+	c := newCore(sum)
+	return func(a, b []number, addend uint64) uint64 {
+		var x, y [16]number
+		var total uint64
+		for half := 0; half < 4; half += 2 {
+			for i := range len(a) / 2 {
+				k := i/2*4 + half + i%2
+				x[i], y[i] = asHalf(a[k]), asHalf(b[k])
+			}
+			total = c.dot(x[:len(a)/2], y[:], total)
+		}
+		return sum.Add(total, addend, float.Nearest)
+	}
+}
+
+func asHalf(n number) number { return newNumber(n.value, float.F16.MinExponent()) }
+
+// serialDot is mma.m8n8k4 on f16, which an H100 leaves to its f32 units.
+func serialDot(a, b []number, c uint64) uint64 {
+	var sum float32
+	for k := range a {
+		sum = float.FMA32(float32(a[k].value), float32(b[k].value), sum)
+	}
+	return float.F32.Round(float64(sum+math.Float32frombits(uint32(c))), float.Nearest)
+}

@@ -1,0 +1,101 @@
+package matrix
+
+import "github.com/ptxtool/ptxtool/verify/isa"
+
+// fragment says how a matrix is spread over the registers of a group of threads.
+// Element i of a lane is cell lanes[lane] + elements[i] of the matrix, counted
+// along its rows. B is always kept transposed, so that rows run along k.
+type fragment struct {
+	bits            int // of an element
+	lanes, elements []int
+}
+
+// axis is one digit of an index: it has count values, each stride cells apart.
+type axis struct{ count, stride int }
+
+// spread returns the cell of every index made of the axes, the fastest first.
+func spread(axes ...axis) []int {
+	cells := []int{0}
+	for _, a := range axes {
+		inner := len(cells)
+		for i := inner; i < inner*a.count; i++ {
+			cells = append(cells, cells[i-inner]+a.stride)
+		}
+	}
+	return cells
+}
+
+// perRegister returns how many elements of the given width a register holds.
+func perRegister(bits int) int { return max(32/bits, 1) }
+
+// tiled is the layout of mma and wgmma. In a tile of eight rows, four lanes share
+// a row and take width cells each. Tiles follow each other downwards and then to
+// the right. Each warp has its own band of rows.
+func tiled(t isa.Type, warps, rows, columns, width int) fragment {
+	band := rows / warps
+	return fragment{
+		bits:     t.Bits(),
+		lanes:    spread(axis{4, width}, axis{8, columns}, axis{warps, band * columns}),
+		elements: spread(axis{width, 1}, axis{band / 8, 8 * columns}, axis{columns / (4 * width), 4 * width}),
+	}
+}
+
+func factorFragment(t isa.Type, warps, rows, columns int) fragment {
+	return tiled(t, warps, rows, columns, perRegister(t.Bits()))
+}
+
+func sumFragment(t isa.Type, warps, rows, columns int) fragment {
+	return tiled(t, warps, rows, columns, 2)
+}
+
+func (f *fragment) registers() int { return len(f.elements) / perRegister(f.bits) }
+
+// gather fills a matrix from registers. Of two copies of a cell, the first counts.
+func (f *fragment) gather(matrix []uint64, registers [][]uint64) {
+	per, mask := perRegister(f.bits), uint64(1)<<f.bits-1
+	for i := len(f.elements) - 1; i >= 0; i-- {
+		cells, shift := matrix[f.elements[i]:], i%per*f.bits&63
+		for lane, word := range registers[i/per][:len(f.lanes)] {
+			cells[f.lanes[lane]] = word >> shift & mask
+		}
+	}
+}
+
+// scatter fills registers from a matrix.
+func (f *fragment) scatter(registers [][]uint64, matrix []uint64) {
+	per := perRegister(f.bits)
+	for i, first := range f.elements {
+		cells, shift, register := matrix[first:], i%per*f.bits&63, registers[i/per][:len(f.lanes)]
+		if shift == 0 {
+			clear(register)
+		}
+		for lane, cell := range f.lanes {
+			register[lane] |= cells[cell] << shift
+		}
+	}
+}
+
+// unpack spreads the little-endian elements of data over cells, stride apart.
+func unpack(cells []uint64, stride int, data []byte, bits int) {
+	if bits < 8 {
+		for i := range len(data) * 8 / bits {
+			cells[i*stride] = uint64(data[i*bits/8]>>(i*bits%8)) & (1<<bits - 1)
+		}
+		return
+	}
+	for at, size := 0, bits/8; len(data) >= size; at, data = at+stride, data[size:] {
+		var element uint64
+		for i, b := range data[:size] {
+			element |= uint64(b) << (8 * i & 63)
+		}
+		cells[at] = element
+	}
+}
+
+// pack is the inverse of unpack, for elements of whole bytes.
+func pack(data []byte, bits int, cells []uint64, stride int) {
+	size := bits / 8
+	for i := range data {
+		data[i] = byte(cells[i/size*stride] >> (i % size * 8))
+	}
+}

@@ -1,0 +1,75 @@
+package matrix
+
+import (
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/alu"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/unit"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// fragments has the layouts of the four operands of a product in registers.
+type fragments struct{ d, a, b, c fragment }
+
+// warpMultiply is mma.
+func warpMultiply(d *decoder) run {
+	s, ok := d.shape()
+	if !ok || len(d.Types) != 4 {
+		return nil // a fifth type is a block scale
+	}
+	d.Take(".kind::f8f6f4")
+	aByRows, bByRows := d.Choose(".row", ".col") == ".row", d.Choose(".row", ".col") == ".row"
+	p := d.product(s, d.Types[0], d.Types[1], d.Types[2], d.Types[3])
+	if s.m == 8 && p.a == isa.F16 {
+		return quadPairMultiply(d, p, aByRows, bByRows)
+	}
+	a, b := p.a, p.b
+	if a.IsFloat() && a.Bits() <= 8 {
+		p.dot, a, b = p.converting(widenedDot), isa.B8, isa.B8
+	}
+	sparse := d.sparsity(p)
+	return d.inRegisters(p, sparse, fragments{
+		d: sumFragment(p.d, 1, s.m, s.n),
+		a: factorFragment(a, 1, s.m, p.stored),
+		b: factorFragment(b, 1, s.n, s.k),
+		c: sumFragment(p.c, 1, s.m, s.n),
+	})
+}
+
+// inRegisters consumes the operands d, a, b and c, and those of sparsity.
+func (d *decoder) inRegisters(p *product, sparse *sparsity, f fragments) run {
+	d.dest(f.d.registers())
+	a, b, c := d.source(f.a.registers()), d.source(f.b.registers()), d.source(f.c.registers())
+	sparse.decodeOperands(d)
+	return func(src, dst [][]uint64, _ unit.Machine) error {
+		w := p.borrow()
+		defer workspaces.Put(w)
+		f.a.gather(w.a, src[a:])
+		f.b.gather(w.b, src[b:])
+		f.c.gather(w.c, src[c:])
+		sparse.locate(w.columns, src)
+		p.multiply(w)
+		f.d.scatter(dst, w.c)
+		return nil
+	}
+}
+
+// quadPairMultiply is mma.m8n8k4 on f16: four products, each by two groups of
+// four lanes (manual, 9.7.14.5.1). The four matrices lie one below the other.
+func quadPairMultiply(d *decoder, p *product, aByRows, bByRows bool) run {
+	from, _ := alu.FormatOf(p.c)
+	to, _ := alu.FormatOf(p.d)
+	p.dot, p.batches = convertingDot(to, from, serialDot), 4
+	factor := func(alongK bool) fragment {
+		lane, element := 1, 4
+		if alongK {
+			lane, element = 4, 1
+		}
+		return fragment{16, spread(axis{4, lane}, axis{4, 32}, axis{2, 16}), spread(axis{4, element})}
+	}
+	sum := func(t isa.Type) fragment {
+		if t == isa.F16 {
+			return fragment{16, spread(axis{4, 8}, axis{4, 64}, axis{2, 32}), spread(axis{8, 1})}
+		}
+		return fragment{32, spread(axis{2, 8}, axis{2, 2}, axis{4, 64}, axis{2, 32}), spread(axis{2, 1}, axis{2, 16}, axis{2, 4})}
+	}
+	return d.inRegisters(p, nil, fragments{sum(p.d), factor(aByRows), factor(!bByRows), sum(p.c)})
+}
