@@ -84,7 +84,7 @@ type Decl struct {
 	Space      string
 	Bank       *Int // 2 in ".const[2]", or nil
 	Attributes []*Directive
-	Align      *Int   // or nil
+	Align      *Int   // the largest that is given, or nil
 	Vector     string // ".v2", ".v4" or ""
 	Type       string
 	Pointer    *Pointer // or nil
@@ -96,6 +96,9 @@ type Pointer struct {
 	Span
 	Space string // or ""
 	Align *Int   // or nil
+
+	// Unmarked says that ".ptr" is left out, as in ".param .b64 .align 8 p".
+	Unmarked bool
 }
 
 // Var is one name of a Decl or of Targets: "a", "%r<8>" or "a[2][] = {...}".

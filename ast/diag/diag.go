@@ -23,6 +23,13 @@ func (s Severity) String() string { return [...]string{"error", "warning", "note
 // Code names a kind of diagnostic, such as "undeclared". Codes are stable.
 type Code string
 
+// The codes that input in any language may draw.
+const (
+	Syntax   Code = "syntax"
+	Encoding Code = "encoding"
+	Limit    Code = "limit" // the input is larger or deeper than a stated limit
+)
+
 // Diagnostic is one finding.
 type Diagnostic struct {
 	Location

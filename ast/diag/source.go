@@ -5,7 +5,14 @@ import (
 	"sort"
 	"strings"
 	"sync"
+	"unsafe"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
+
+// MaxSourceBytes is the size of the largest input. It lets offsets have 32 bits.
+const MaxSourceBytes = 1 << 30
 
 // Span is a half-open range of byte offsets in a Source. The zero Span means
 // "no position": nodes that a program built have it.
@@ -21,6 +28,23 @@ type Source struct {
 
 	index      sync.Once
 	lineStarts []int32
+}
+
+// NewSource decodes a file as its byte-order mark says, if it has one, and drops
+// the mark. The error is a List.
+func NewSource(name string, data []byte) (*Source, error) {
+	refuse := func(code Code, format string, args ...any) (*Source, error) {
+		return nil, List{{Location: Location{Position: Position{File: name}}, Code: code, Message: fmt.Sprintf(format, args...)}}
+	}
+	if len(data) > MaxSourceBytes {
+		return refuse(Limit, "the file has %d bytes, and the limit is %d", len(data), MaxSourceBytes)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return refuse(Encoding, "the file is not text: %v", err)
+	}
+	// Nothing else refers to text, so it needs no second copy.
+	return &Source{Name: name, Text: unsafe.String(unsafe.SliceData(text), len(text))}, nil
 }
 
 // Position is a place in a file. Line and Column count from 1, Column in bytes;

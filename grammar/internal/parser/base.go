@@ -1,0 +1,117 @@
+// Package parser holds the parser that ANTLR generates from PtxParser.g4, and
+// what it calls: Base, which feeds it tokens, and builder, which makes the tree.
+package parser
+
+import (
+	"github.com/antlr4-go/antlr/v4"
+
+	"github.com/ptxtool/ptxtool/ast"
+	"github.com/ptxtool/ptxtool/ast/diag"
+	"github.com/ptxtool/ptxtool/grammar/internal/scanner"
+)
+
+// Base is the superclass of the generated parser. It shadows the methods of the
+// runtime that run for every token, to spare the token objects, the parse tree
+// and the listeners. That is sound because the grammar is LL(1): the generated
+// code only ever asks for the next token's type.
+type Base struct {
+	*antlr.BaseParser
+	builder
+
+	input    lookahead
+	handler  errorHandler
+	context  antlr.ParserRuleContext
+	contexts []antlr.ParserRuleContext // of the rules that enclose it
+
+	// The first decision since the last token was matched. All that may stand
+	// here follows from it; later ones have already ruled out optional parts.
+	decided         bool
+	decisionState   int
+	decisionContext antlr.ParserRuleContext
+
+	// Where parsing last went on after an error, and one more than the statements by then.
+	resumedAt int32
+	lostAfter int
+}
+
+// Parse parses all of source.
+func Parse(source *diag.Source) (*ast.File, diag.List) {
+	// Unlike NewPtxParser this leaves the ATN serialised, until an error needs it.
+	p := &PtxParser{}
+	p.BaseParser = antlr.NewBaseParser(nil)
+	p.handler.base, p.resumedAt = &p.Base, -1
+	p.source, p.file = source, &ast.File{Source: source}
+	p.Consume()
+	p.parseRecovering()
+	p.endModule(int32(len(source.Text)))
+	return p.file, p.diagnostics
+}
+
+// lookahead is all of a token stream that an LL(1) parser uses.
+type lookahead struct {
+	antlr.TokenStream
+	scanner.Token
+}
+
+func (l *lookahead) LA(int) int { return int(l.Type) }
+
+// GetTokenStream shadows the runtime's method, as do all that follow.
+func (p *Base) GetTokenStream() antlr.TokenStream { return &p.input }
+
+func (p *Base) GetCurrentToken() antlr.Token { return nil }
+
+func (p *Base) Match(tokenType int) antlr.Token {
+	if int(p.input.Type) != tokenType {
+		p.mismatch()
+	}
+	return p.Consume()
+}
+
+func (p *Base) Consume() antlr.Token {
+	p.token, p.decided = p.input.Token, false
+	next := scanner.Next(p.source.Text, p.token.End)
+	for next.Type >= PtxParserLINE_COMMENT && next.Type <= PtxParserPREPROCESSOR {
+		p.setAside(next)
+		next = scanner.Next(p.source.Text, next.End)
+	}
+	p.input.Token = next
+	return nil
+}
+
+func (p *Base) GetParserRuleContext() antlr.ParserRuleContext { return p.context }
+
+func (p *Base) EnterRule(context antlr.ParserRuleContext, _, _ int) {
+	p.contexts = append(p.contexts, p.context)
+	p.context = context
+}
+
+func (p *Base) ExitRule() { p.context = pop(&p.contexts) }
+
+func (p *Base) EnterOuterAlt(antlr.ParserRuleContext, int) {}
+
+func (p *Base) GetErrorHandler() antlr.ErrorStrategy { return &p.handler }
+
+// HasError is always false, since an error unwinds the parser at once.
+func (p *Base) HasError() bool { return false }
+
+func (p *Base) SetError(antlr.RecognitionException) { p.mismatch() }
+
+// errorHandler leaves recovery to parseRecovering.
+type errorHandler struct {
+	antlr.ErrorStrategy
+	base *Base
+}
+
+// Sync is called before each decision.
+func (h *errorHandler) Sync(antlr.Parser) {
+	if p := h.base; !p.decided {
+		p.decided, p.decisionState, p.decisionContext = true, p.GetState(), p.context
+	}
+}
+
+func (h *errorHandler) ReportMatch(antlr.Parser) {}
+
+func (h *errorHandler) RecoverInline(antlr.Parser) antlr.Token {
+	h.base.mismatch()
+	return nil
+}

@@ -1,0 +1,46 @@
+// Package scanner splits PTX into the tokens of PtxLexer.g4. It gives what
+// ANTLR's own lexer gives, from a byte DFA generated from the same grammar.
+package scanner
+
+// EOF is the Type of the token at the end of the text, as in ANTLR.
+const EOF = -1
+
+// Token is a token type of the grammar, and a range of the text.
+type Token struct{ Type, Start, End int32 }
+
+// Next returns the first token at or after offset that is not blank.
+func Next(text string, offset int32) Token {
+	start := int(offset)
+	// A shortcut: the DFA takes these too, as a token of their own.
+	for start < len(text) && (text[start] == ' ' || text[start]-'\t' <= '\r'-'\t') {
+		start++
+	}
+	if start == len(text) {
+		return Token{EOF, int32(start), int32(start)}
+	}
+	state, end := uint(startState), start
+	for ; end < len(text); end++ {
+		next := uint(rows[state+uint(classOf[text[end]])])
+		if next == 0 {
+			break
+		}
+		state = next
+	}
+	if accepted := rows[state+acceptColumn]; accepted != 0 {
+		return Token{int32(accepted), int32(start), int32(end)}
+	}
+	return longestPrefix(text[:end], start)
+}
+
+// longestPrefix finds the token where the DFA ran past its end, as in "a." or "1e+".
+// There always is one, since any byte alone is a token.
+func longestPrefix(text string, start int) (longest Token) {
+	state := uint(startState)
+	for i := start; i < len(text); i++ {
+		state = uint(rows[state+uint(classOf[text[i]])])
+		if accepted := rows[state+acceptColumn]; accepted != 0 {
+			longest = Token{int32(accepted), int32(start), int32(i + 1)}
+		}
+	}
+	return longest
+}

@@ -1,0 +1,75 @@
+// Package grammar parses PTX, versions 1.0 to 9.2, with a parser that ANTLR
+// generates from PtxLexer.g4 and PtxParser.g4.
+//
+// It checks syntax only. Whether names are declared and instructions exist is
+// for package verify.
+package grammar
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/ptxtool/ptxtool/ast"
+	"github.com/ptxtool/ptxtool/ast/diag"
+	"github.com/ptxtool/ptxtool/grammar/internal/parser"
+)
+
+// This needs ANTLR 4.13.2 as antlr4 on PATH. internal/parser leans on the shape of what that version writes.
+//go:generate antlr4 -Dlanguage=Go -no-listener -Werror -package reference -o internal/reference PtxLexer.g4
+//go:generate antlr4 -Dlanguage=Go -no-listener -Werror -package parser -o internal/parser -lib internal/reference PtxParser.g4
+//go:generate gofmt -w internal/reference internal/parser
+//go:generate go run ./internal/dfagen internal/reference/PtxLexer.interp internal/scanner/tables.go
+
+// The limits of the parser. See also diag.MaxSourceBytes.
+const (
+	MaxDepth  = parser.MaxDepth  // nested blocks or brackets, and operators in one expression
+	MaxErrors = parser.MaxErrors // reported for one file
+)
+
+// The codes that Parse gives besides diag.Syntax, diag.Encoding and diag.Limit.
+const (
+	Literal      = parser.Literal
+	Preprocessor = parser.Preprocessor
+	Binary       = diag.Code("binary")
+)
+
+// Parse parses the contents of a file, and uses name only in positions.
+//
+// The file is never nil. After a syntax error, parsing goes on at the next
+// statement, and the module holds the statements that did parse. A file that is
+// not text at all has no modules.
+func Parse(name string, data []byte) (*ast.File, diag.List) {
+	source, err := diag.NewSource(name, data)
+	if refusal := (diag.List{}); errors.As(err, &refusal) {
+		return &ast.File{Source: &diag.Source{Name: name}}, refusal
+	}
+	// PTX taken out of a fat binary or from NVRTC ends as a C string does.
+	source.Text = strings.TrimRight(source.Text, "\x00")
+	if what, remedy := recognize(source.Text); what != "" {
+		return &ast.File{Source: source}, diag.List{{
+			Location: diag.Location{Position: diag.Position{File: name, Line: 1, Column: 1}},
+			Code:     Binary, Message: "this is " + what + ", not PTX text", Remedy: remedy,
+		}}
+	}
+	return parser.Parse(source)
+}
+
+// recognize names the binary files that people mistake for PTX.
+func recognize(text string) (what, remedy string) {
+	const extract = "if it has PTX inside, extract that with: cuobjdump -ptx FILE > out.ptx"
+	switch head := text[:min(len(text), 16)]; {
+	case strings.HasPrefix(head, "\x7fELF"):
+		return "an ELF file (a cubin, an object or a program)", extract + "; or compile with: nvcc -ptx"
+	case strings.HasPrefix(head, "\x50\xed\x55\xba"):
+		return "a CUDA fat binary", extract
+	case strings.HasPrefix(head, "!<arch>"):
+		return "a static library", extract
+	case strings.HasPrefix(head, "BC\xc0\xde"):
+		return "LLVM bitcode", "turn it into text with llvm-dis, and that into PTX with: ptxtool compile"
+	case strings.HasPrefix(head, "\x1f\x8b"):
+		return "a gzip file", "decompress it first"
+	case strings.Contains(head, "\x00"):
+		return "a binary file, or UTF-16 with no byte-order mark", "save text as UTF-8; " + extract
+	}
+	return "", ""
+}
