@@ -52,6 +52,11 @@ func (s *Source) Errorf(span Span, code Code, format string, args ...any) Diagno
 	return Diagnostic{Location: s.Locate(span), Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
+// FileErrorf returns an error about a whole file.
+func FileErrorf(file string, code Code, format string, args ...any) Diagnostic {
+	return Diagnostic{Location: Location{Position: Position{File: file}}, Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
 // String returns "file:line:column: severity: message [code]".
 func (d Diagnostic) String() string {
 	text := fmt.Sprintf("%s: %s [%s]", d.Severity, d.Message, d.Code)

@@ -33,18 +33,20 @@ type Source struct {
 // NewSource decodes a file as its byte-order mark says, if it has one, and drops
 // the mark. The error is a List.
 func NewSource(name string, data []byte) (*Source, error) {
-	refuse := func(code Code, format string, args ...any) (*Source, error) {
-		return nil, List{{Location: Location{Position: Position{File: name}}, Code: code, Message: fmt.Sprintf(format, args...)}}
-	}
 	if len(data) > MaxSourceBytes {
-		return refuse(Limit, "the file has %d bytes, and the limit is %d", len(data), MaxSourceBytes)
+		return nil, TooLarge(name)
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
-		return refuse(Encoding, "the file is not text: %v", err)
+		return nil, List{FileErrorf(name, Encoding, "the file is not text: %v", err)}
 	}
 	// Nothing else refers to text, so it needs no second copy.
 	return &Source{Name: name, Text: unsafe.String(unsafe.SliceData(text), len(text))}, nil
+}
+
+// TooLarge refuses a file of more than MaxSourceBytes.
+func TooLarge(name string) List {
+	return List{FileErrorf(name, Limit, "the file is larger than the limit of %d MiB", MaxSourceBytes>>20)}
 }
 
 // Position is a place in a file. Line and Column count from 1, Column in bytes;

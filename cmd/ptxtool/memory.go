@@ -1,0 +1,33 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// Go's collector first runs at 4 MB, and again each time the heap doubles. A
+// syntax tree stays alive to the end, so those cycles find little to free.
+const (
+	freeGrowth     = 64 << 20
+	runtimeMinimum = 4 << 20
+)
+
+// deferCollection lets the heap grow by freeGrowth between collections, or
+// double if that is more. A user's GOGC overrides it.
+func deferCollection() {
+	if os.Getenv("GOGC") == "" {
+		paceFrom(0)
+	}
+}
+
+func paceFrom(liveBytes uint64) {
+	debug.SetGCPercent(int(max(100, 100*freeGrowth/max(liveBytes, runtimeMinimum))))
+	// The next collection frees this object, and so calls back.
+	runtime.AddCleanup(new([4]uintptr), func(struct{}) {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(live)
+		paceFrom(live[0].Value.Uint64())
+	}, struct{}{})
+}

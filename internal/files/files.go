@@ -1,0 +1,84 @@
+// Package files finds, reads and writes the files that commands work on.
+package files
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ptxtool/ptxtool/ast/diag"
+)
+
+// Standard is the path that stands for standard input or output.
+const Standard = "-"
+
+// Name returns what to call path in a message.
+func Name(path string) string {
+	if path == Standard {
+		return "<stdin>"
+	}
+	return path
+}
+
+// Expand replaces each folder by the files under it that have one of the
+// extensions, in lexical order. It leaves out hidden folders. A folder with no
+// such file is an error, so that a wrong path never passes for success.
+func Expand(paths []string, extensions ...string) ([]string, error) {
+	var found []string
+	for _, path := range paths {
+		if path != Standard {
+			info, err := os.Stat(path)
+			if err != nil {
+				return nil, err
+			}
+			if info.IsDir() {
+				under, err := walk(path, extensions)
+				if err != nil {
+					return nil, err
+				}
+				found = append(found, under...)
+				continue
+			}
+		}
+		found = append(found, path)
+	}
+	return found, nil
+}
+
+func walk(folder string, extensions []string) (found []string, err error) {
+	// The separator makes the walk follow folder itself, should it be a symbolic link.
+	root := filepath.Clean(folder) + string(filepath.Separator)
+	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case path != root && strings.HasPrefix(entry.Name(), "."):
+			if entry.IsDir() {
+				return filepath.SkipDir
+			}
+		case !entry.IsDir() && slices.Contains(extensions, strings.ToLower(filepath.Ext(path))):
+			found = append(found, path)
+		}
+		return nil
+	})
+	if err == nil && len(found) == 0 {
+		err = fmt.Errorf("%s holds no %s file", folder, strings.Join(extensions, " or "))
+	}
+	return found, err
+}
+
+// Read returns the contents of a source file, or of stdin if path is Standard.
+// A file over diag.MaxSourceBytes gives a diag.List.
+func Read(path string, stdin io.Reader) ([]byte, error) {
+	if path == Standard {
+		return io.ReadAll(io.LimitReader(stdin, diag.MaxSourceBytes+1))
+	}
+	if info, err := os.Stat(path); err == nil && info.Size() > diag.MaxSourceBytes {
+		return nil, diag.TooLarge(path)
+	}
+	return os.ReadFile(path)
+}

@@ -1,0 +1,44 @@
+package files
+
+import (
+	"context"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// InOrder calls work for the paths in parallel, and hands the results to use in
+// the order of the paths. Few results wait at any time. It stops at the first
+// error, and returns only when no call of work is still running.
+func InOrder[T any](ctx context.Context, paths []string, work func(path string) T, use func(T) error) error {
+	if len(paths) == 1 {
+		return use(work(paths[0])) // starts no thread
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	workers := runtime.GOMAXPROCS(0)
+	group.SetLimit(workers + 1)
+	results := make(chan chan T, 8*workers)
+	group.Go(func() error {
+		for result := range results {
+			if err := use(<-result); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	var stopped error
+	for i := 0; i < len(paths) && stopped == nil; i++ {
+		result := make(chan T, 1)
+		select {
+		case results <- result:
+			group.Go(func() error { result <- work(paths[i]); return nil })
+		case <-ctx.Done():
+		}
+		stopped = context.Cause(ctx)
+	}
+	close(results)
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return stopped
+}
