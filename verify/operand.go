@@ -1,18 +1,165 @@
 package verify
 
-import "github.com/ptxtool/ptxtool/ast/diag"
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ptxtool/ptxtool/ast"
+	"github.com/ptxtool/ptxtool/ast/diag"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// The codes of what the instruction table refuses.
+const (
+	codeUnknownOpcode diag.Code = "unknown-opcode"
+	codeModifier      diag.Code = "modifier"
+	codeVersion       diag.Code = "version"
+	codeTarget        diag.Code = "target"
+	codeOperandCount  diag.Code = "operand-count"
+	codeOperandKind   diag.Code = "operand-kind"
+	codeOperandType   diag.Code = "operand-type"
+	codeOperandValue  diag.Code = "operand-value"
+	codePredicate     diag.Code = "predicate"
+	codeStateSpace    diag.Code = "state-space"
+	codeAddressSize   diag.Code = "address-size"
+)
 
 // operandChecker checks instructions against the forms of the instruction table.
 type operandChecker struct {
 	program *Program
 	report  func(diag.Diagnostic)
+
+	// needs holds the first use of each variant and special register, in order.
+	needs    []instrNeed
+	variants map[*isa.Variant]bool // whether the module's version and target have it
+	specials [256]availability
+
+	fn       *Function
+	ctaGroup string // the .cta_group that fn has used
 }
+
+// instrNeed is a requirement, and the first instruction that brings it.
+type instrNeed struct {
+	isa.Requirement
+	syntax *ast.Instr
+}
+
+type availability uint8
+
+const (
+	unchecked availability = iota
+	available
+	unavailable
+)
 
 // newOperandChecker needs the version, target, options and address size of program to be set.
 func newOperandChecker(program *Program, report func(diag.Diagnostic)) *operandChecker {
-	return &operandChecker{program: program, report: report}
+	return &operandChecker{program: program, report: report, variants: map[*isa.Variant]bool{}}
 }
 
 // check reports what is wrong with in, an instruction of fn. It gives each
 // operand its type and its Read and Written flags, and converts immediates.
-func (c *operandChecker) check(fn *Function, in *Instr) {}
+func (c *operandChecker) check(fn *Function, in *Instr) {
+	if fn != c.fn {
+		c.fn, c.ctaGroup = fn, ""
+	}
+	variants := in.Variants()
+	if len(variants) == 0 {
+		c.reportMnemonic(in)
+		return
+	}
+	for i := range variants {
+		if v := &variants[i]; c.fitsVariant(in, v) {
+			c.checkAvailable(in, v)
+			c.applyVariant(in, v)
+			if in.Opcode == "tcgen05" {
+				c.checkCTAGroup(in)
+			}
+			return
+		}
+	}
+	c.reportOperands(in)
+}
+
+func takesAnything(v *isa.Variant) bool {
+	return len(v.Operands) == 1 && v.Operands[0].Kind == isa.CallOperands
+}
+
+func (c *operandChecker) fitsVariant(in *Instr, v *isa.Variant) bool {
+	if takesAnything(v) {
+		return true
+	}
+	if len(in.Operands) != len(v.Operands) {
+		return false
+	}
+	for i := range v.Operands {
+		if c.fit(&in.Operands[i], &v.Operands[i]).reason != fits {
+			return false
+		}
+	}
+	return in.Opcode != "vmad" || !negatesTwice(in)
+}
+
+// negatesTwice reports whether a vmad negates both its product and its addend (section 9.7.18.1.3).
+func negatesTwice(in *Instr) bool {
+	return len(in.Operands) == 4 && in.Operands[1].Is(Negated) != in.Operands[2].Is(Negated) && in.Operands[3].Is(Negated)
+}
+
+func (c *operandChecker) applyVariant(in *Instr, v *isa.Variant) {
+	if takesAnything(v) {
+		return
+	}
+	for i := range v.Operands {
+		c.apply(in, &in.Operands[i], &v.Operands[i])
+	}
+}
+
+func (c *operandChecker) reportMnemonic(in *Instr) {
+	mistake := in.Mistake()
+	code := codeModifier
+	if mistake.UnknownOpcode {
+		code = codeUnknownOpcode
+	}
+	c.reportAt(in, c.mnemonicSpan(in, mistake.Word), code, mistake.Message, mistake.Remedy)
+}
+
+// mnemonicSpan returns where the mnemonic of in stands, or within it the last
+// modifier that equals word.
+func (c *operandChecker) mnemonicSpan(in *Instr, word string) ast.Span {
+	span, source := in.Syntax.Span, c.program.Syntax.Source
+	if source == nil || int(span.End) > len(source.Text) {
+		return span
+	}
+	start := strings.Index(source.Text[span.Start:span.End], in.Text)
+	if start < 0 {
+		return span
+	}
+	length := len(in.Text)
+	if at := strings.LastIndex(in.Text+".", word+"."); word != "" && at >= 0 {
+		start, length = start+at, len(word)
+	}
+	return ast.Span{Start: span.Start + int32(start), End: span.Start + int32(start+length)}
+}
+
+func (c *operandChecker) reportAt(in *Instr, span ast.Span, code diag.Code, message, remedy string, related ...diag.Related) {
+	d := c.program.Syntax.Source.Errorf(span, code, "%s", message)
+	d.Remedy, d.Related, d.Origin = remedy, related, c.program.Origin(in)
+	c.report(d)
+}
+
+// checkCTAGroup holds a function to one .cta_group (section 9.7.16.5).
+func (c *operandChecker) checkCTAGroup(in *Instr) {
+	i := slices.IndexFunc(in.Modifiers, func(word string) bool { return strings.HasPrefix(word, ".cta_group") })
+	if i < 0 {
+		return
+	}
+	if c.ctaGroup == "" {
+		c.ctaGroup = in.Modifiers[i]
+	}
+	if group := in.Modifiers[i]; group != c.ctaGroup {
+		c.reportAt(in, c.mnemonicSpan(in, group), codeModifier,
+			fmt.Sprintf("%s uses %s here and %s before", c.fn.Name, group, c.ctaGroup),
+			"give all tcgen05 instructions of a kernel the same .cta_group")
+	}
+}

@@ -15,6 +15,9 @@ type Mnemonic struct {
 	Types     []Type   // the modifiers that are types, in order
 	Spaces    []Space  // the modifiers that are state spaces, in order
 	Vector    int      // 4 for .v4, or 0
+
+	matched  sync.Once
+	variants []Variant
 }
 
 // The limits of interning. Real programs use a few hundred mnemonics, and the
@@ -87,9 +90,24 @@ func (m *Mnemonic) String() string { return m.Text }
 // Has reports whether m has a modifier, given with its dot.
 func (m *Mnemonic) Has(modifier string) bool { return slices.Contains(m.Modifiers, modifier) }
 
+// Variants returns the ways in which m can be used, one for each list of
+// operands that it takes. If there are none, Mistake says why.
+func (m *Mnemonic) Variants() []Variant {
+	m.matched.Do(func() { m.variants = match(m) })
+	return m.variants
+}
+
 // On returns the lowest version in which t has m, and whether it has m at all.
-// The version is never below t.MinVersion.
-func (m *Mnemonic) On(t Target) (Version, bool) { return Requirement{}.On(t) }
+// The version is never below t.MinVersion. An optional operand may need more:
+// see Variants.
+func (m *Mnemonic) On(t Target) (lowest Version, ok bool) {
+	for _, variant := range m.Variants() {
+		if v, has := variant.Requirement.On(t); has && (!ok || v < lowest) {
+			lowest, ok = v, true
+		}
+	}
+	return lowest, ok
+}
 
 // LowestTarget returns the lowest target that has m, and whether there is one.
-func (m *Mnemonic) LowestTarget() (Target, bool) { return Requirement{}.LowestTarget() }
+func (m *Mnemonic) LowestTarget() (Target, bool) { return lowestTarget(m.On) }

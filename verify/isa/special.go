@@ -217,5 +217,5 @@ func (s Special) Type() Type { return s.fact().typ }
 // Requirement says where s exists.
 func (s Special) Requirement() Requirement {
 	fact := s.fact()
-	return Requirement{fact.since, []Target{{SM: fact.sm}}}
+	return Requirement{{Feature: s.String(), Version: fact.since, Targets: []Target{{SM: fact.sm}}}}
 }

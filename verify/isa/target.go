@@ -2,7 +2,6 @@ package isa
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -143,36 +142,4 @@ func (t Target) chip() uint16 {
 		return 110
 	}
 	return t.SM
-}
-
-// Requirement says in which versions and on which targets something exists.
-// The zero Requirement is met everywhere.
-type Requirement struct {
-	version Version
-	targets []Target // one of these must be included, unless there are none
-}
-
-// On returns the lowest version in which r is met on t, and whether there is one.
-// It is never below t.MinVersion.
-func (r Requirement) On(t Target) (Version, bool) {
-	if len(r.targets) > 0 && !slices.ContainsFunc(r.targets, t.Includes) {
-		return 0, false
-	}
-	return max(r.version, t.MinVersion()), true
-}
-
-// Allows reports whether r is met in version v on t.
-func (r Requirement) Allows(v Version, t Target) bool {
-	_, ok := r.On(t)
-	return ok && v >= r.version
-}
-
-// LowestTarget returns the lowest target on which r is met, and whether there is one.
-func (r Requirement) LowestTarget() (Target, bool) {
-	for _, known := range knownTargets {
-		if _, ok := r.On(known.Target); ok {
-			return known.Target, true
-		}
-	}
-	return Target{}, false
 }

@@ -1,0 +1,122 @@
+package isa
+
+import (
+	"slices"
+	"strings"
+)
+
+// Variant is one way to use a Mnemonic: a list of operands, and where it exists.
+type Variant struct {
+	Form        *Form
+	Syntax      string // the operands as the manual names them: "d, [a], b"
+	Operands    []Operand
+	Requirement Requirement
+}
+
+func match(m *Mnemonic) (variants []Variant) {
+	name := nameOf(m.Text)
+	if name == "" {
+		return nil
+	}
+	words := withoutRepeats(m.Modifiers)
+	for _, form := range Forms(m.Opcode) {
+		p := form.place(words)
+		if !p.complete() || nameOf(p.text()) != name {
+			continue
+		}
+		for _, shape := range form.shapes() {
+			if p.operands = shape.names; p.broken() == nil {
+				variants = append(variants, p.variant(shape, m))
+			}
+		}
+	}
+	return variants
+}
+
+// repeatable lists the modifiers that ptxas lets an instruction have twice.
+const repeatable = ".sat.cc.uni.sync.NaN.relu.shiftamt.approx.satfinite."
+
+func withoutRepeats(modifiers []string) []string {
+	words := make([]string, 0, len(modifiers))
+	for _, word := range modifiers {
+		if !strings.Contains(repeatable, word+".") || !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// placement is the outcome of fitting modifiers into the slots of a form.
+type placement struct {
+	use
+	strays []string // those that found no slot
+}
+
+// The order of modifiers is free, but for the order within each of these groups.
+const (
+	unordered = iota
+	typeGroup
+	spaceGroup
+	layoutGroup
+	groupCount
+)
+
+func groupOf(word string) int {
+	if _, ok := ParseType(word); ok {
+		return typeGroup
+	}
+	if _, ok := ParseSpace(word); ok {
+		return spaceGroup
+	}
+	if word == ".row" || word == ".col" {
+		return layoutGroup
+	}
+	return unordered
+}
+
+func (f *Form) place(words []string) placement {
+	p := placement{use: use{form: f, words: make([]string, len(f.slots))}}
+	var next [groupCount]int
+	for _, word := range words {
+		group := groupOf(word)
+		i := next[group]
+		for i < len(f.slots) && (p.words[i] != "" || !slices.Contains(f.slots[i].words, word)) {
+			i++
+		}
+		if i == len(f.slots) {
+			p.strays = append(p.strays, word)
+			continue
+		}
+		if p.words[i] = word; group != unordered {
+			next[group] = i + 1
+		}
+	}
+	return p
+}
+
+// gaps returns the slots that need a modifier and have none.
+func (p *placement) gaps() (gaps []slot) {
+	for i, s := range p.form.slots {
+		if !s.optional && p.words[i] == "" {
+			gaps = append(gaps, s)
+		}
+	}
+	return gaps
+}
+
+func (p *placement) complete() bool { return len(p.strays) == 0 && len(p.gaps()) == 0 }
+
+func (u *use) variant(s shape, m *Mnemonic) Variant {
+	v := Variant{Form: u.form, Syntax: s.text, Operands: parseOperands(s.text, m)}
+	u.form.scope.eachRule(func(r *rule) {
+		if r.verb == requires || r.verb == excludes || !u.holds(r.when) {
+			return
+		}
+		if r.verb == declares {
+			u.declare(v.Operands, r.text)
+		} else {
+			v.Requirement = append(v.Requirement, u.clause(r))
+		}
+	})
+	return v
+}

@@ -1,0 +1,406 @@
+package verify
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// reason is why an operand does not fit its place.
+type reason uint8
+
+const (
+	fits reason = iota
+	wrongKind
+	wrongLength
+	wrongNegation
+	wrongSelector
+	wrongType
+	mixedElements
+	wrongValue
+	wrongSpace
+	wrongAddress
+	absoluteAddress
+	readOnlyParameter
+)
+
+// misfit is a reason, with the part of an operand that it is about.
+type misfit struct {
+	reason reason
+	have   *Operand
+	want   *isa.Operand
+}
+
+// fit checks one operand. It changes nothing, since another variant may be tried next.
+func (c *operandChecker) fit(have *Operand, want *isa.Operand) misfit {
+	why := wrongKind
+	switch {
+	case have.Kind == Invalid:
+		why = fits
+	case want.Kind == isa.Value && want.Lengths != nil:
+		return c.fitVector(have, want)
+	case want.Kind == isa.Value && have.Kind == Vector && len(have.Elems) == 1 && want.Is(isa.Wider):
+		return c.fitVector(have, want)
+	case want.Kind == isa.Value:
+		why = c.fitScalar(have, want)
+	case want.Kind == isa.Address:
+		why = c.fitAddress(have, want)
+	case want.Kind == isa.Pair && have.Kind == Pair, want.Kind == isa.Tuple && have.Kind == Tuple:
+		return c.fitParts(have, want)
+	case want.Kind == isa.Tuple && len(want.Elems) == 1 && have.Is(Bracketed):
+		why = c.fitHandle(have, &want.Elems[0])
+	case want.Kind == isa.Label && have.Kind == Label, want.Kind == isa.BranchTable && have.Kind == BranchTable:
+		why = fits
+	}
+	return misfit{why, have, want}
+}
+
+func (c *operandChecker) fitParts(have *Operand, want *isa.Operand) misfit {
+	if len(have.Elems) != len(want.Elems) {
+		return misfit{wrongKind, have, want}
+	}
+	for i := range have.Elems {
+		if m := c.fit(&have.Elems[i], &want.Elems[i]); m.reason != fits {
+			return m
+		}
+	}
+	if have.Kind == Pair && have.Elems[0].Kind == Sink && have.Elems[1].Kind == Sink {
+		return misfit{wrongKind, have, want}
+	}
+	return misfit{}
+}
+
+func (c *operandChecker) fitScalar(have *Operand, want *isa.Operand) reason {
+	if have.Flags != 0 || want.Flags&(isa.Selected|isa.Discarded) != 0 {
+		if why := fitDecoration(have, want); why != fits {
+			return why
+		}
+	}
+	if want.Type.IsOpaque() {
+		return c.fitHandle(have, want)
+	}
+	switch {
+	case have.Kind == Reg:
+		return c.fitRegister(have, want)
+	case have.Kind == Sink:
+		return only(want.Is(isa.Sink), wrongKind)
+	case want.Is(isa.Result):
+		return wrongKind
+	case have.Kind == Immediate:
+		return fitConstant(have, want)
+	case have.Kind == Special:
+		return fitSpecial(isa.Special(have.Index), want)
+	case have.Kind == Var || have.Kind == Element:
+		return c.fitSymbol(have, want)
+	case have.Kind == Func:
+		return only(want.Is(isa.SymbolOK) && want.Space == isa.Generic, wrongKind)
+	}
+	return wrongKind
+}
+
+// only returns fits if ok, and otherwise why.
+func only(ok bool, why reason) reason {
+	if ok {
+		return fits
+	}
+	return why
+}
+
+// fitDecoration checks the brackets, negation and selector of a scalar.
+func fitDecoration(have *Operand, want *isa.Operand) reason {
+	switch {
+	case have.Is(Bracketed), want.Is(isa.Discarded) && have.Kind != Sink:
+		return wrongKind
+	case have.Is(Negated) && (want.Is(isa.Result) || want.Type != isa.Pred && !want.Is(isa.Negatable)):
+		return wrongNegation
+	case have.Is(Selected):
+		return only(want.TakesSelector(have.Selector()), wrongSelector)
+	}
+	return only(!want.Is(isa.Selected), wrongSelector)
+}
+
+func (c *operandChecker) fitRegister(have *Operand, want *isa.Operand) reason {
+	declared := c.fn.Registers[have.Index].Type
+	switch {
+	case want.Is(isa.ConstantOnly):
+		return wrongKind
+	case declared == isa.NoType:
+		return fits // its declaration has been reported
+	case have.Value != 0 && !have.Is(Selected):
+		// ptxas takes "r+4" as a constant expression of r's kind, whatever its width.
+		if want.Is(isa.Result) {
+			return wrongKind
+		}
+		return only(declared != isa.Pred && want.Type != isa.Pred && (declared.IsBits() || want.Type.IsBits() || declared.IsFloat() == want.Type.IsFloat()), wrongType)
+	case want.Is(isa.Pointer):
+		return only(isIntegral(declared) && (declared.Bits() == 32 || declared.Bits() == 64), wrongType)
+	}
+	return only(holds(declared, want.Type, want.Flags), wrongType)
+}
+
+// isIntegral reports whether t is an integer or untyped bits.
+func isIntegral(t isa.Type) bool { return t.IsBits() || t.IsInteger() }
+
+// holds reports whether a register declared as one type can be an operand of
+// another (sections 9.4 and 9.4.1).
+func holds(declared, want isa.Type, flags isa.OperandFlags) bool {
+	switch {
+	case declared == want:
+		return true
+	case declared == isa.Pred || want == isa.Pred:
+		return false
+	case declared.Bits() < want.Bits(), declared.Bits() > want.Bits() && flags&isa.Wider == 0:
+		return false
+	case declared.IsBits() || want.IsBits():
+		return true
+	case declared == isa.F16x2:
+		// ptxas counts it as an integer, unless the type is fixed by the instruction.
+		return want.IsInteger() && flags&isa.FromModifier != 0
+	}
+	return declared.IsInteger() && want.IsInteger() && !want.IsPacked()
+}
+
+func fitConstant(have *Operand, want *isa.Operand) reason {
+	switch {
+	case want.Is(isa.RegisterOnly):
+		return wrongKind
+	case !want.Is(isa.Pointer) && !takesLiteral(want.Type, have.Type):
+		return wrongType
+	case have.Type.IsFloat():
+		return fits
+	case want.Is(isa.PowerOfTwo) && bits.OnesCount64(have.Value) != 1:
+		return wrongValue
+	}
+	return only(want.Values.Has(int64(have.Value)), wrongValue)
+}
+
+// takesLiteral reports whether a constant can be an operand of a type. An
+// integer is no floating-point operand, and only .f32 and .f64 have literals.
+func takesLiteral(want, literal isa.Type) bool {
+	if literal.IsFloat() {
+		return want == isa.F32 || want == isa.F64 || want.IsBits() && want.Bits() == literal.Bits()
+	}
+	return want == isa.Pred || isIntegral(want) && !want.IsPacked()
+}
+
+func fitSpecial(s isa.Special, want *isa.Operand) reason {
+	if !want.Is(isa.SpecialOK) {
+		return wrongKind
+	}
+	flags := want.Flags
+	// Old PTX declared these narrower, and they can still be read so (section 10.1).
+	if s <= isa.NctaidW || s == isa.GridID {
+		flags |= isa.Wider
+	}
+	return only(holds(s.Type(), want.Type, flags), wrongType)
+}
+
+// fitSymbol checks a variable that stands for its address.
+func (c *operandChecker) fitSymbol(have *Operand, want *isa.Operand) reason {
+	v := c.program.Variables[have.Index]
+	hasOffset := have.Kind == Var && have.Value != 0
+	switch {
+	case !want.Is(isa.SymbolOK) && !hasOffset, want.Is(isa.ConstantOnly):
+		return wrongKind
+	case !want.Is(isa.Pointer) && !isIntegral(want.Type):
+		return wrongType
+	case v.Type.IsOpaque() && want.Type != isa.U64 && want.Type != isa.S64:
+		return wrongType
+	}
+	return only(want.Space == isa.Generic || lies(v, want.Space), wrongSpace)
+}
+
+// lies reports whether an instruction on a state space can name v.
+func lies(v *Variable, space isa.Space) bool {
+	switch space {
+	case isa.Generic:
+		return v.Space == isa.Global || v.Space == isa.Shared || v.Space == isa.Local
+	case isa.SharedCluster:
+		return v.Space == isa.Shared
+	}
+	return v.Space == space
+}
+
+// fitHandle checks a texture, sampler or surface: its name, or a register that holds it.
+func (c *operandChecker) fitHandle(have *Operand, want *isa.Operand) reason {
+	switch have.Kind {
+	case Reg:
+		return only(holds(c.fn.Registers[have.Index].Type, isa.U64, 0), wrongType)
+	case Var:
+		v := c.program.Variables[have.Index]
+		// Unless the mode is independent, a texture carries its own sampler.
+		return only(v.Type == want.Type || v.Space == isa.Tex && want.Type == isa.TexRef || v.Type == isa.TexRef && want.Type == isa.SamplerRef, wrongType)
+	}
+	return wrongKind
+}
+
+func (c *operandChecker) fitAddress(have *Operand, want *isa.Operand) reason {
+	switch {
+	case !have.Is(Bracketed) && have.Kind != Element:
+		return wrongKind
+	case have.Is(Selected) && (!want.Is(isa.Unified) || want.Space != isa.Generic && want.Space != isa.Global):
+		return wrongSelector
+	}
+	switch have.Kind {
+	case Reg:
+		declared := c.fn.Registers[have.Index].Type
+		return only(declared == isa.NoType || isIntegral(declared) && declared != isa.B128, wrongAddress)
+	case Immediate:
+		return only(want.Space == isa.Local, absoluteAddress)
+	case Var, Element:
+		v := c.program.Variables[have.Index]
+		switch {
+		case v.Type.IsOpaque() || want.Is(isa.TensorMemory):
+			return wrongKind
+		case !lies(v, want.Space):
+			return wrongSpace
+		}
+		return only(!want.Is(isa.Stored) || v.Role != Parameter, readOnlyParameter)
+	}
+	return wrongKind
+}
+
+func (c *operandChecker) fitVector(have *Operand, want *isa.Operand) misfit {
+	if have.Kind != Vector || have.Is(Bracketed) {
+		if want.Is(isa.Bare) {
+			return misfit{c.fitScalar(have, want), have, want}
+		}
+		return misfit{wrongKind, have, want}
+	}
+	if want.Lengths != nil && !slices.Contains(want.Lengths, len(have.Elems)) {
+		return misfit{wrongLength, have, want}
+	}
+	common := isa.NoType
+	for i := range have.Elems {
+		elem := &have.Elems[i]
+		if elem.Kind == Invalid {
+			return misfit{}
+		}
+		if why := c.fitElement(elem, want, elementType(have, want, i)); why != fits {
+			return misfit{why, elem, want}
+		}
+		if t := c.declaredType(elem); t != isa.NoType {
+			if common != isa.NoType && t.Bits() != common.Bits() {
+				return misfit{mixedElements, elem, want}
+			}
+			common = t
+		}
+	}
+	if want.Is(isa.Result) && common == isa.NoType {
+		return misfit{wrongKind, have, want}
+	}
+	return misfit{}
+}
+
+// elementType returns what the instruction takes element i of a vector as.
+func elementType(have *Operand, want *isa.Operand, i int) isa.Type {
+	switch {
+	case want.Is(isa.Pieces):
+		return want.Type.WithBits(want.Type.Bits() / len(have.Elems))
+	case want.Is(isa.Indexed) && i == 0:
+		return isa.U32
+	}
+	return want.Type
+}
+
+func (c *operandChecker) fitElement(elem *Operand, want *isa.Operand, t isa.Type) reason {
+	switch {
+	case elem.Is(Negated):
+		return wrongNegation
+	case elem.Is(Selected):
+		return wrongSelector
+	case elem.Is(Bracketed), elem.Kind == Reg && elem.Value != 0:
+		return wrongKind
+	case elem.Kind == Sink:
+		return only(want.Is(isa.Result), wrongKind)
+	case elem.Kind == Reg, elem.Kind == Special && !want.Is(isa.Result):
+		declared := c.declaredType(elem)
+		return only(declared == isa.NoType || holds(declared, t, want.Flags) || declared.IsInteger() && declared.Bits() == t.Bits(), wrongType)
+	case elem.Kind == Immediate && !want.Is(isa.Result):
+		return only(takesLiteral(t, elem.Type), wrongType)
+	}
+	return wrongKind
+}
+
+// declaredType returns the type of a register or a special register, and otherwise NoType.
+func (c *operandChecker) declaredType(o *Operand) isa.Type {
+	switch o.Kind {
+	case Reg:
+		return c.fn.Registers[o.Index].Type
+	case Special:
+		return isa.Special(o.Index).Type()
+	}
+	return isa.NoType
+}
+
+// apply records in an operand that fits what the instruction takes it as.
+func (c *operandChecker) apply(in *Instr, have *Operand, want *isa.Operand) {
+	access := Read
+	if want.Is(isa.Result) {
+		if access = Written; want.Is(isa.Accumulator) {
+			access |= Read
+		}
+	}
+	switch {
+	case have.Kind == Invalid:
+	case have.Kind == Pair || have.Kind == Tuple:
+		for i := range have.Elems {
+			c.apply(in, &have.Elems[i], &want.Elems[i])
+			have.Flags |= have.Elems[i].Flags & (Read | Written)
+		}
+	case have.Kind == Vector:
+		for i := range have.Elems {
+			c.applyScalar(in, &have.Elems[i], elementType(have, want, i), access)
+		}
+		have.Type, have.Flags = have.Elems[len(have.Elems)-1].Type, have.Flags|access
+		if len(have.Elems) == 1 && (want.Lengths == nil || want.Is(isa.Pieces)) {
+			*have = have.Elems[0]
+		}
+	case want.Kind == isa.Tuple:
+		c.applyScalar(in, have, want.Elems[0].Type, Read)
+	case want.Kind == isa.Address || want.Is(isa.Pointer):
+		c.applyScalar(in, have, c.addressType(have), Read)
+	default:
+		c.applyScalar(in, have, want.Type, access)
+	}
+}
+
+// addressType returns the unsigned type that is as wide as an address operand.
+func (c *operandChecker) addressType(have *Operand) isa.Type {
+	if have.Kind == Reg {
+		return isa.U8.WithBits(c.declaredType(have).Bits())
+	}
+	return isa.U8.WithBits(c.program.AddressBits)
+}
+
+func (c *operandChecker) applyScalar(in *Instr, have *Operand, t isa.Type, access OperandFlags) {
+	switch have.Kind {
+	case Immediate:
+		have.Value = convertLiteral(have.Value, have.Type, t)
+	case Special:
+		c.checkSpecial(in, isa.Special(have.Index))
+	case Element:
+		for i := range have.Elems {
+			index := &have.Elems[i]
+			index.Type, index.Flags = c.declaredType(index), index.Flags|Read
+		}
+	}
+	have.Type, have.Flags = t, have.Flags|access
+}
+
+// convertLiteral returns the bits of a literal as another type, with zeros above them.
+func convertLiteral(value uint64, from, to isa.Type) uint64 {
+	switch {
+	case from == isa.F64 && to.Bits() == 32:
+		return uint64(math.Float32bits(float32(math.Float64frombits(value))))
+	case from == isa.F32 && to == isa.F64:
+		return math.Float64bits(float64(math.Float32frombits(uint32(value))))
+	case to == isa.Pred:
+		return min(value, 1)
+	case to.Bits() < 64:
+		return value & (1<<to.Bits() - 1)
+	}
+	return value
+}

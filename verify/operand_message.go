@@ -1,0 +1,355 @@
+package verify
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ptxtool/ptxtool/ast"
+	"github.com/ptxtool/ptxtool/ast/diag"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// reportOperands reports each operand that does not fit the variant that in comes nearest to.
+func (c *operandChecker) reportOperands(in *Instr) {
+	v := c.nearestVariant(in)
+	if v == nil {
+		c.reportCount(in)
+		return
+	}
+	c.checkAvailable(in, v)
+	for i := range in.Operands {
+		if m := c.fit(&in.Operands[i], &v.Operands[i]); m.reason != fits {
+			c.reportMisfit(in, i, m)
+		}
+	}
+	if in.Opcode == "vmad" && negatesTwice(in) {
+		c.reportAt(in, in.Syntax.Operands[3].Bounds(), codeOperandKind, "vmad can negate the product or c, but not both", "")
+	}
+}
+
+// nearestVariant returns the variant with as many operands as in that it misses least, or nil.
+func (c *operandChecker) nearestVariant(in *Instr) (nearest *isa.Variant) {
+	least := math.MaxInt
+	variants := in.Variants()
+	for i := range variants {
+		v := &variants[i]
+		if len(v.Operands) != len(in.Operands) {
+			continue
+		}
+		cost := 0
+		for i := range v.Operands {
+			switch c.fit(&in.Operands[i], &v.Operands[i]).reason {
+			case fits:
+			case wrongKind:
+				cost += 3
+			default:
+				cost += 2
+			}
+		}
+		if cost < least {
+			nearest, least = v, cost
+		}
+	}
+	return nearest
+}
+
+func (c *operandChecker) reportCount(in *Instr) {
+	var counts []int
+	var syntaxes []string
+	for _, v := range in.Variants() {
+		counts = append(counts, len(v.Operands))
+		if syntax := strings.TrimSpace(in.Text + " " + v.Syntax); !slices.Contains(syntaxes, syntax) {
+			syntaxes = append(syntaxes, syntax)
+		}
+	}
+	slices.Sort(counts)
+	noun := "operands"
+	if counts[len(counts)-1] == 1 {
+		noun = "operand"
+	}
+	remedy := in.WhyNot(len(in.Operands))
+	if remedy == "" {
+		remedy = "write " + strings.Join(syntaxes[:min(len(syntaxes), 2)], "; or ")
+	}
+	c.reportAt(in, in.Syntax.Span, codeOperandCount,
+		fmt.Sprintf("%s takes %s %s, not %d", in.Text, eitherNumber(slices.Compact(counts)), noun, len(in.Operands)), remedy)
+}
+
+func eitherNumber(numbers []int) string {
+	words := make([]string, len(numbers))
+	for i, n := range numbers {
+		words[i] = strconv.Itoa(n)
+	}
+	return eitherWord(words)
+}
+
+// eitherWord returns "a, b or c".
+func eitherWord(words []string) string {
+	last := len(words) - 1
+	if last < 1 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:last], ", ") + " or " + words[last]
+}
+
+func (c *operandChecker) reportMisfit(in *Instr, position int, m misfit) {
+	place := fmt.Sprintf("operand %d of %s", position+1, in.Text)
+	whole := &in.Operands[position]
+	syntax, parent := locatePart(in.Syntax.Operands[position], whole, m.have)
+	want := *m.want
+	if parent != nil && parent.Kind == Vector {
+		i := indexOfPart(parent, m.have)
+		place = fmt.Sprintf("element %d of %s", i+1, place)
+		want.Type, want.Lengths = elementType(parent, m.want, i), nil
+	} else if parent != nil {
+		place = m.want.Name + " in " + place
+	}
+	code, problem, remedy := c.explainMisfit(in, misfit{m.reason, m.have, &want})
+	c.reportAt(in, syntax.Bounds(), code, place+" "+problem, remedy, c.declarationOf(m.have)...)
+}
+
+func indexOfPart(parent, part *Operand) int {
+	for i := range parent.Elems {
+		if &parent.Elems[i] == part {
+			return i
+		}
+	}
+	return -1
+}
+
+// locatePart returns the syntax of a part of an operand, and the operand that holds it, if any.
+func locatePart(syntax ast.Expr, whole, part *Operand) (ast.Expr, *Operand) {
+	var elems []ast.Expr
+	switch x := syntax.(type) {
+	case *ast.Braces:
+		elems = x.Elems
+	case *ast.Address:
+		elems = x.Elems
+	case *ast.Pair:
+		elems = []ast.Expr{x.First, x.Second}
+	}
+	for i := range whole.Elems {
+		inner := syntax
+		if len(elems) == len(whole.Elems) {
+			inner = elems[i]
+		}
+		if &whole.Elems[i] == part {
+			return inner, whole
+		}
+		if found, parent := locatePart(inner, &whole.Elems[i], part); parent != nil {
+			return found, parent
+		}
+	}
+	return syntax, nil
+}
+
+// explainMisfit returns the rest of a sentence that starts with the operand's place.
+func (c *operandChecker) explainMisfit(in *Instr, m misfit) (code diag.Code, problem, remedy string) {
+	have, want := m.have, m.want
+	mustBe := fmt.Sprintf("must be %s, but is %s", describePlace(want), c.describeOperand(have))
+	switch m.reason {
+	case wrongLength:
+		return codeOperandKind, fmt.Sprintf("must have %s elements, but has %d", eitherNumber(want.Lengths), len(have.Elems)), ""
+	case wrongNegation:
+		if c.declaredType(have) == isa.Pred {
+			return codePredicate, "cannot be negated", "only a predicate that is read can have !"
+		}
+		return codeOperandKind, "cannot be negated", "negate it first, with neg or not"
+	case wrongSelector:
+		return codeOperandKind, explainSelector(have, want), ""
+	case wrongType:
+		if code = codeOperandType; want.Type == isa.Pred || c.declaredType(have) == isa.Pred {
+			code = codePredicate
+		}
+		return code, mustBe, c.typeRemedy(have, want)
+	case mixedElements:
+		return codeOperandType, fmt.Sprintf("is %s, which does not match the other elements", c.describeOperand(have)), "give all elements of a vector one type"
+	case wrongValue:
+		return codeOperandValue, fmt.Sprintf("must be %s, but is %d", describeValues(want), int64(have.Value)), ""
+	case wrongSpace:
+		v := c.program.Variables[have.Index]
+		return codeStateSpace, fmt.Sprintf("must be a %s address, but %s is in %s", want.Space, v.Name, v.Space), spaceRemedy(in, v)
+	case wrongAddress:
+		return codeAddressSize, fmt.Sprintf("is an address, which %s cannot hold", c.describeOperand(have)),
+			fmt.Sprintf("keep it in a .u%d or .b%[1]d register", c.program.AddressBits)
+	case absoluteAddress:
+		return codeStateSpace, "is an absolute address, which only .local has", "name a variable, or put the address in a register"
+	case readOnlyParameter:
+		return codeStateSpace, fmt.Sprintf("is the parameter %s, which cannot be written", c.program.Variables[have.Index].Name), "copy it to a register or to .local memory"
+	}
+	return codeOperandKind, mustBe, kindRemedy(have, want)
+}
+
+func explainSelector(have *Operand, want *isa.Operand) string {
+	switch {
+	case want.Selectors == nil:
+		return "cannot have " + have.Selector()
+	case have.Is(Selected):
+		return fmt.Sprintf("can select %s, but not %s", eitherWord(want.Selectors), have.Selector())
+	}
+	return "must select " + eitherWord(want.Selectors)
+}
+
+func describeValues(want *isa.Operand) string {
+	if want.Is(isa.PowerOfTwo) {
+		return strings.TrimSpace("a power of two " + want.Values.String())
+	}
+	return want.Values.String()
+}
+
+// describePlace says what fits want.
+func describePlace(want *isa.Operand) string {
+	switch {
+	case want.Kind == isa.Address:
+		return "an address in brackets"
+	case want.Kind == isa.Label:
+		return "a label"
+	case want.Kind == isa.BranchTable:
+		return "the label of a .branchtargets list"
+	case want.Kind != isa.Value:
+		return "of the form " + want.Name
+	case want.Is(isa.Discarded):
+		return "_"
+	case want.Is(isa.Pointer):
+		return "an address in an integer register"
+	case want.Type.IsOpaque():
+		return fmt.Sprintf("a %s, or a .u64 register that holds one", want.Type)
+	case want.Lengths != nil:
+		return fmt.Sprintf("a vector of %s %s values in braces", eitherNumber(want.Lengths), want.Type)
+	case want.Is(isa.ConstantOnly):
+		return "an integer constant"
+	case want.Type == isa.Pred:
+		return "a predicate"
+	case want.Is(isa.Result | isa.RegisterOnly):
+		return fmt.Sprintf("a %s register", want.Type)
+	}
+	return fmt.Sprintf("a %s value", want.Type)
+}
+
+// describeOperand says what have is.
+func (c *operandChecker) describeOperand(have *Operand) string {
+	if have.Is(Bracketed) && have.Kind != Reg && have.Kind != Var {
+		return "an address in brackets"
+	}
+	switch have.Kind {
+	case Reg:
+		r := &c.fn.Registers[have.Index]
+		return describeNamed(have, fmt.Sprintf("the %s register %s", r.Type, r.Name))
+	case Special:
+		s := isa.Special(have.Index)
+		return fmt.Sprintf("the %s special register %s", s.Type(), s)
+	case Immediate:
+		if have.Type.IsFloat() {
+			return fmt.Sprintf("a %d-bit floating-point constant", have.Type.Bits())
+		}
+		return fmt.Sprintf("the integer %d", int64(have.Value))
+	case Var, Element:
+		v := c.program.Variables[have.Index]
+		return describeNamed(have, fmt.Sprintf("the %s %s variable %s", v.Space, v.Type, v.Name))
+	case Func:
+		return "the function " + c.program.Functions[have.Index].Name
+	case Vector:
+		return fmt.Sprintf("a vector of %d", len(have.Elems))
+	case Tuple:
+		return fmt.Sprintf("%d operands in brackets", len(have.Elems))
+	}
+	return [...]string{
+		Label: "a label", Sink: "_", Pair: "a pair", List: "a list in parentheses", Prototype: "a call prototype",
+		BranchTable: "a list of branch targets", CallTable: "a list of call targets",
+	}[have.Kind]
+}
+
+func describeNamed(have *Operand, text string) string {
+	switch {
+	case have.Is(Bracketed):
+		return text + " in brackets"
+	case have.Value != 0 && !have.Is(Selected):
+		return text + " with an offset"
+	}
+	return text
+}
+
+func (c *operandChecker) declarationOf(have *Operand) []diag.Related {
+	var name string
+	var syntax *ast.Var
+	switch have.Kind {
+	case Reg:
+		name, syntax = c.fn.Registers[have.Index].Name, c.fn.Registers[have.Index].Syntax
+	case Var, Element:
+		name, syntax = c.program.Variables[have.Index].Name, c.program.Variables[have.Index].Syntax
+	}
+	if syntax == nil || c.program.Syntax.Source == nil {
+		return nil
+	}
+	return []diag.Related{{Location: c.program.Syntax.Source.Locate(syntax.Span), Message: name + " is declared here"}}
+}
+
+func (c *operandChecker) typeRemedy(have *Operand, want *isa.Operand) string {
+	declared := c.declaredType(have)
+	switch {
+	case have.Kind == Immediate && (want.Type == isa.F32 || want.Type == isa.F64):
+		return fmt.Sprintf("write %d.0", int64(have.Value))
+	case have.Kind == Immediate && !isIntegral(want.Type.Element()) || have.Kind == Immediate && want.Type.IsPacked():
+		return fmt.Sprintf("%s has no literals: put the bits in a register with mov.b%d", want.Type, max(16, want.Type.Bits()))
+	case have.Kind != Reg || want.Type.IsOpaque() || want.Is(isa.Pointer):
+		return ""
+	case want.Type == isa.Pred:
+		return "declare a .pred register, and set it with setp"
+	case declared == isa.Pred:
+		return "selp turns a predicate into a value"
+	}
+	var names []string
+	for t := isa.B8; t <= isa.F64; t++ {
+		if t.IsFundamental() && t.Bits() == want.Type.Bits() && holds(t, want.Type, 0) {
+			names = append(names, t.String())
+		}
+	}
+	remedy := "use a " + eitherWord(names) + " register"
+	switch {
+	case want.Is(isa.Result):
+		return remedy
+	case declared.Bits() == want.Type.Bits():
+		return remedy + fmt.Sprintf("; cvt converts the value, and mov.b%d keeps the bits", declared.Bits())
+	}
+	return remedy + "; cvt changes the width"
+}
+
+func spaceRemedy(in *Instr, v *Variable) string {
+	if len(in.Spaces) > 1 {
+		return ""
+	}
+	for _, word := range in.Modifiers {
+		if _, ok := isa.ParseSpace(word); ok {
+			if other := isa.Parse(strings.Replace(in.Text, word, v.Space.String(), 1)); other.Mistake() == nil {
+				return "write " + other.Text
+			}
+		}
+	}
+	if len(in.Spaces) == 0 {
+		return fmt.Sprintf("add %s to the instruction, or make a generic address with cvta%[1]s", v.Space)
+	}
+	return ""
+}
+
+func kindRemedy(have *Operand, want *isa.Operand) string {
+	switch {
+	case want.Kind == isa.Address && (have.Kind == Reg || have.Kind == Var) && !have.Is(Bracketed):
+		return "put it in brackets"
+	case want.Kind != isa.Value || want.Lengths != nil || want.Is(isa.ConstantOnly):
+		return ""
+	case have.Kind == Special && want.Is(isa.Result):
+		return "special registers cannot be written"
+	case have.Kind == Special:
+		return "copy it to a register with mov first"
+	case want.Is(isa.Result):
+		return ""
+	case have.Is(Bracketed):
+		return "load the value with ld first"
+	case have.Kind == Var:
+		return "load its value with ld, or take its address with mov"
+	}
+	return ""
+}

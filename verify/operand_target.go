@@ -1,0 +1,108 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+func (c *operandChecker) checkAvailable(in *Instr, v *isa.Variant) {
+	ok, seen := c.variants[v]
+	if ok {
+		return
+	}
+	requirement := v.Requirement
+	if slices.Contains(c.program.Options, "map_f64_to_f32") {
+		requirement = slices.DeleteFunc(slices.Clone(requirement), isDoubles)
+	}
+	if !seen {
+		c.needs = append(c.needs, instrNeed{requirement, in.Syntax})
+	}
+	c.variants[v] = c.meets(in, requirement)
+}
+
+// isDoubles reports whether clause is the one that map_f64_to_f32 lifts.
+func isDoubles(clause isa.Clause) bool {
+	return clause.Feature == ".f64" && slices.Equal(clause.Targets, []isa.Target{{SM: 13}})
+}
+
+func (c *operandChecker) checkSpecial(in *Instr, s isa.Special) {
+	if c.specials[s] == available {
+		return
+	}
+	if c.specials[s] == unchecked {
+		c.needs = append(c.needs, instrNeed{s.Requirement(), in.Syntax})
+	}
+	c.specials[s] = unavailable
+	if c.meets(in, s.Requirement()) {
+		c.specials[s] = available
+	}
+}
+
+// meets reports whether the module meets a requirement of in. If not, it reports
+// the clause that asks for the most, so that one change is enough.
+func (c *operandChecker) meets(in *Instr, requirement isa.Requirement) bool {
+	version, target := c.program.Version, c.program.Target
+	if version == 0 || target.SM == 0 || requirement.Allows(version, target) {
+		return true // a faulty header has been reported
+	}
+	unmet := slices.DeleteFunc(slices.Clone(requirement), func(clause isa.Clause) bool { return clause.Allows(version, target) })
+	if i := slices.IndexFunc(unmet, func(clause isa.Clause) bool { return clause.Removed }); i >= 0 {
+		c.reportRemoved(in, unmet[i])
+	} else if _, ok := requirement.On(target); ok {
+		c.reportVersion(in, slices.MaxFunc(unmet, func(a, b isa.Clause) int { return cmp.Compare(a.Version, b.Version) }))
+	} else {
+		c.reportTarget(in, requirement, slices.MaxFunc(unmet, func(a, b isa.Clause) int { return cmp.Compare(a.Reach(target), b.Reach(target)) }))
+	}
+	return false
+}
+
+func featureOf(in *Instr, clause isa.Clause) string {
+	switch {
+	case clause.Feature == "" || clause.Feature == in.Opcode:
+		return in.Text
+	case clause.Feature[0] == '%':
+		return clause.Feature
+	}
+	return clause.Feature + " in " + in.Text
+}
+
+func (c *operandChecker) reportVersion(in *Instr, clause isa.Clause) {
+	c.reportAt(in, c.mnemonicSpan(in, clause.Feature), codeVersion,
+		fmt.Sprintf("%s needs PTX %s, but the module is .version %s", featureOf(in, clause), clause.Version, c.program.Version),
+		fmt.Sprintf("write .version %s or later", clause.Version))
+}
+
+func (c *operandChecker) reportTarget(in *Instr, requirement isa.Requirement, clause isa.Clause) {
+	remedy := ""
+	for _, target := range isa.Targets() {
+		version, ok := requirement.On(target)
+		if ok && (remedy == "" || target.SM == c.program.Target.SM) {
+			remedy = fmt.Sprintf("write .target %s, with .version %s or later", target, version)
+			if target.SM >= c.program.Target.SM {
+				break
+			}
+		}
+	}
+	c.reportAt(in, c.mnemonicSpan(in, clause.Feature), codeTarget,
+		fmt.Sprintf("%s needs %s, but the target is %s", featureOf(in, clause), clause.Where(), c.program.Target), remedy)
+}
+
+func (c *operandChecker) reportRemoved(in *Instr, clause isa.Clause) {
+	message := fmt.Sprintf("%s is not allowed from PTX %s on", featureOf(in, clause), clause.Version)
+	if len(clause.Targets) > 0 {
+		message += ", for " + clause.Where()
+	}
+	var forms []string
+	for _, form := range in.Successors(c.program.Version, c.program.Target) {
+		forms = append(forms, form.Text)
+	}
+	remedy := ""
+	if len(forms) > 0 {
+		remedy = "use " + strings.Join(forms, " or ")
+	}
+	c.reportAt(in, c.mnemonicSpan(in, clause.Feature), codeVersion, message, remedy)
+}
