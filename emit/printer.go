@@ -132,8 +132,7 @@ func (p *printer) commentsBefore(offset int32) {
 			p.startLine(c.Start, 0)
 		case p.lineEnded || len(p.out) == 0 || p.source == "" || p.breaksBefore(c.Start) > 0:
 			p.startLine(c.Start, p.depth)
-		default:
-			p.trimSpaces()
+		case p.out[len(p.out)-1] != ' ':
 			p.put(" ")
 		}
 		p.comment(c.Text)

@@ -93,7 +93,7 @@ dimension : '[' (integer {p.dimension()} | {p.openDimension()}) ']' ;
 
 initializer
     : '{' {p.open()} (initializer (',' initializer)*)? '}' {p.braces()}
-    | NAME {p.name()} ('=' value {p.field()} | generic? offset?)
+    | NAME {p.name()} ('=' (name | value) {p.field()} | generic? offset?)
     | INTEGER {p.integer()} ('(' (name generic? offset? | expression) ')' {p.apply()} | operators)?
     | SINGLE {p.float()}
     | (prefixed | parenthesized | DOUBLE {p.float()} | WARP_SZ {p.name()}) operators?

@@ -58,6 +58,8 @@ func (l *lookahead) LA(int) int { return int(l.Type) }
 // GetTokenStream shadows the runtime's method, as do all that follow.
 func (p *Base) GetTokenStream() antlr.TokenStream { return &p.input }
 
+func (p *Base) GetInputStream() antlr.IntStream { return &p.input }
+
 func (p *Base) GetCurrentToken() antlr.Token { return nil }
 
 func (p *Base) Match(tokenType int) antlr.Token {

@@ -53,7 +53,7 @@ type phrase struct {
 }
 
 func phrases() []phrase {
-	constant := []int32{PtxParserINTEGER, PtxParserSINGLE, PtxParserWARP_SZ, PtxParserLPAREN, PtxParserPLUS, PtxParserMINUS, PtxParserBANG, PtxParserTILDE}
+	constant := []int32{PtxParserINTEGER, PtxParserSINGLE, PtxParserDOUBLE, PtxParserWARP_SZ, PtxParserLPAREN, PtxParserPLUS, PtxParserMINUS, PtxParserBANG, PtxParserTILDE}
 	storage := []int32{PtxParserSPACE, PtxParserMEMORY, PtxParserCONST, PtxParserALIGN, PtxParserATTRIBUTE}
 	return []phrase{
 		{"a directive", PtxParserVERSION, append(storage, scanner.EOF, PtxParserTARGET, PtxParserADDRESS_SIZE, PtxParserALIAS, PtxParserPRAGMA,
@@ -63,8 +63,8 @@ func phrases() []phrase {
 		{"", PtxParserALIAS, append(storage, PtxParserWORD, PtxParserTYPE, PtxParserOPAQUE, PtxParserVECTOR, PtxParserLINKAGE,
 			PtxParserUNIFIED, PtxParserFUNC, PtxParserENTRY)}, // a modifier standing apart is legal, and never what is missing
 		{"", PtxParserOPERATOR, []int32{PtxParserPLUS, PtxParserMINUS, PtxParserPIPE, PtxParserLESS, PtxParserGREATER, PtxParserQUESTION}},
-		{"an operand", PtxParserDOTTED, append(constant, PtxParserDOUBLE, PtxParserNAME, PtxParserSINK, PtxParserLBRACKET, PtxParserLBRACE)},
-		{"a constant", PtxParserDOUBLE, constant},
+		{"an operand", PtxParserDOTTED, append(constant, PtxParserNAME, PtxParserSINK, PtxParserLBRACKET, PtxParserLBRACE)},
+		{"a constant", PtxParserTILDE, constant},
 		{"an integer", PtxParserINTEGER, []int32{PtxParserWARP_SZ}},
 		{"a name", PtxParserNAME, nil},
 		{"a string", PtxParserSTRING, nil},

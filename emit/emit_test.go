@@ -1,0 +1,155 @@
+package emit_test
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"pgregory.net/rapid"
+
+	"github.com/ptxtool/ptxtool/ast"
+	"github.com/ptxtool/ptxtool/emit"
+	"github.com/ptxtool/ptxtool/grammar"
+	"github.com/ptxtool/ptxtool/internal/testenv"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+type failer interface {
+	Helper()
+	Fatalf(string, ...any)
+}
+
+func parse(t failer, text string) *ast.File {
+	t.Helper()
+	file, list := grammar.Parse("k.ptx", []byte(text))
+	if len(list) > 0 {
+		t.Fatalf("%v\nin:\n%s", list, text)
+	}
+	return file
+}
+
+func samples(t testing.TB) map[string]string {
+	paths, err := filepath.Glob("testdata/*.ptx")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no samples: %v", err)
+	}
+	texts := map[string]string{}
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		texts[path] = string(text)
+	}
+	return texts
+}
+
+var ignorePositions = cmpopts.IgnoreTypes(ast.Span{})
+
+func TestGolden(t *testing.T) {
+	styles := map[string]func(*ast.File) []byte{".golden": emit.File, ".canonical": emit.Canonical}
+	for path, text := range samples(t) {
+		for extension, format := range styles {
+			golden := strings.TrimSuffix(path, ".ptx") + extension
+			t.Run(filepath.Base(golden), func(t *testing.T) {
+				got := format(parse(t, text))
+				if *update {
+					if err := os.WriteFile(golden, got, 0o644); err != nil {
+						t.Fatal(err)
+					}
+				}
+				want, err := os.ReadFile(golden)
+				if err != nil {
+					t.Fatal(err)
+				}
+				for name, variant := range map[string]string{
+					"as it is": text, "formatted": string(got),
+					"with CRLF": strings.ReplaceAll(text, "\n", "\r\n"), "with CR": strings.ReplaceAll(text, "\n", "\r"),
+				} {
+					if diff := cmp.Diff(string(want), string(format(parse(t, variant)))); diff != "" {
+						t.Errorf("%s (-want +got):\n%s", name, diff)
+					}
+				}
+			})
+		}
+	}
+}
+
+func commentWords(f *ast.File) (words []string) {
+	for _, c := range f.Comments {
+		words = append(words, strings.Fields(c.Text)...)
+	}
+	return words
+}
+
+// Comments and line breaks may stand around any node, and must neither get lost nor unsettle the layout.
+func TestCommentsAnywhere(t *testing.T) {
+	text := samples(t)[filepath.Join("testdata", "syntax.ptx")]
+	original := parse(t, text)
+	isEdge := map[int32]bool{}
+	ast.Inspect(original.Modules[0], func(n ast.Node) bool {
+		isEdge[n.Bounds().Start], isEdge[n.Bounds().End] = true, true
+		return true
+	})
+	var edges []int32
+	for offset := range int32(len(text)) {
+		if isEdge[offset] && offset > 0 {
+			edges = append(edges, offset)
+		}
+	}
+	fillers := rapid.SampledFrom([]string{"", "", "", "\n", "\n\n", " /* a */ ", " // b\n", "\n// c\n", "\n/* d\n e */", "\n# 1 \"f\"\n", " /* g */\n\n"})
+	testenv.Property(t, func(t *rapid.T) {
+		var noisy strings.Builder
+		done := int32(0)
+		for i, filler := range rapid.SliceOfN(fillers, len(edges), len(edges)).Draw(t, "fillers") {
+			noisy.WriteString(text[done:edges[i]] + filler)
+			done = edges[i]
+		}
+		before := parse(t, noisy.String()+text[done:])
+		once := string(emit.File(before))
+		after := parse(t, once)
+		for what, diff := range map[string]string{
+			"the tree":       cmp.Diff(original.Modules[0].Stmts, after.Modules[0].Stmts, ignorePositions),
+			"the comments":   cmp.Diff(commentWords(before), commentWords(after)),
+			"its own output": cmp.Diff(strings.Split(once, "\n"), strings.Split(string(emit.File(after)), "\n")),
+			"canonical text": cmp.Diff(string(emit.Canonical(original)), string(emit.Canonical(before))),
+		} {
+			if diff != "" {
+				t.Fatalf("formatting changes %s:\n%s", what, diff)
+			}
+		}
+	})
+}
+
+func TestBuiltExpressionsGetParentheses(t *testing.T) {
+	one, two := ast.Uint(1), ast.Uint(2)
+	sum := &ast.Binary{Op: ast.Add, X: one, Y: two}
+	for want, x := range map[string]ast.Expr{
+		"(1 + 2) * 2":           &ast.Binary{Op: ast.Mul, X: sum, Y: two},
+		"1 + 2 - (1 + 2)":       &ast.Binary{Op: ast.Sub, X: sum, Y: sum},
+		"-(1 + 2)":              &ast.Unary{Op: ast.Sub, X: sum},
+		"-(0f3F800000)":         &ast.Unary{Op: ast.Sub, X: ast.Float32(1)},
+		"(1 ? 1 : 2) ? 1 : 2":   &ast.Conditional{Cond: &ast.Conditional{Cond: one, Then: one, Else: two}, Then: one, Else: two},
+		"[a+-8]":                ast.At(ast.Name("a"), -8),
+		"-9223372036854775808":  ast.Signed(-1 << 63),
+		`"a\042\012\\\303\251"`: ast.Quote("a\"\n\\é"),
+	} {
+		if got := emit.Expr(x); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func BenchmarkFile(b *testing.B) {
+	text := samples(b)[filepath.Join("testdata", "syntax.ptx")]
+	file := parse(b, strings.Repeat(text, 1000))
+	b.SetBytes(int64(len(file.Source.Text)))
+	for b.Loop() {
+		emit.File(file)
+	}
+}
