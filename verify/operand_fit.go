@@ -1,9 +1,7 @@
 package verify
 
 import (
-	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
@@ -262,68 +260,6 @@ func (c *operandChecker) fitAddress(have *Operand, want *isa.Operand) reason {
 	return wrongKind
 }
 
-func (c *operandChecker) fitVector(have *Operand, want *isa.Operand) misfit {
-	if have.Kind != Vector || have.Is(Bracketed) {
-		if want.Is(isa.Bare) {
-			return misfit{c.fitScalar(have, want), have, want}
-		}
-		return misfit{wrongKind, have, want}
-	}
-	if want.Lengths != nil && !slices.Contains(want.Lengths, len(have.Elems)) {
-		return misfit{wrongLength, have, want}
-	}
-	common := isa.NoType
-	for i := range have.Elems {
-		elem := &have.Elems[i]
-		if elem.Kind == Invalid {
-			return misfit{}
-		}
-		if why := c.fitElement(elem, want, elementType(have, want, i)); why != fits {
-			return misfit{why, elem, want}
-		}
-		if t := c.declaredType(elem); t != isa.NoType {
-			if common != isa.NoType && t.Bits() != common.Bits() {
-				return misfit{mixedElements, elem, want}
-			}
-			common = t
-		}
-	}
-	if want.Is(isa.Result) && common == isa.NoType {
-		return misfit{wrongKind, have, want}
-	}
-	return misfit{}
-}
-
-// elementType returns what the instruction takes element i of a vector as.
-func elementType(have *Operand, want *isa.Operand, i int) isa.Type {
-	switch {
-	case want.Is(isa.Pieces):
-		return want.Type.WithBits(want.Type.Bits() / len(have.Elems))
-	case want.Is(isa.Indexed) && i == 0:
-		return isa.U32
-	}
-	return want.Type
-}
-
-func (c *operandChecker) fitElement(elem *Operand, want *isa.Operand, t isa.Type) reason {
-	switch {
-	case elem.Is(Negated):
-		return wrongNegation
-	case elem.Is(Selected):
-		return wrongSelector
-	case elem.Is(Bracketed), elem.Kind == Reg && elem.Value != 0:
-		return wrongKind
-	case elem.Kind == Sink:
-		return only(want.Is(isa.Result), wrongKind)
-	case elem.Kind == Reg, elem.Kind == Special && !want.Is(isa.Result):
-		declared := c.declaredType(elem)
-		return only(declared == isa.NoType || holds(declared, t, want.Flags) || declared.IsInteger() && declared.Bits() == t.Bits(), wrongType)
-	case elem.Kind == Immediate && !want.Is(isa.Result):
-		return only(takesLiteral(t, elem.Type), wrongType)
-	}
-	return wrongKind
-}
-
 // declaredType returns the type of a register or a special register, and otherwise NoType.
 func (c *operandChecker) declaredType(o *Operand) isa.Type {
 	switch o.Kind {
@@ -333,74 +269,4 @@ func (c *operandChecker) declaredType(o *Operand) isa.Type {
 		return isa.Special(o.Index).Type()
 	}
 	return isa.NoType
-}
-
-// apply records in an operand that fits what the instruction takes it as.
-func (c *operandChecker) apply(in *Instr, have *Operand, want *isa.Operand) {
-	access := Read
-	if want.Is(isa.Result) {
-		if access = Written; want.Is(isa.Accumulator) {
-			access |= Read
-		}
-	}
-	switch {
-	case have.Kind == Invalid:
-	case have.Kind == Pair || have.Kind == Tuple:
-		for i := range have.Elems {
-			c.apply(in, &have.Elems[i], &want.Elems[i])
-			have.Flags |= have.Elems[i].Flags & (Read | Written)
-		}
-	case have.Kind == Vector:
-		for i := range have.Elems {
-			c.applyScalar(in, &have.Elems[i], elementType(have, want, i), access)
-		}
-		have.Type, have.Flags = have.Elems[len(have.Elems)-1].Type, have.Flags|access
-		if len(have.Elems) == 1 && (want.Lengths == nil || want.Is(isa.Pieces)) {
-			*have = have.Elems[0]
-		}
-	case want.Kind == isa.Tuple:
-		c.applyScalar(in, have, want.Elems[0].Type, Read)
-	case want.Kind == isa.Address || want.Is(isa.Pointer):
-		c.applyScalar(in, have, c.addressType(have), Read)
-	default:
-		c.applyScalar(in, have, want.Type, access)
-	}
-}
-
-// addressType returns the unsigned type that is as wide as an address operand.
-func (c *operandChecker) addressType(have *Operand) isa.Type {
-	if have.Kind == Reg {
-		return isa.U8.WithBits(c.declaredType(have).Bits())
-	}
-	return isa.U8.WithBits(c.program.AddressBits)
-}
-
-func (c *operandChecker) applyScalar(in *Instr, have *Operand, t isa.Type, access OperandFlags) {
-	switch have.Kind {
-	case Immediate:
-		have.Value = convertLiteral(have.Value, have.Type, t)
-	case Special:
-		c.checkSpecial(in, isa.Special(have.Index))
-	case Element:
-		for i := range have.Elems {
-			index := &have.Elems[i]
-			index.Type, index.Flags = c.declaredType(index), index.Flags|Read
-		}
-	}
-	have.Type, have.Flags = t, have.Flags|access
-}
-
-// convertLiteral returns the bits of a literal as another type, with zeros above them.
-func convertLiteral(value uint64, from, to isa.Type) uint64 {
-	switch {
-	case from == isa.F64 && to.Bits() == 32:
-		return uint64(math.Float32bits(float32(math.Float64frombits(value))))
-	case from == isa.F32 && to == isa.F64:
-		return math.Float64bits(float64(math.Float32frombits(uint32(value))))
-	case to == isa.Pred:
-		return min(value, 1)
-	case to.Bits() < 64:
-		return value & (1<<to.Bits() - 1)
-	}
-	return value
 }

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/ast/diag"
+	"github.com/ptxtool/ptxtool/verify/internal/wording"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
@@ -75,24 +75,7 @@ func (c *operandChecker) reportCount(in *Instr) {
 		remedy = "write " + strings.Join(syntaxes[:min(len(syntaxes), 2)], "; or ")
 	}
 	c.reportAt(in, in.Syntax.Span, codeOperandCount,
-		fmt.Sprintf("%s takes %s %s, not %d", in.Text, eitherNumber(slices.Compact(counts)), noun, len(in.Operands)), remedy)
-}
-
-func eitherNumber(numbers []int) string {
-	words := make([]string, len(numbers))
-	for i, n := range numbers {
-		words[i] = strconv.Itoa(n)
-	}
-	return eitherWord(words)
-}
-
-// eitherWord returns "a, b or c".
-func eitherWord(words []string) string {
-	last := len(words) - 1
-	if last < 1 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:last], ", ") + " or " + words[last]
+		fmt.Sprintf("%s takes %s %s, not %d", in.Text, wording.Either(slices.Compact(counts)), noun, len(in.Operands)), remedy)
 }
 
 func (c *operandChecker) reportMisfit(in *Instr, position int, m misfit) {
@@ -149,10 +132,10 @@ func locatePart(syntax ast.Expr, whole, part *Operand) (ast.Expr, *Operand) {
 // explainMisfit returns the rest of a sentence that starts with the operand's place.
 func (c *operandChecker) explainMisfit(in *Instr, m misfit) (code diag.Code, problem, remedy string) {
 	have, want := m.have, m.want
-	mustBe := fmt.Sprintf("must be %s, but is %s", describePlace(want), c.describeOperand(have))
+	mustBe := fmt.Sprintf("must be %s, but is %s", want.Description(), c.describeOperand(have))
 	switch m.reason {
 	case wrongLength:
-		return codeOperandKind, fmt.Sprintf("must have %s elements, but has %d", eitherNumber(want.Lengths), len(have.Elems)), ""
+		return codeOperandKind, fmt.Sprintf("must have %s elements, but has %d", wording.Either(want.Lengths), len(have.Elems)), ""
 	case wrongNegation:
 		if c.declaredType(have) == isa.Pred {
 			return codePredicate, "cannot be negated", "only a predicate that is read can have !"
@@ -188,9 +171,9 @@ func explainSelector(have *Operand, want *isa.Operand) string {
 	case want.Selectors == nil:
 		return "cannot have " + have.Selector()
 	case have.Is(Selected):
-		return fmt.Sprintf("can select %s, but not %s", eitherWord(want.Selectors), have.Selector())
+		return fmt.Sprintf("can select %s, but not %s", wording.Either(want.Selectors), have.Selector())
 	}
-	return "must select " + eitherWord(want.Selectors)
+	return "must select " + wording.Either(want.Selectors)
 }
 
 func describeValues(want *isa.Operand) string {
@@ -198,35 +181,6 @@ func describeValues(want *isa.Operand) string {
 		return strings.TrimSpace("a power of two " + want.Values.String())
 	}
 	return want.Values.String()
-}
-
-// describePlace says what fits want.
-func describePlace(want *isa.Operand) string {
-	switch {
-	case want.Kind == isa.Address:
-		return "an address in brackets"
-	case want.Kind == isa.Label:
-		return "a label"
-	case want.Kind == isa.BranchTable:
-		return "the label of a .branchtargets list"
-	case want.Kind != isa.Value:
-		return "of the form " + want.Name
-	case want.Is(isa.Discarded):
-		return "_"
-	case want.Is(isa.Pointer):
-		return "an address in an integer register"
-	case want.Type.IsOpaque():
-		return fmt.Sprintf("a %s, or a .u64 register that holds one", want.Type)
-	case want.Lengths != nil:
-		return fmt.Sprintf("a vector of %s %s values in braces", eitherNumber(want.Lengths), want.Type)
-	case want.Is(isa.ConstantOnly):
-		return "an integer constant"
-	case want.Type == isa.Pred:
-		return "a predicate"
-	case want.Is(isa.Result | isa.RegisterOnly):
-		return fmt.Sprintf("a %s register", want.Type)
-	}
-	return fmt.Sprintf("a %s value", want.Type)
 }
 
 // describeOperand says what have is.
@@ -307,7 +261,7 @@ func (c *operandChecker) typeRemedy(have *Operand, want *isa.Operand) string {
 			names = append(names, t.String())
 		}
 	}
-	remedy := "use a " + eitherWord(names) + " register"
+	remedy := "use a " + wording.Either(names) + " register"
 	switch {
 	case want.Is(isa.Result):
 		return remedy

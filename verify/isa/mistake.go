@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+	"github.com/ptxtool/ptxtool/verify/internal/wording"
 )
 
 // Mistake says why a Mnemonic is no instruction.
@@ -96,7 +97,7 @@ func strayMistake(nearest []placement, forms []*Form, subject string) *Mistake {
 		mistake.Message = fmt.Sprintf("%s does not go with the other modifiers of this %s", word, subject)
 	}
 	if mistake.Remedy == "" && len(gaps) > 0 {
-		mistake.Remedy = "in its place, use " + either(fillers(nearest))
+		mistake.Remedy = "in its place, use " + wording.Either(fillers(nearest))
 	}
 	if mistake.Remedy == "" {
 		mistake.Remedy = "the nearest form is " + p.form.String()
@@ -106,7 +107,7 @@ func strayMistake(nearest []placement, forms []*Form, subject string) *Mistake {
 
 func gapMistake(nearest []placement, text string) *Mistake {
 	return &Mistake{
-		Message: fmt.Sprintf("%s lacks %s", text, either(fillers(nearest))),
+		Message: fmt.Sprintf("%s lacks %s", text, wording.Either(fillers(nearest))),
 		Remedy:  "the nearest form is " + nearest[0].form.String(),
 	}
 }

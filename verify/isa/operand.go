@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/ptxtool/ptxtool/verify/internal/wording"
 )
 
 // Operand says what may stand in one place of a Variant.
@@ -102,9 +104,9 @@ func (v Values) String() string {
 		}
 	}
 	if v.Step != 0 {
-		return strings.TrimSpace(fmt.Sprintf("a multiple of %d %s", v.Step, either(parts)))
+		return strings.TrimSpace(fmt.Sprintf("a multiple of %d %s", v.Step, wording.Either(parts)))
 	}
-	return either(parts)
+	return wording.Either(parts)
 }
 
 // parseOperands reads "d|p, [a, b], [c]". Until a rule says otherwise, a value

@@ -1,6 +1,10 @@
 package isa
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ptxtool/ptxtool/verify/internal/wording"
+)
 
 // Requirement says in which versions and on which targets something exists:
 // where all its clauses are met. The zero Requirement is met everywhere.
@@ -88,7 +92,7 @@ func (c Clause) Where() string {
 			names = append(names, t.String())
 		}
 	}
-	return either(names)
+	return wording.Either(names)
 }
 
 // Reach ranks how much c asks of a target: 0 if t is enough, and otherwise more

@@ -3,6 +3,8 @@ package isa
 import (
 	"slices"
 	"strings"
+
+	"github.com/ptxtool/ptxtool/verify/internal/wording"
 )
 
 // rule is a line of the table that is neither a form nor a set.
@@ -169,7 +171,7 @@ func (u *use) choices(t *term) string {
 	if len(words) == 0 {
 		return "other modifiers"
 	}
-	return either(words)
+	return wording.Either(words)
 }
 
 func (u *use) describe(word string) string {
@@ -177,19 +179,6 @@ func (u *use) describe(word string) string {
 		return word
 	}
 	return "operand " + word
-}
-
-// either returns "a, b or c", with the middle of a long list left out.
-func either(words []string) string {
-	const most = 16
-	if len(words) > most {
-		words = slices.Concat(words[:3], []string{"..."}, words[len(words)-2:])
-	}
-	last := len(words) - 1
-	if last < 1 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:last], ", ") + " or " + words[last]
 }
 
 // clause reads the text of a needs or removed rule.
