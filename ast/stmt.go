@@ -62,6 +62,10 @@ type Data struct {
 	Span
 	Type   string
 	Values []Expr
+
+	// Bytes stands in for Values where all are decimal .b8 numbers. Those are
+	// most of a module with debug data, and need no node each.
+	Bytes []byte
 }
 
 // Dwarf is a line that starts with @@DWARF, the debug data of PTX 1.x.

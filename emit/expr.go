@@ -66,16 +66,23 @@ func (p *printer) leaf(offset int32, text string) {
 	p.put(text)
 }
 
-func commaSeparated[T ast.Expr](p *printer, list []T) {
+// asExprs widens a list of one kind of expression.
+func asExprs[T ast.Expr](list []T) []ast.Expr {
+	wide := make([]ast.Expr, len(list))
+	for i, x := range list {
+		wide[i] = x
+	}
+	return wide
+}
+
+func (p *printer) exprs(list []ast.Expr) {
 	for i, x := range list {
 		if i > 0 {
-			p.put(", ")
+			p.out = append(p.out, ',', ' ')
 		}
 		p.expr(x)
 	}
 }
-
-func (p *printer) exprs(list []ast.Expr) { commaSeparated(p, list) }
 
 func (p *printer) list(open string, elems []ast.Expr, close string) {
 	p.put(open)

@@ -58,7 +58,19 @@ func (p *printer) word(text string) {
 	}
 }
 
-func (p *printer) number(n uint64) { p.out = strconv.AppendUint(p.out, n, 10) }
+func (p *printer) number(n uint64) {
+	// Debug data is mostly numbers of one byte.
+	switch {
+	case n < 10:
+		p.out = append(p.out, '0'+byte(n))
+	case n < 100:
+		p.out = append(p.out, '0'+byte(n/10), '0'+byte(n%10))
+	case n < 1000:
+		p.out = append(p.out, '0'+byte(n/100), '0'+byte(n/10%10), '0'+byte(n%10))
+	default:
+		p.out = strconv.AppendUint(p.out, n, 10)
+	}
+}
 
 // line starts a line for the node at offset, after the comments before it.
 func (p *printer) line(offset int32, depth int) {

@@ -50,8 +50,7 @@ func (p *printer) stmt(s ast.Stmt) {
 	case *ast.Instr:
 		p.instr(s)
 	case *ast.Data:
-		p.word(s.Type)
-		p.exprs(s.Values)
+		p.data(s)
 	case *ast.Loc:
 		p.loc(s)
 	case *ast.Label:
@@ -88,7 +87,7 @@ func (p *printer) directiveStmt(s ast.Stmt) {
 		p.number(uint64(s.Minor))
 	case *ast.Target:
 		p.put(".target ")
-		commaSeparated(p, s.Names)
+		p.exprs(asExprs(s.Names))
 	case *ast.AddressSize:
 		p.put(".address_size ")
 		p.expr(s.Bits)
@@ -105,7 +104,7 @@ func (p *printer) directiveStmt(s ast.Stmt) {
 		}
 	case *ast.Pragma:
 		p.put(".pragma ")
-		commaSeparated(p, s.Strings)
+		p.exprs(asExprs(s.Strings))
 		p.put(";")
 	case *ast.Alias:
 		p.put(".alias " + s.Name.Name + ", " + s.Aliasee.Name + ";")
@@ -168,6 +167,17 @@ func (p *printer) wrappedOperands(operands []ast.Expr) {
 		p.expr(x)
 	}
 	p.depth--
+}
+
+func (p *printer) data(d *ast.Data) {
+	p.word(d.Type)
+	p.exprs(d.Values)
+	for i, value := range d.Bytes {
+		if i > 0 {
+			p.put(", ")
+		}
+		p.number(uint64(value))
+	}
 }
 
 func (p *printer) loc(loc *ast.Loc) {

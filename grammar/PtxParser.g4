@@ -6,9 +6,6 @@
 //
 // After a syntax error the parser skips to the next statement and enters module,
 // blockRest or sectionRest afresh, so those rules start between statements.
-//
-// Entering a rule costs an allocation, so the rules that run once for each line
-// of a module (blockRest, instruction, sectionRest) spell out their common cases.
 parser grammar PtxParser;
 
 options {
@@ -38,28 +35,27 @@ definition : {p.beginDefinition()} (LINKAGE {p.linkage()})? (variables | kernel 
 
 sourceFile : FILE {p.begin()} integer STRING {p.str()} (',' integer (',' integer)?)? {p.sourceFile()} ;
 
-loc
-    : LOC {p.begin()} INTEGER {p.coordinate()} INTEGER {p.coordinate()} INTEGER {p.coordinate()}
-      ( ',' FUNCTION_NAME (NAME | WORD) {p.name()} ('+' integer {p.offset()})?
-        ',' INLINED_AT INTEGER {p.coordinate()} INTEGER {p.coordinate()} INTEGER {p.coordinate()}
-      )? {p.loc()}
-    ;
+loc : LOC {p.begin()} place (',' FUNCTION_NAME debugSymbol ',' INLINED_AT place)? {p.loc()} ;
+
+place : INTEGER {p.coordinate()} INTEGER {p.coordinate()} INTEGER {p.coordinate()} ;
+
+debugSymbol : (NAME | WORD) {p.name()} ('+' integer {p.offset()})? ;
 
 dwarf : DWARF {p.dwarf()} ;
 
 section : SECTION {p.begin()} WORD {p.name()} '{' {p.openSection()} sectionRest ;
 
-sectionRest
-    : ( NAME {p.beginStatement()} ':' {p.label()}
-      | TYPE {p.beginStatement()}
-        ( (INTEGER {p.integer()} | negative) (',' (INTEGER {p.integer()} | negative))*
-        | NAME {p.name()} ('+' integer {p.offset()} | '-' name {p.difference()})?
-        | WORD {p.name()} ('+' integer {p.offset()})?
-        ) {p.data()}
-      )* '}' {p.closeScope()}
+sectionRest : (NAME {p.beginStatement()} ':' {p.label()} | data)* '}' {p.closeScope()} ;
+
+data
+    : TYPE {p.beginStatement()}
+      ( datum (',' datum)*
+      | NAME {p.name()} ('+' integer {p.offset()} | '-' name {p.difference()})?
+      | WORD {p.name()} ('+' integer {p.offset()})?
+      ) {p.data()}
     ;
 
-negative : '-' {p.open()} INTEGER {p.integer()} {p.unary()} ;
+datum : INTEGER {p.datum()} | '-' {p.spillBytes()} {p.open()} INTEGER {p.integer()} {p.unary()} ;
 
 // Variables
 
@@ -138,28 +134,20 @@ pointer
 
 body : '{' {p.openBody()} blockRest ;
 
-blockRest
-    : ( (DOTTED | guard (DOTTED | NAME)) {p.beginStatement()} instruction
-      | NAME {p.beginStatement()} (':' (prototype | targets | {p.label()}) | instruction)
-      | loc
-      | '{' {p.openBlock()} blockRest
-      | pragma
-      | target
-      | {p.beginDefinition()} (variables | (LINKAGE {p.linkage()})? function ';' {p.endFunction()})
-      )* '}' {p.closeScope()}
+blockRest : statement* '}' {p.closeScope()} ;
+
+statement
+    : (DOTTED | guard (DOTTED | NAME)) {p.beginStatement()} instruction
+    | NAME {p.beginStatement()} (':' (prototype | targets | {p.label()}) | instruction)
+    | '{' {p.openBlock()} blockRest
+    | {p.beginDefinition()} (variables | (LINKAGE {p.linkage()})? function ';' {p.endFunction()})
+    | loc
+    | pragma
+    | target
     ;
 
-// What follows the opcode. Only the first operand may be a sink or a pair.
-instruction
-    : modifier*
-      ( (DOTTED {p.dotted()} | NAME {p.name()} (suffix | pair)? | address | firstOperand)
-        ( ','
-          ( DOTTED {p.dotted()} | NAME {p.name()} suffix? | address
-          | INTEGER {p.integer()} operators? | SINGLE {p.float()} | vectorOperand | constantOperand
-          )
-        )*
-      )? ';' {p.instruction()}
-    ;
+// What follows the opcode.
+instruction : modifier* (firstOperand (',' operand)*)? ';' {p.instruction()} ;
 
 guard : '@' {p.beginGuard()} ('!' {p.negateGuard()})? NAME {p.guardPredicate()} ;
 
@@ -175,9 +163,19 @@ labels : NAME {p.beginVar()} count? {p.endVar()} ;
 
 // Operands
 
+// Only the first operand may be a sink or a pair.
 firstOperand
-    : '_' {p.name()} ('|' name {p.pair()})?
+    : NAME {p.name()} (suffix | pair)?
+    | '_' {p.name()} ('|' name {p.pair()})?
     | vectorOperand pair?
+    | plainOperand
+    ;
+
+operand : NAME {p.name()} suffix? | vectorOperand | plainOperand ;
+
+plainOperand
+    : DOTTED {p.dotted()}
+    | address
     | INTEGER {p.integer()} operators?
     | SINGLE {p.float()}
     | constantOperand
@@ -203,18 +201,13 @@ offset : '+' expression {p.offset()} ;
 
 pair : '|' (NAME | '_') {p.name()} {p.pair()} ;
 
-vectorOperand : '{' {p.open()} (NAME {p.name()} selector? | element) (',' (NAME {p.name()} selector? | element))* '}' {p.braces()} ;
+vectorOperand : '{' {p.open()} element (',' element)* '}' {p.braces()} ;
 
-element : DOTTED {p.dotted()} | '_' {p.name()} | value ;
+element : register | '_' {p.name()} | value ;
 
 address
-    : '[' {p.open()}
-      ( NAME {p.name()}
-        ( '+' (INTEGER {p.integer()} | prefixed | parenthesized | WARP_SZ {p.name()}) operators? {p.offset()}
-        | (',' (name | vectorOperand))+
-        )?
-      | expression
-      ) ']' {p.address()} (UNIFIED {p.selector()})?
+    : '[' {p.open()} (name (offset | (',' (name | vectorOperand))+)? | expression) ']' {p.address()}
+      (UNIFIED {p.selector()})?
     ;
 
 // Constant expressions (manual 4.5.4). The builder applies precedence.

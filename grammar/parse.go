@@ -15,9 +15,11 @@ import (
 )
 
 // This needs ANTLR 4.13.2 as antlr4 on PATH. internal/parser leans on the shape of what that version writes.
+// The gofmt rule spares each call of a rule its context object: see Base.EnterRule.
 //go:generate antlr4 -Dlanguage=Go -no-listener -Werror -package reference -o internal/reference PtxLexer.g4
 //go:generate antlr4 -Dlanguage=Go -no-listener -Werror -package parser -o internal/parser -lib internal/reference PtxParser.g4
-//go:generate gofmt -w internal/reference internal/parser
+//go:generate gofmt -w internal/reference
+//go:generate gofmt -w -r "f(p, p.GetParserRuleContext(), p.GetState()) -> nil" internal/parser/ptx_parser.go
 //go:generate go run ./internal/dfagen internal/reference/PtxLexer.interp internal/scanner/tables.go
 
 // The limits of the parser. See also diag.MaxSourceBytes.

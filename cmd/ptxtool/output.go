@@ -3,9 +3,7 @@ package main
 import (
 	"io"
 	"os"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -40,36 +38,4 @@ func writeOutput(cmd *cobra.Command, path string, data []byte) error {
 		return err
 	}
 	return files.Write(path, data)
-}
-
-// progress shows how far a long job has come, on a terminal only.
-type progress struct {
-	cmd         *cobra.Command
-	total, done int
-	started     time.Time
-	bar         *progressbar.ProgressBar
-}
-
-func newProgress(cmd *cobra.Command, total int) *progress {
-	return &progress{cmd: cmd, total: total, started: time.Now()}
-}
-
-// step counts one piece of work. The bar appears once the job has lasted a moment.
-func (p *progress) step() {
-	const patience = 500 * time.Millisecond
-	p.done++
-	if out := p.cmd.ErrOrStderr(); p.bar == nil && p.done < p.total && time.Since(p.started) > patience && isTerminal(out) {
-		p.bar = progressbar.NewOptions(p.total, progressbar.OptionSetWriter(out), progressbar.OptionShowCount(),
-			progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(patience/5), progressbar.OptionSetDescription(p.cmd.Name()))
-	}
-	if p.bar != nil {
-		_ = p.bar.Set(p.done) // a bar that cannot be drawn harms nothing
-	}
-}
-
-// clear takes the bar off the screen until the next step, so that other output has the line.
-func (p *progress) clear() {
-	if p.bar != nil {
-		_ = p.bar.Clear()
-	}
 }

@@ -18,21 +18,24 @@ type Base struct {
 	*antlr.BaseParser
 	builder
 
-	input    lookahead
-	handler  errorHandler
-	context  antlr.ParserRuleContext
-	contexts []antlr.ParserRuleContext // of the rules that enclose it
+	input   lookahead
+	handler errorHandler
+
+	frames []frame // frames[0] stands for no rule
+	top    int
 
 	// The first decision since the last token was matched. All that may stand
 	// here follows from it; later ones have already ruled out optional parts.
-	decided         bool
-	decisionState   int
-	decisionContext antlr.ParserRuleContext
+	decisionState int
+	decisionFrame int // 0 if there has been none
 
 	// Where parsing last went on after an error, and one more than the statements by then.
 	resumedAt int32
 	lostAfter int
 }
+
+// frame is a rule in progress.
+type frame struct{ invokingState, parent int }
 
 // Parse parses all of source.
 func Parse(source *diag.Source) (*ast.File, diag.List) {
@@ -70,7 +73,7 @@ func (p *Base) Match(tokenType int) antlr.Token {
 }
 
 func (p *Base) Consume() antlr.Token {
-	p.token, p.decided = p.input.Token, false
+	p.token, p.decisionFrame = p.input.Token, 0
 	next := scanner.Next(p.source.Text, p.token.End)
 	for next.Type >= PtxParserLINE_COMMENT && next.Type <= PtxParserPREPROCESSOR {
 		p.setAside(next)
@@ -80,14 +83,16 @@ func (p *Base) Consume() antlr.Token {
 	return nil
 }
 
-func (p *Base) GetParserRuleContext() antlr.ParserRuleContext { return p.context }
-
-func (p *Base) EnterRule(context antlr.ParserRuleContext, _, _ int) {
-	p.contexts = append(p.contexts, p.context)
-	p.context = context
+// EnterRule gets no context. All that an error needs of one is the state that
+// invoked the rule, and a frame keeps that. The frames under the first decision
+// stay as they are, even once their rules have ended.
+func (p *Base) EnterRule(_ antlr.ParserRuleContext, _, _ int) {
+	slot := max(p.top, p.decisionFrame) + 1
+	p.frames = append(p.frames[:slot], frame{invokingState: p.GetState(), parent: p.top})
+	p.top = slot
 }
 
-func (p *Base) ExitRule() { p.context = pop(&p.contexts) }
+func (p *Base) ExitRule() { p.top = p.frames[p.top].parent }
 
 func (p *Base) EnterOuterAlt(antlr.ParserRuleContext, int) {}
 
@@ -106,8 +111,8 @@ type errorHandler struct {
 
 // Sync is called before each decision.
 func (h *errorHandler) Sync(antlr.Parser) {
-	if p := h.base; !p.decided {
-		p.decided, p.decisionState, p.decisionContext = true, p.GetState(), p.context
+	if p := h.base; p.decisionFrame == 0 {
+		p.decisionState, p.decisionFrame = p.GetState(), p.top
 	}
 }
 

@@ -1,6 +1,8 @@
 package parser
 
 import (
+	"slices"
+
 	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/grammar/internal/scanner"
@@ -34,6 +36,7 @@ type builder struct {
 	labels    slab[ast.Label]
 	locs      slab[ast.Loc]
 	lines     slab[ast.Data]
+	rawBytes  slab[byte]
 	decls     slab[ast.Decl]
 	vars      slab[ast.Var]
 	lists     slab[ast.Expr]
@@ -47,6 +50,7 @@ type partial struct {
 	guard     *ast.Guard
 	exprStack
 	coordinates []uint32
+	bytes       []byte
 
 	linkageWord string
 	decl        *ast.Decl
@@ -74,7 +78,12 @@ func (b *builder) from(start int32) ast.Span { return ast.Span{Start: start, End
 
 func (b *builder) begin() { b.start = b.token.Start }
 
-func (b *builder) add(stmt ast.Stmt) { b.stmts = append(b.stmts, stmt) }
+func (b *builder) add(stmt ast.Stmt) {
+	if len(b.stmts) == cap(b.stmts) {
+		b.stmts = slices.Grow(b.stmts, len(b.stmts)) // append would grow it by only a quarter
+	}
+	b.stmts = append(b.stmts, stmt)
+}
 
 func (b *builder) openScope(s scope) {
 	if len(b.scopes) == MaxDepth {

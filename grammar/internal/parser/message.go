@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/antlr4-go/antlr/v4"
+
 	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/grammar/internal/scanner"
 )
@@ -33,16 +35,25 @@ func (p *Base) expectedTokens() (types []int32) {
 	if p.Interpreter == nil {
 		p.Interpreter = NewPtxParser(nil).Interpreter
 	}
-	if p.SetParserRuleContext(p.context); p.decided {
+	if p.decisionFrame != 0 {
 		p.SetState(p.decisionState)
-		p.SetParserRuleContext(p.decisionContext)
+		p.top = p.decisionFrame
 	}
+	p.SetParserRuleContext(p.contextOf(p.top))
 	for _, interval := range p.GetExpectedTokens().GetIntervals() {
 		for t := interval.Start; t < interval.Stop; t++ {
 			types = append(types, int32(t))
 		}
 	}
 	return types
+}
+
+// contextOf makes the chain of contexts that the runtime would have had for a frame.
+func (p *Base) contextOf(slot int) antlr.ParserRuleContext {
+	if slot == 0 {
+		return nil
+	}
+	return antlr.NewBaseParserRuleContext(p.contextOf(p.frames[slot].parent), p.frames[slot].invokingState)
 }
 
 // phrase names a set of tokens. It is used when its key is expected, and stands for that and the others.

@@ -85,9 +85,9 @@ func (p *PtxParser) attempt() (finished bool, stop bailout) {
 			}
 		}
 	}()
-	p.context, p.contexts, p.decided = nil, p.contexts[:0], false
+	p.frames, p.top, p.decisionFrame = make([]frame, 1, 32), 0, 0
 	for len(p.scopes) > 0 {
-		if p.SetState(-1); p.inSection() {
+		if p.decisionFrame = 0; p.inSection() {
 			p.SectionRest()
 		} else {
 			p.BlockRest()
