@@ -37,7 +37,10 @@ type Options struct {
 
 // Parse translates one module. A fault in the input comes back as a diag.List.
 func Parse(name string, src []byte, opts Options) (module *ssa.Module, err error) {
-	source := diag.NewSource(name, src)
+	source, err := diag.NewSource(name, src)
+	if err != nil {
+		return nil, err
+	}
 	m, err := ir.Read(source, opts.AddressBits)
 	if err != nil {
 		return nil, err

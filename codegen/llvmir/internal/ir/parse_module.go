@@ -27,9 +27,6 @@ func Read(source *diag.Source, pointerBits int) (m *Module, err error) {
 			Message: "this is LLVM bitcode; turn it into text with llvm-dis", Remedy: "run: llvm-dis -o kernel.ll kernel.bc",
 		}}
 	}
-	if len(source.Text) > math.MaxInt32 {
-		m.Fail(0, Unsupported, "a file of IR may have 2 GiB at most")
-	}
 	p := m.parserAt(0)
 	p.askedBits = pointerBits
 	p.setPointers(64, false, 0)
