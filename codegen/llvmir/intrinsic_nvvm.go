@@ -43,7 +43,7 @@ func (t *translator) nvvm(c *intrinsic) parts {
 	case family == "ptr" || stem == "internal.addrspace.wrap":
 		t.want(c, "p:p")
 		return t.b.One(t.b.Cast(t.pointer(&c.args[0]), t.space(c.in.Type.Space)))
-	case family == "move" || family == "bitcast" || stem == "lohi.i2d" || stem == "d2i.lo" || stem == "d2i.hi":
+	case family == "move" || family == "bitcast" || name == "lohi.i2d" || stem == "d2i.lo" || stem == "d2i.hi":
 		return t.moveBits(c, stem == "d2i.hi")
 	case family == "rotate" || name == "swap.lo.hi.b64":
 		return t.rotate(c)
