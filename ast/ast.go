@@ -19,19 +19,16 @@ type Node interface{ Bounds() Span }
 // File is one parsed input. It has one module, unless it is the output of
 // cuobjdump, which may have several.
 type File struct {
-	Source   *diag.Source
-	Modules  []*Module
-	Comments []Comment // in source order
+	Source  *diag.Source
+	Modules []*Module
 }
 
 // Module is one unit of assembly: a .version directive and all that follows it.
 type Module struct {
 	Span
-	Source *diag.Source // nil if a program built the module
-	Stmts  []Stmt
-
-	// Comments is this module's part of File.Comments.
-	Comments []Comment
+	Source   *diag.Source // nil if a program built the module
+	Stmts    []Stmt
+	Comments []Comment // in source order
 
 	// Damaged says that syntax errors cost the module some statements, so that
 	// a name may be missing only because its declaration did not parse.

@@ -54,6 +54,10 @@ type Section struct {
 	Span
 	Name  string
 	Stmts []Stmt
+
+	// When a module is streamed, a long section comes in parts. All but the
+	// first are Resumed, and all but the last are Unfinished.
+	Resumed, Unfinished bool
 }
 
 // Data is one line of a Section, such as ".b8 1, 2" or ".b32 .debug_loc+8".

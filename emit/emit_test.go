@@ -80,8 +80,22 @@ func TestGolden(t *testing.T) {
 	}
 }
 
+func TestFormatStreamsToTheSameText(t *testing.T) {
+	texts := samples(t)
+	texts["a long section"] = ".section .a {\n" + strings.Repeat("L: .b8 1, 2 // c\n\n.b32 L+4\n.b8 3\n", 2000) + "} // end\n.entry k { ret; }"
+	texts["many functions"] = strings.Repeat(texts[filepath.Join("testdata", "comments.ptx")], 50)
+	for name, text := range texts {
+		for canonical, want := range map[bool][]byte{false: emit.File(parse(t, text)), true: emit.Canonical(parse(t, text))} {
+			got, _ := emit.Format(name, []byte(text), canonical)
+			if diff := cmp.Diff(string(want), string(got)); diff != "" {
+				t.Errorf("%s (-whole +streamed):\n%s", name, diff)
+			}
+		}
+	}
+}
+
 func commentWords(f *ast.File) (words []string) {
-	for _, c := range f.Comments {
+	for _, c := range f.Modules[0].Comments {
 		words = append(words, strings.Fields(c.Text)...)
 	}
 	return words

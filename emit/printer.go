@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"github.com/ptxtool/ptxtool/ast"
-	"github.com/ptxtool/ptxtool/ast/diag"
 )
 
 // printer lays out lines and weaves the comments in. It ends a line only when
 // the next one starts, so that a comment can still trail it.
 type printer struct {
 	out       []byte
+	module    *ast.Module
 	source    string // "" when the author's layout is not followed
 	canonical bool
 	compact   bool
@@ -31,18 +31,25 @@ const noComment = math.MaxInt32
 // tabs also caps the indentation, which would make the output quadratic in the depth.
 const tabs = "\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t"
 
-func newPrinter(source *diag.Source, comments []ast.Comment) *printer {
-	p := &printer{}
-	if source != nil {
-		p.source = source.Text
-		p.out = make([]byte, 0, len(source.Text)+len(source.Text)/2)
+// part prints a module, or the next part of one that is streamed.
+func (p *printer) part(m *ast.Module) {
+	switch {
+	case p.module == nil && m.Source != nil:
+		p.out = make([]byte, 0, 3*len(m.Source.Text)/2)
+	case p.module != nil && p.module != m && p.canonical:
+		p.put("\n\nFatbin ptx code:\n================")
+		p.wantBlank = true
 	}
-	p.setComments(comments)
-	return p
+	if p.module = m; p.canonical {
+		p.setComments(nil)
+	} else if p.setComments(m.Comments); m.Source != nil {
+		p.source = m.Source.Text
+	}
+	p.stmts(m.Stmts)
+	p.commentsBefore(noComment - 1)
 }
 
 func (p *printer) finish() []byte {
-	p.commentsBefore(noComment - 1)
 	if len(p.out) > 0 {
 		p.out = append(p.out, '\n')
 	}

@@ -13,9 +13,12 @@ func (p *printer) stmts(list []ast.Stmt) {
 	var previous ast.Stmt
 	for _, s := range list {
 		depth := p.depth
-		switch s.(type) {
+		switch s := s.(type) {
 		case *ast.Label, *ast.Prototype, *ast.Targets:
 			depth = max(0, depth-1)
+		case *ast.Section:
+			p.section(s)
+			continue
 		}
 		if p.source == "" && previous != nil && startsParagraph(previous, s) {
 			p.wantBlank = true
@@ -29,7 +32,7 @@ func (p *printer) stmts(list []ast.Stmt) {
 // startsParagraph places blank lines where there is no author's layout to follow.
 func startsParagraph(previous, s ast.Stmt) bool {
 	switch s.(type) {
-	case *ast.Func, *ast.Section:
+	case *ast.Func:
 		return true
 	case *ast.Label:
 		return is[*ast.Instr](previous) || is[*ast.Decl](previous)
@@ -68,10 +71,7 @@ func (p *printer) stmt(s ast.Stmt) {
 	case *ast.Targets:
 		p.targets(s)
 	case *ast.Section:
-		p.put(".section " + s.Name)
-		p.startLine(0, p.depth)
-		p.block(s.Stmts, s.End)
-		p.wantBlank = true
+		p.section(s)
 	default:
 		p.directiveStmt(s)
 	}
@@ -111,6 +111,22 @@ func (p *printer) directiveStmt(s ast.Stmt) {
 	case *ast.Dwarf:
 		p.put(s.Text)
 		p.lineEnded = true
+	}
+}
+
+// section starts its own line, since a part of one may have no heading.
+func (p *printer) section(s *ast.Section) {
+	if !s.Resumed {
+		p.wantBlank = p.wantBlank || p.source == ""
+		p.line(s.Start, p.depth)
+		p.put(".section " + s.Name)
+		p.startLine(0, p.depth)
+		p.open("{")
+	}
+	p.stmts(s.Stmts)
+	if !s.Unfinished {
+		p.close("}", s.End-1)
+		p.wantBlank = true
 	}
 }
 

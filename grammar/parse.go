@@ -6,6 +6,7 @@
 package grammar
 
 import (
+	"bytes"
 	"errors"
 	"strings"
 
@@ -41,19 +42,39 @@ const (
 // statement, and the module holds the statements that did parse. A file that is
 // not text at all has no modules.
 func Parse(name string, data []byte) (*ast.File, diag.List) {
+	file := &ast.File{Source: &diag.Source{Name: name}}
+	list := parse(name, bytes.Clone(data), false, func(m *ast.Module) {
+		file.Source, file.Modules = m.Source, append(file.Modules, m)
+	})
+	return file, list
+}
+
+// Stream is Parse in little memory, and so quicker, for a caller that needs to
+// see each function only once.
+//
+// It calls visit with the same *ast.Module again and again, each time with the
+// next Stmts and Comments, and with another for the next module of the file.
+// A part ends with a function's body or with a section, or a stretch of one.
+// Once visit returns, those two lists and all nodes inside bodies and sections
+// are reused. Other nodes, and all strings, stay valid; they share data, which
+// must not change afterwards.
+func Stream(name string, data []byte, visit func(part *ast.Module)) diag.List {
+	return parse(name, data, true, visit)
+}
+
+func parse(name string, data []byte, streaming bool, yield func(*ast.Module)) diag.List {
 	source, err := diag.NewSource(name, data)
 	if refusal := (diag.List{}); errors.As(err, &refusal) {
-		return &ast.File{Source: &diag.Source{Name: name}}, refusal
+		return refusal
 	}
 	// PTX taken out of a fat binary or from NVRTC ends as a C string does.
 	source.Text = strings.TrimRight(source.Text, "\x00")
 	if what, remedy := recognize(source.Text); what != "" {
-		return &ast.File{Source: source}, diag.List{{
-			Location: diag.Location{Position: diag.Position{File: name, Line: 1, Column: 1}},
-			Code:     Binary, Message: "this is " + what + ", not PTX text", Remedy: remedy,
-		}}
+		refusal := diag.FileErrorf(name, Binary, "this is %s, not PTX text", what)
+		refusal.Line, refusal.Column, refusal.Remedy = 1, 1, remedy
+		return diag.List{refusal}
 	}
-	return parser.Parse(source)
+	return parser.Parse(source, streaming, yield)
 }
 
 // recognize names the binary files that people mistake for PTX.

@@ -31,17 +31,17 @@ type Source struct {
 }
 
 // NewSource decodes a file as its byte-order mark says, if it has one, and drops
-// the mark. The error is a List.
+// the mark. The Source may share data, which must not change afterwards.
+// The error is a List.
 func NewSource(name string, data []byte) (*Source, error) {
 	if len(data) > MaxSourceBytes {
 		return nil, TooLarge(name)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), unsafe.String(unsafe.SliceData(data), len(data)))
 	if err != nil {
 		return nil, List{FileErrorf(name, Encoding, "the file is not text: %v", err)}
 	}
-	// Nothing else refers to text, so it needs no second copy.
-	return &Source{Name: name, Text: unsafe.String(unsafe.SliceData(text), len(text))}, nil
+	return &Source{Name: name, Text: text}, nil
 }
 
 // TooLarge refuses a file of more than MaxSourceBytes.

@@ -27,7 +27,6 @@ func forEachPTX(cmd *cobra.Command, args []string, w io.Writer, job func(path st
 	if err != nil {
 		return err
 	}
-	expectInput(paths[0])
 	work := func(path string) outcome {
 		data, err := files.Read(path, cmd.InOrStdin())
 		if list := (diag.List{}); errors.As(err, &list) {

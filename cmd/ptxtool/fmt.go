@@ -10,7 +10,6 @@ import (
 
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/emit"
-	"github.com/ptxtool/ptxtool/grammar"
 	"github.com/ptxtool/ptxtool/internal/files"
 )
 
@@ -47,15 +46,10 @@ a syntax error is reported and left alone.`,
 
 func (flags *fmtFlags) format(path string, original []byte) (o outcome) {
 	name := files.Name(path)
-	file, diagnostics := grammar.Parse(name, original)
+	formatted, diagnostics := emit.Format(name, original, flags.canonical)
 	if o.diagnostics = diagnostics; diagnostics.Has(diag.Error) {
 		return o
 	}
-	format := emit.File
-	if flags.canonical {
-		format = emit.Canonical
-	}
-	formatted := format(file)
 	if !flags.write && !flags.list && !flags.diff {
 		o.output = formatted
 		return o

@@ -22,15 +22,6 @@ func deferCollection() {
 	}
 }
 
-// expectInput readies the heap for working on the file at path. On a large one,
-// page faults would otherwise take as long as the work.
-func expectInput(path string) {
-	const large, heapPerByte, most = 512 << 10, 14, 512 << 20
-	if info, err := os.Stat(path); err == nil && info.Size() >= large {
-		reserveHugePages(int(min(heapPerByte*info.Size(), most)))
-	}
-}
-
 func paceFrom(liveBytes uint64) {
 	debug.SetGCPercent(int(max(100, 100*freeGrowth/max(liveBytes, runtimeMinimum))))
 	// The next collection frees this object, and so calls back.

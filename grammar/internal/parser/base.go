@@ -29,25 +29,24 @@ type Base struct {
 	decisionState int
 	decisionFrame int // 0 if there has been none
 
-	// Where parsing last went on after an error, and one more than the statements by then.
-	resumedAt int32
-	lostAfter int
+	resumedAt int32 // where parsing last went on after an error
 }
 
 // frame is a rule in progress.
 type frame struct{ invokingState, parent int }
 
-// Parse parses all of source.
-func Parse(source *diag.Source) (*ast.File, diag.List) {
+// Parse calls yield with each module of source or, if streaming, with each part of each.
+func Parse(source *diag.Source, streaming bool, yield func(*ast.Module)) diag.List {
 	// Unlike NewPtxParser this leaves the ATN serialised, until an error needs it.
 	p := &PtxParser{}
 	p.BaseParser = antlr.NewBaseParser(nil)
 	p.handler.base, p.resumedAt = &p.Base, -1
-	p.source, p.file = source, &ast.File{Source: source}
+	p.source, p.streaming, p.yield = source, streaming, yield
+	p.module, p.nodes = &ast.Module{Source: source}, &p.outer
 	p.Consume()
 	p.parseRecovering()
 	p.endModule(int32(len(source.Text)))
-	return p.file, p.diagnostics
+	return p.diagnostics
 }
 
 // lookahead is all of a token stream that an LL(1) parser uses.

@@ -30,13 +30,7 @@ func (b *builder) popIdent() *ast.Ident { return b.pop().(*ast.Ident) }
 
 // popFrom takes all values above height off the stack.
 func (b *builder) popFrom(height int) []ast.Expr {
-	if height == len(b.values) {
-		return nil
-	}
-	list := b.lists.take(len(b.values) - height)
-	for i := range list { // for so few, quicker than copy
-		list[i] = b.values[height+i]
-	}
+	list := b.lists.copyOf(b.values[height:])
 	b.values = b.values[:height]
 	return list
 }

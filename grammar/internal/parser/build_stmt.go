@@ -10,7 +10,7 @@ import (
 
 func (b *builder) version() {
 	// In the output of cuobjdump, a banner ends the module before it.
-	if n := len(b.stmts); n > 0 && b.stmts[n-1].Bounds().End < b.banner {
+	if b.lastEnd > 0 && b.lastEnd < b.banner {
 		b.endModule(b.banner)
 	}
 	major, minor, _ := strings.Cut(strings.TrimLeft(b.text()[len(".version"):], " \t"), ".")
@@ -102,12 +102,11 @@ func (b *builder) spillBytes() {
 func (b *builder) data() {
 	d := b.lines.new()
 	d.Span, d.Type, d.Values = b.from(b.start), b.word, b.popFrom(0)
-	if len(b.bytes) > 0 {
-		d.Bytes = b.rawBytes.take(len(b.bytes))
-		copy(d.Bytes, b.bytes)
-		b.bytes = b.bytes[:0]
-	}
+	d.Bytes, b.bytes = b.rawBytes.copyOf(b.bytes), b.bytes[:0]
 	b.add(d)
+	if b.streaming && len(b.stmts)-b.scopes[0].first >= sectionPart {
+		b.splitSection()
+	}
 }
 
 func (b *builder) label() {

@@ -15,31 +15,22 @@ const MaxDepth = 10_000
 // builder carries out the grammar's actions.
 type builder struct {
 	source      *diag.Source
-	file        *ast.File
 	diagnostics diag.List
 	token       scanner.Token // the one just matched
 
-	damaged  bool
-	comments int        // how many belong to earlier modules
-	banner   int32      // where the last banner ends
-	stmts    []ast.Stmt // of the module and of all open scopes
+	comments []ast.Comment // not yet handed over
+	banner   int32         // where the last banner ends
+	stmts    []ast.Stmt    // of the module and of all open scopes
 	scopes   []scope
 	partial
 
-	idents    slab[ast.Ident]
-	ints      slab[ast.Int]
-	floats    slab[ast.Float]
-	binaries  slab[ast.Binary]
-	addresses slab[ast.Address]
-	guards    slab[ast.Guard]
-	instrs    slab[ast.Instr]
-	labels    slab[ast.Label]
-	locs      slab[ast.Loc]
-	lines     slab[ast.Data]
-	rawBytes  slab[byte]
-	decls     slab[ast.Decl]
-	vars      slab[ast.Var]
-	lists     slab[ast.Expr]
+	// While streaming, what is inside a body or section comes from inner, and is recycled.
+	*nodes
+	outer, inner nodes
+	module       *ast.Module
+	yield        func(*ast.Module)
+	streaming    bool
+	lastEnd      int32 // of the last statement
 }
 
 // partial is the statement being built, and so what a syntax error discards.
@@ -83,13 +74,14 @@ func (b *builder) add(stmt ast.Stmt) {
 		b.stmts = slices.Grow(b.stmts, len(b.stmts)) // append would grow it by only a quarter
 	}
 	b.stmts = append(b.stmts, stmt)
+	b.lastEnd = b.token.End
 }
 
 func (b *builder) openScope(s scope) {
 	if len(b.scopes) == MaxDepth {
 		b.exceed("blocks are nested more than %d deep")
 	}
-	s.first = len(b.stmts)
+	s.first, b.nodes = len(b.stmts), &b.inner
 	b.scopes = append(b.scopes, s)
 }
 
@@ -106,7 +98,7 @@ func (b *builder) openSection() {
 func (b *builder) closeScope() {
 	s := pop(&b.scopes)
 	s.span.End = b.token.End
-	*s.stmts = append([]ast.Stmt(nil), b.stmts[s.first:]...)
+	*s.stmts = b.stmtLists.copyOf(b.stmts[s.first:])
 	b.stmts = b.stmts[:s.first]
 	if f, ok := s.node.(*ast.Func); ok {
 		f.End = b.token.End
@@ -114,21 +106,10 @@ func (b *builder) closeScope() {
 	if s.node != nil {
 		b.add(s.node)
 	}
-}
-
-// endModule makes a module of all that came before end.
-func (b *builder) endModule(end int32) {
-	m := &ast.Module{Span: ast.Span{End: end}, Source: b.source, Stmts: b.stmts, Damaged: b.damaged}
-	if n := len(b.file.Modules); n > 0 {
-		m.Start = b.file.Modules[n-1].End
+	if len(b.scopes) == 0 {
+		b.nodes = &b.outer
+		b.endPart()
 	}
-	last := len(b.file.Comments)
-	for last > b.comments && b.file.Comments[last-1].Start >= end {
-		last--
-	}
-	m.Comments = b.file.Comments[b.comments:last:last]
-	b.file.Modules = append(b.file.Modules, m)
-	b.stmts, b.comments, b.damaged = nil, last, false
 }
 
 // setAside takes a token that the grammar never sees.
@@ -150,5 +131,5 @@ func (b *builder) setAside(t scanner.Token) {
 			"expand macros and includes first, as in: cpp -P in.ptx out.ptx")
 		return
 	}
-	b.file.Comments = append(b.file.Comments, ast.Comment{Span: span, Kind: kind, Text: b.source.Text[t.Start:t.End]})
+	b.comments = append(b.comments, ast.Comment{Span: span, Kind: kind, Text: b.source.Text[t.Start:t.End]})
 }

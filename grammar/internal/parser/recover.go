@@ -22,7 +22,7 @@ const MaxErrors = 200
 type bailout struct{ fatal bool }
 
 func (b *builder) report(span ast.Span, code diag.Code, message, remedy string) {
-	b.damaged = true
+	b.module.Damaged = true
 	switch n := len(b.diagnostics); {
 	case n > MaxErrors:
 		return
@@ -47,7 +47,7 @@ func (b *builder) exceed(format string) {
 // mismatch handles a token that the grammar does not allow here.
 func (p *Base) mismatch() {
 	// What follows a misplaced brace, or a comment that never ends, is all wrong for the one reason.
-	stillLost := len(p.scopes) == 0 && p.lostAfter == len(p.stmts)+1 && p.input.Start == p.resumedAt
+	stillLost := len(p.scopes) == 0 && p.input.Start == p.resumedAt
 	if stillLost || p.input.Type == scanner.EOF && p.endsInError() {
 		panic(bailout{})
 	}
@@ -57,7 +57,7 @@ func (p *Base) mismatch() {
 // endsInError reports whether an error has been given for the text just before the lookahead.
 func (p *Base) endsInError() bool {
 	gap := p.source.Text[p.token.End:p.input.Start]
-	return p.damaged && (p.input.Start == p.resumedAt || strings.Count(gap, "/*") > strings.Count(gap, "*/"))
+	return p.module.Damaged && (p.input.Start == p.resumedAt || strings.Count(gap, "/*") > strings.Count(gap, "*/"))
 }
 
 // parseRecovering parses to the end of the text. After an error it skips to the
@@ -138,7 +138,7 @@ func (p *Base) skipStatement() {
 			braces++
 		}
 	}
-	p.resumedAt, p.lostAfter = p.input.Start, len(p.stmts)+1
+	p.resumedAt = p.input.Start
 }
 
 // canResume reports whether the lookahead surely starts a statement, or ends the open scope.
