@@ -1,0 +1,256 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ptxtool/ptxtool/ast"
+	"github.com/ptxtool/ptxtool/emit"
+	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// body is a function as lines of text with holes, which local names fill.
+type body struct {
+	*side
+	function *verify.Function
+	lines    []line
+	locals   []local // registers, then a label for each place in the code, then variables
+
+	variables map[*verify.Variable]int32
+	text      []byte // of the line being written
+	uses      []use
+}
+
+// hole marks where a line takes a local's name. PTX text cannot hold it.
+const hole = "\x00"
+
+type line struct {
+	shape string
+	uses  []use // one for each hole
+	span  ast.Span
+}
+
+type use struct {
+	local   int32
+	defines bool
+}
+
+// local is something whose name does not matter. It may only stand for one of the same class.
+type local struct{ name, class string }
+
+func (s *side) body(f *verify.Function) *body {
+	b := &body{side: s, function: f, variables: map[*verify.Variable]int32{}}
+	for _, r := range f.Registers {
+		b.locals = append(b.locals, local{r.Name, s.storedType(r.Type).String()})
+	}
+	b.locals = append(b.locals, make([]local, len(f.Code)+1)...)
+	for i, v := range slices.Concat(f.Results, f.Params) {
+		position := "parameter " + strconv.Itoa(i)
+		b.addVariable(v, position)
+		for element, register := range v.Registers {
+			b.locals[register].class = position + "." + strconv.Itoa(element)
+		}
+	}
+	for _, v := range declared(f) {
+		summary := s.variable(v).String()
+		b.put(summary + " ")
+		b.name(b.addVariable(v, "variable"), true)
+		b.endLine(v.Syntax.Span)
+	}
+	b.writeCode()
+	return b
+}
+
+// declared returns the variables of f that take memory whether or not they are used.
+func declared(f *verify.Function) []*verify.Variable {
+	return slices.DeleteFunc(slices.Clone(f.Variables), func(v *verify.Variable) bool { return v.Space == isa.Param })
+}
+
+func (b *body) addVariable(v *verify.Variable, class string) int32 {
+	b.variables[v] = int32(len(b.locals))
+	b.locals = append(b.locals, local{v.Name, class})
+	return b.variables[v]
+}
+
+func (b *body) label(index int32) int32 { return int32(len(b.function.Registers)) + index }
+
+// writeCode writes the instructions, with the pragmas and the labels in use between them.
+func (b *body) writeCode() {
+	code := b.function.Code
+	for i := range code {
+		b.markLabels(code[i].Operands)
+	}
+	pragmas := b.scanSyntax()
+	for i := range int32(len(code) + 1) {
+		span := b.function.Syntax.Span
+		if span.Start = span.End - 1; int(i) < len(code) {
+			span = code[i].Syntax.Span
+		}
+		if b.locals[b.label(i)].class != "" {
+			b.name(b.label(i), true)
+			b.put(":")
+			b.endLine(span)
+		}
+		for _, pragma := range pragmas[i] {
+			b.put(emit.Stmt(pragma))
+			b.endLine(pragma.Span)
+		}
+		if int(i) < len(code) {
+			b.instruction(&code[i])
+			b.endLine(span)
+		}
+	}
+}
+
+func (b *body) markLabels(operands []verify.Operand) {
+	for i := range operands {
+		if o := &operands[i]; o.Kind == verify.Label {
+			b.locals[b.label(o.Index)].class = "label"
+		} else {
+			b.markLabels(o.Elems)
+		}
+	}
+}
+
+// scanSyntax names the labels and finds the pragmas, which the resolved form leaves out.
+func (b *body) scanSyntax() map[int32][]*ast.Pragma {
+	pragmas := map[int32][]*ast.Pragma{}
+	if b.function.Syntax.Body == nil {
+		return pragmas
+	}
+	next := int32(0)
+	ast.Inspect(b.function.Syntax.Body, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.Instr:
+			next++
+		case *ast.Pragma:
+			pragmas[next] = append(pragmas[next], n)
+		case *ast.Label:
+			if label := &b.locals[b.label(next)]; label.name == "" {
+				label.name = n.Name
+			}
+		case *ast.Block:
+			return true
+		}
+		return false
+	})
+	return pragmas
+}
+
+func (b *body) put(text string) { b.text = append(b.text, text...) }
+
+func (b *body) name(local int32, defines bool) {
+	b.put(hole)
+	b.uses = append(b.uses, use{local, defines})
+}
+
+func (b *body) endLine(span ast.Span) {
+	b.lines = append(b.lines, line{string(b.text), b.uses, span})
+	b.text, b.uses = b.text[:0], b.uses[len(b.uses):]
+}
+
+func (b *body) instruction(in *verify.Instr) {
+	if in.Guard != verify.NoGuard {
+		if b.put("@"); in.Negated {
+			b.put("!")
+		}
+		b.name(in.Guard, false)
+		b.put(" ")
+	}
+	mnemonic, untyped := b.mnemonic(b.function, in)
+	if b.put(mnemonic); len(in.Operands) > 0 {
+		b.put(" ")
+	}
+	b.operands("", in.Operands, ", ", ";", untyped)
+}
+
+func (b *body) operands(open string, list []verify.Operand, separator, close string, untyped bool) {
+	b.put(open)
+	for i := range list {
+		if i > 0 {
+			b.put(separator)
+		}
+		o := &list[i]
+		bracketed := o.Is(verify.Bracketed) || o.Kind == verify.Tuple
+		if bracketed {
+			b.put("[")
+		}
+		if b.operand(o, untyped); bracketed {
+			b.put("]")
+		}
+	}
+	b.put(close)
+}
+
+func (b *body) operand(o *verify.Operand, untyped bool) {
+	if o.Is(verify.Negated) && o.Type == isa.Pred {
+		b.put("!")
+	} else if o.Is(verify.Negated) {
+		b.put("-")
+	}
+	switch o.Kind {
+	case verify.Immediate:
+		b.immediate(o, untyped)
+		return
+	case verify.Reg:
+		b.name(o.Index, o.Is(verify.Written))
+	case verify.Label:
+		b.name(b.label(o.Index), false)
+	case verify.Special:
+		b.put(isa.Special(o.Index).String())
+	case verify.Func:
+		b.put(b.Functions[o.Index].Name)
+	case verify.Sink:
+		b.put(ast.Sink)
+	case verify.Var:
+		b.variableName(b.Variables[o.Index])
+	case verify.Element:
+		b.variableName(b.Variables[o.Index])
+		b.operands("["+b.Variables[o.Index].Decl.Type+" ", o.Elems, "", "]", untyped)
+	case verify.Prototype:
+		s := b.function.Prototypes[o.Index]
+		b.put(fmt.Sprintf("(%s) _ (%s)", strings.Join(b.parameters(s.Results), ", "), strings.Join(b.parameters(s.Params), ", ")))
+	case verify.Pair:
+		b.operands("", o.Elems, "|", "", untyped)
+	case verify.List:
+		b.operands("(", o.Elems, ", ", ")", untyped)
+	case verify.Tuple:
+		b.operands("", o.Elems, ", ", "", untyped)
+	default:
+		b.operands("{", o.Elems, ", ", "}", untyped)
+	}
+	if o.Is(verify.Selected) {
+		b.put(o.Selector())
+	} else if o.Value != 0 {
+		b.text = strconv.AppendInt(append(b.text, '+'), int64(o.Value), 10)
+	}
+}
+
+func (b *body) variableName(v *verify.Variable) {
+	local, known := b.variables[v]
+	switch {
+	case known:
+		b.name(local, false)
+	case v.Function == nil:
+		b.put(v.Name)
+	default: // an argument or result of a call
+		b.name(b.addVariable(v, b.variable(v).String()), false)
+	}
+}
+
+func (b *body) immediate(o *verify.Operand, untyped bool) {
+	bits := o.Type.Bits()
+	switch {
+	case o.Type == isa.F32 && !untyped:
+		b.text = fmt.Appendf(b.text, "0f%08X", o.Value)
+	case o.Type == isa.F64 && !untyped:
+		b.text = fmt.Appendf(b.text, "0d%016X", o.Value)
+	case bits >= 8 && bits < 64 && !o.Is(verify.Bracketed):
+		b.text = strconv.AppendInt(b.text, int64(o.Value)<<(64-bits)>>(64-bits), 10)
+	default:
+		b.text = strconv.AppendInt(b.text, int64(o.Value), 10)
+	}
+}
