@@ -1,7 +1,6 @@
 package emit_test
 
 import (
-	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,8 +15,6 @@ import (
 	"github.com/ptxtool/ptxtool/grammar"
 	"github.com/ptxtool/ptxtool/internal/testenv"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden files")
 
 type failer interface {
 	Helper()
@@ -58,20 +55,12 @@ func TestGolden(t *testing.T) {
 			golden := strings.TrimSuffix(path, ".ptx") + extension
 			t.Run(filepath.Base(golden), func(t *testing.T) {
 				got := format(parse(t, text))
-				if *update {
-					if err := os.WriteFile(golden, got, 0o644); err != nil {
-						t.Fatal(err)
-					}
-				}
-				want, err := os.ReadFile(golden)
-				if err != nil {
-					t.Fatal(err)
-				}
+				testenv.Golden(t, golden, string(got))
 				for name, variant := range map[string]string{
-					"as it is": text, "formatted": string(got),
+					"formatted": string(got),
 					"with CRLF": strings.ReplaceAll(text, "\n", "\r\n"), "with CR": strings.ReplaceAll(text, "\n", "\r"),
 				} {
-					if diff := cmp.Diff(string(want), string(format(parse(t, variant)))); diff != "" {
+					if diff := cmp.Diff(string(got), string(format(parse(t, variant)))); diff != "" {
 						t.Errorf("%s (-want +got):\n%s", name, diff)
 					}
 				}

@@ -178,7 +178,7 @@ func BenchmarkParse(b *testing.B) {
 	b.SetBytes(int64(len(text)))
 	b.ReportAllocs()
 	for b.Loop() {
-		grammar.Parse("k.ptx", text)
+		_, _ = grammar.Parse("k.ptx", text)
 	}
 }
 

@@ -59,9 +59,7 @@ func (s *slab[T]) copyOf(list []T) []T {
 	}
 	end := s.used + len(list)
 	clone := s.chunk[s.used:end:end]
-	for i := range list { // for a few, quicker than copy
-		clone[i] = list[i]
-	}
+	copy(clone, list)
 	s.used = end
 	return clone
 }
