@@ -19,34 +19,47 @@ type outcome struct {
 	err         error
 }
 
-// forEachPTX does a job for each PTX file that args name, in parallel. In a
-// fixed order it writes their diagnostics to w and their output to standard
-// output. One bad file does not keep the others from their turn.
+// failure is the outcome of errors, of which any may be nil or a diag.List.
+func failure(errs ...error) (o outcome) {
+	for _, err := range errs {
+		if list := (diag.List{}); errors.As(err, &list) {
+			o.diagnostics = append(o.diagnostics, list...)
+		} else {
+			o.err = errors.Join(o.err, err)
+		}
+	}
+	return o
+}
+
+// forEachPTX is runBatch on the contents of the PTX files that args name.
 func forEachPTX(cmd *cobra.Command, args []string, w io.Writer, job func(path string, data []byte) outcome) error {
 	paths, err := files.Expand(args, ".ptx")
 	if err != nil {
 		return err
 	}
-	work := func(path string) outcome {
+	return runBatch(cmd, paths, w, func(path string) outcome {
 		data, err := files.Read(path, cmd.InOrStdin())
-		if list := (diag.List{}); errors.As(err, &list) {
-			return outcome{diagnostics: list}
-		} else if err != nil {
-			return outcome{err: err}
+		if err != nil {
+			return failure(err)
 		}
 		return job(path, data)
-	}
+	})
+}
 
-	out, bar := newReport(cmd, w), newProgress(cmd, len(paths))
+// runBatch does the jobs in parallel. In their order it writes the diagnostics
+// to w and the output to standard output. One bad file does not keep the others
+// from their turn.
+func runBatch[Job any](cmd *cobra.Command, jobs []Job, w io.Writer, work func(Job) outcome) error {
+	out, bar := newReport(cmd, w), newProgress(cmd, len(jobs))
 	var verdict error
 	unfinished := 0
-	err = files.InOrder(cmd.Context(), paths, work, func(o outcome) error {
+	err := files.InOrder(cmd.Context(), jobs, work, func(o outcome) error {
 		defer bar.step()
 		if len(o.diagnostics) > 0 || len(o.output) > 0 || o.err != nil {
 			bar.clear()
 		}
 		switch {
-		case o.err != nil && len(paths) == 1:
+		case o.err != nil && len(jobs) == 1:
 			return o.err
 		case o.err != nil:
 			unfinished++
@@ -64,7 +77,7 @@ func forEachPTX(cmd *cobra.Command, args []string, w io.Writer, job func(path st
 		return err
 	}
 	if unfinished > 0 {
-		return fmt.Errorf("%d of %d files could not be read or written", unfinished, len(paths))
+		return fmt.Errorf("%d of %d files could not be read or written", unfinished, len(jobs))
 	}
 	return verdict
 }

@@ -7,12 +7,12 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// InOrder calls work for the paths in parallel, and hands the results to use in
-// the order of the paths. Few results wait at any time. It stops at the first
+// InOrder calls work for the jobs in parallel, and hands the results to use in
+// the order of the jobs. Few results wait at any time. It stops at the first
 // error, and returns only when no call of work is still running.
-func InOrder[T any](ctx context.Context, paths []string, work func(path string) T, use func(T) error) error {
-	if len(paths) == 1 {
-		return use(work(paths[0])) // starts no thread
+func InOrder[Job, T any](ctx context.Context, jobs []Job, work func(Job) T, use func(T) error) error {
+	if len(jobs) == 1 {
+		return use(work(jobs[0])) // starts no thread
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	workers := runtime.GOMAXPROCS(0)
@@ -27,11 +27,11 @@ func InOrder[T any](ctx context.Context, paths []string, work func(path string) 
 		return nil
 	})
 	var stopped error
-	for i := 0; i < len(paths) && stopped == nil; i++ {
+	for i := 0; i < len(jobs) && stopped == nil; i++ {
 		result := make(chan T, 1)
 		select {
 		case results <- result:
-			group.Go(func() error { result <- work(paths[i]); return nil })
+			group.Go(func() error { result <- work(jobs[i]); return nil })
 		case <-ctx.Done():
 		}
 		stopped = context.Cause(ctx)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ptxtool/ptxtool/verify"
@@ -79,6 +80,27 @@ func Programs(before, after *verify.Program, options Options) (changes []Change)
 		}
 		return c
 	})...)
+}
+
+// Files compares the modules of two files in order. There are several only in the output of cuobjdump.
+func Files(before, after []*verify.Program, options Options) (changes []Change) {
+	for i := range max(len(before), len(after)) {
+		module := Change{Kind: "module", Name: strconv.Itoa(i + 1), Status: Changed}
+		var inside []Change
+		switch {
+		case i >= len(before):
+			module.Status = Added
+		case i >= len(after):
+			module.Status = Removed
+		default:
+			inside = Programs(before[i], after[i], options)
+		}
+		if module.Status != Changed || inside != nil && len(before) > 1 {
+			changes = append(changes, module)
+		}
+		changes = append(changes, inside...)
+	}
+	return changes
 }
 
 // byName pairs what has the same name. For a name on one side only, describe gets nil for the other.
