@@ -17,6 +17,10 @@ type Program struct {
 	Functions   []*Function       // in order of first declaration
 	Variables   []*Variable       // of every scope, parameters included
 	Files       map[uint32]string // the names that .file gives
+
+	// MinVersion is the lowest version in which the module is valid on Target.
+	MinVersion isa.Version
+	needs      []need
 }
 
 // Function is a kernel or a device function.
@@ -52,13 +56,14 @@ type Register struct {
 type Variable struct {
 	Syntax   *ast.Var
 	Decl     *ast.Decl
-	Index    int32 // in Program.Variables
+	Index    int32 // in Program.Variables, or -1 in a prototype or a function without a body
 	Name     string
 	Function *Function // nil at module scope
 	Role     Role
 	Linkage  string
 	Space    isa.Space
 	Type     isa.Type // of one scalar element
+	Lanes    uint8    // 4 for .v4, and 1 for a scalar
 	Size     int64    // in bytes; 0 for an array of unknown length
 	Align    int64    // in bytes, as declared or else natural
 
@@ -70,6 +75,9 @@ type Variable struct {
 	// the index in Function.Registers of each of its elements.
 	Registers []int32
 }
+
+// ElementSize returns the size of v, or of one element if it is an array.
+func (v *Variable) ElementSize() int64 { return int64(v.Type.Bytes()) * int64(v.Lanes) }
 
 // Role says what a Variable is to its function.
 type Role uint8
@@ -103,6 +111,20 @@ type Instr struct {
 	Negated  bool      // the guard is @!p
 }
 
+// Call returns the parts of a call. callee is a Func or a Reg; for a Reg, the
+// last operand is a Prototype, a CallTable or a Var that lists the functions.
+// Each result and argument is a Reg, Vector, Immediate, Sink or .param Var.
+func (in *Instr) Call() (results []Operand, callee *Operand, args []Operand) {
+	rest := in.Operands
+	if rest[0].Kind == List {
+		results, rest = rest[0].Elems, rest[1:]
+	}
+	if len(rest) > 1 && rest[1].Kind == List {
+		args = rest[1].Elems
+	}
+	return results, &rest[0], args
+}
+
 // NoGuard is the Guard of an instruction that always runs.
 const NoGuard = -1
 
@@ -123,7 +145,7 @@ const (
 	Pair                           // p|q, in Elems
 	List                           // the (a, b) of a call, in Elems
 	Tuple                          // the [t, {x, y}] of a texture, surface or tensor, in Elems
-	Element                        // a[%r+1]: Program.Variables[Index] plus Value bytes plus Elems[0] elements
+	Element                        // a[%r+1]: Program.Variables[Index] plus Value bytes plus Elems[0] times its ElementSize
 	Prototype                      // Function.Prototypes[Index]
 	BranchTable                    // .branchtargets: a Label for each of Elems
 	CallTable                      // .calltargets: a Func for each of Elems

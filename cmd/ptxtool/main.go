@@ -40,6 +40,7 @@ wrong usage or something missing on this machine.`,
 	}
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
+		newVerifyCommand(),
 		newFmtCommand(),
 		newVersionCommand(),
 	)

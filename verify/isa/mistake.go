@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/ptxtool/ptxtool/verify/internal/wording"
 )
 
@@ -28,7 +27,7 @@ func (m *Mnemonic) Mistake() *Mistake {
 	}
 	forms := Forms(m.Opcode)
 	if len(forms) == 0 {
-		return &Mistake{UnknownOpcode: true, Message: "unknown instruction " + brief(m.Opcode), Remedy: didYouMean(m.Opcode, Opcodes())}
+		return &Mistake{UnknownOpcode: true, Message: "unknown instruction " + wording.Brief(m.Opcode), Remedy: wording.DidYouMean(m.Opcode, Opcodes())}
 	}
 	if len(m.Modifiers) > maxModifiers {
 		return &Mistake{Message: fmt.Sprintf("%s has %d modifiers, far more than any instruction takes", m.Opcode, len(m.Modifiers))}
@@ -85,9 +84,9 @@ func strayMistake(nearest []placement, forms []*Form, subject string) *Mistake {
 	rival := slices.IndexFunc(p.form.slots, func(s slot) bool { return slices.Contains(s.words, word) })
 	switch {
 	case !slices.Contains(known, word):
-		mistake.Message = fmt.Sprintf("%s does not take %s", subject, brief(word))
+		mistake.Message = fmt.Sprintf("%s does not take %s", subject, wording.Brief(word))
 		if groupOf(word) != typeGroup {
-			mistake.Remedy = didYouMean(word, known)
+			mistake.Remedy = wording.DidYouMean(word, known)
 		}
 	case rival >= 0 && len(gaps) == 0 && p.words[rival] == word:
 		mistake.Message = fmt.Sprintf("%s has %s once too often", subject, word)
@@ -174,33 +173,6 @@ func (m *Mnemonic) WhyNot(count int) string {
 		}
 	}
 	return ""
-}
-
-func didYouMean(word string, known []string) string {
-	const longest = 64
-	if len(word) > longest {
-		return ""
-	}
-	best, least := "", 1+max(1, len(word)/3)
-	for _, candidate := range known {
-		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
-		if distance < least {
-			best, least = candidate, distance
-		}
-	}
-	if best == "" {
-		return ""
-	}
-	return "did you mean " + best + "?"
-}
-
-// brief cuts short a word that would swamp a message.
-func brief(word string) string {
-	const longest = 60
-	if len(word) > longest {
-		return word[:longest] + "..."
-	}
-	return word
 }
 
 // Successors returns the mnemonics that version v has on t, and that are m with

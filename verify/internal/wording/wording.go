@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // Either returns "a, b or c", with the middle of a long list left out.
@@ -22,4 +24,31 @@ func Either[T any](choices []T) string {
 		return strings.Join(words, "")
 	}
 	return strings.Join(words[:last], ", ") + " or " + words[last]
+}
+
+func DidYouMean(word string, known []string) string {
+	const longest = 64
+	if len(word) > longest {
+		return ""
+	}
+	best, least := "", 1+max(1, len(word)/3)
+	for _, candidate := range known {
+		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
+		if distance < least {
+			best, least = candidate, distance
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return "did you mean " + best + "?"
+}
+
+// Brief cuts short a word that would swamp a message.
+func Brief(word string) string {
+	const longest = 60
+	if len(word) > longest {
+		return word[:longest] + "..."
+	}
+	return word
 }

@@ -1,0 +1,121 @@
+// Package verify checks a PTX module as ptxas does, and resolves it into the
+// Program that lints, executors and comparisons read.
+//
+// An error is what ptxas refuses, unless it does so only because it has dropped
+// support: 32-bit addresses and old targets are valid. Package lint finds the
+// faults that assemble.
+package verify
+
+import (
+	"github.com/ptxtool/ptxtool/ast"
+	"github.com/ptxtool/ptxtool/ast/diag"
+	"github.com/ptxtool/ptxtool/grammar"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// Options adjust Check. The zero value checks a module for its own .target, and
+// keeps all of it.
+type Options struct {
+	// Arch is a card that must be able to load the module. If it is not, the
+	// module is checked as if it had been written for that card, to show what
+	// stands in the way.
+	Arch isa.Target
+
+	// Visit, if set, is called for each body that has no error, as soon as it is
+	// resolved. The function's Code and Registers are then dropped and their
+	// memory is used again, which makes a large module much cheaper to check.
+	Visit func(*Program, *Function)
+}
+
+// Check returns the resolved form of m, and its errors in order of position.
+// If there are errors the Program is incomplete, and must not be run.
+func Check(m *ast.Module, opts Options) (*Program, diag.List) {
+	c := &checker{
+		Options:       opts,
+		program:       &Program{Syntax: m, AddressBits: 32},
+		scopes:        newScopes(),
+		mnemonics:     map[string]*isa.Mnemonic{},
+		functionIndex: map[string]int32{},
+	}
+	c.operands = newOperandChecker(c.program, func(d diag.Diagnostic) { c.report(d) })
+	stmts := c.header(m)
+	c.sourceFiles(stmts)
+	for _, stmt := range stmts {
+		c.moduleStmt(stmt)
+	}
+	c.finish()
+	c.errors.Sort()
+	return c.program, c.errors
+}
+
+// Parse parses and checks the text of one module. The error is a diag.List.
+func Parse(name string, src []byte) (*Program, error) {
+	file, list := grammar.Parse(name, src)
+	if len(file.Modules) != 1 {
+		if len(list) == 0 {
+			list = append(list, diag.FileErrorf(name, codeHeader, "the file holds %d modules, but one is needed", len(file.Modules)))
+		}
+		return nil, list
+	}
+	program, found := Check(file.Modules[0], Options{})
+	list = append(list, found...)
+	list.Sort()
+	if err := list.Err(); err != nil {
+		return nil, err
+	}
+	return program, nil
+}
+
+// checker holds the state of one Check.
+type checker struct {
+	Options
+	program  *Program
+	operands *operandChecker
+	scopes
+
+	errors        diag.List
+	errorCount    int // those past MaxErrors too
+	needs         []need
+	body          body
+	debug         debugInfo
+	mnemonics     map[string]*isa.Mnemonic
+	functions     []functionInfo // beside program.Functions
+	functionIndex map[string]int32
+	missing       missingNames
+	rangedTargets int // how many names the ranges in lists of targets have stood for
+}
+
+func (c *checker) moduleStmt(stmt ast.Stmt) {
+	switch s := stmt.(type) {
+	case *ast.Func:
+		c.function(s)
+	case *ast.Decl:
+		c.declaration(s)
+	case *ast.Alias:
+		c.alias(s)
+	case *ast.Pragma:
+		c.pragma(s.Strings, inModule)
+	case *ast.SourceFile: // read by sourceFiles
+	case *ast.Section:
+		c.section(s)
+	case *ast.Dwarf:
+		c.debug.present = true
+	case *ast.Version, *ast.Target, *ast.AddressSize:
+		c.lateHeader(s)
+	default:
+		c.errorf(s.Bounds(), codePlacement, "this statement cannot stand at module scope")
+	}
+}
+
+// finish applies the rules that need the whole module.
+func (c *checker) finish() {
+	c.finishFunctions()
+	c.finishAliases()
+	c.finishDebug()
+	c.checkConstantSize()
+	c.checkSharedSize()
+	c.finishNeeds()
+}
+
+// damaged reports whether something may seem to be missing only because it did not parse.
+func (c *checker) damaged() bool { return c.program.Syntax.Damaged }

@@ -1,0 +1,119 @@
+package verify
+
+import (
+	"slices"
+
+	"github.com/ptxtool/ptxtool/ast"
+	"github.com/ptxtool/ptxtool/ast/diag"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// need is a requirement on the version and the target, and the first place that brings it.
+type need struct {
+	isa.Requirement
+	feature string
+	at      ast.Span
+}
+
+// require checks a feature that came with a version and, unless sm is 0, a target.
+func (c *checker) require(at ast.Span, feature string, version isa.Version, sm uint16) {
+	if !c.hasNeed(feature) {
+		clause := isa.Clause{Version: version}
+		if sm != 0 {
+			clause.Targets = []isa.Target{{SM: sm}}
+		}
+		c.needs = append(c.needs, need{isa.Requirement{clause}, feature, at})
+	}
+	switch p := c.program; {
+	case p.Version == 0 || p.Target.SM == 0:
+	case p.Target.SM < sm:
+		target := isa.Target{SM: sm}
+		c.errorf(at, codeTarget, "%s needs %s or later, but the target is %s", feature, target, p.Target).
+			remedy("write .target %s, with .version %s or later", target, max(version, target.MinVersion()))
+	case p.Version < version:
+		c.errorf(at, codeVersion, "%s needs PTX %s, but the module is .version %s", feature, version, p.Version).
+			remedy("write .version %s or later", version)
+	}
+}
+
+// requireBefore checks a feature that a version removed, and reports whether it may be used.
+func (c *checker) requireBefore(at ast.Span, feature string, version isa.Version, remedy string) bool {
+	if !c.hasNeed(feature) {
+		c.needs = append(c.needs, need{isa.Requirement{{Version: version, Removed: true}}, feature, at})
+	}
+	if c.program.Version >= version {
+		c.errorf(at, codeVersion, "%s is not allowed from PTX %s on", feature, version).Remedy = remedy
+	}
+	return c.program.Version < version
+}
+
+func (c *checker) hasNeed(feature string) bool {
+	return slices.ContainsFunc(c.needs, func(n need) bool { return n.feature == feature })
+}
+
+func (c *checker) finishNeeds() {
+	p := c.program
+	p.needs = c.needs
+	for _, n := range c.operands.needs {
+		p.needs = append(p.needs, need{n.Requirement, n.syntax.Mnemonic, n.syntax.Span})
+	}
+	p.MinVersion, _, _ = p.versionOn(p.Target)
+}
+
+// Minimum is the lowest header with which a module is valid.
+type Minimum struct {
+	Version isa.Version
+	Target  isa.Target
+
+	// VersionCause is zero if Version is the first that knows Target, and
+	// TargetCause if Target is the first of all.
+	VersionCause, TargetCause Cause
+}
+
+// Cause is the instruction or directive that sets a minimum.
+type Cause struct {
+	diag.Location
+	Feature string // such as "shfl.sync.idx.b32" or ".maxclusterrank"
+}
+
+// Minimum returns the lowest target that has all that p uses, and the lowest
+// version for it. It reports false if there is no such target.
+func (p *Program) Minimum() (Minimum, bool) {
+	var obstacle *need
+	for _, target := range isa.Targets() {
+		version, cause, ok := p.versionOn(target)
+		if ok {
+			return Minimum{version, target, p.cause(cause), p.cause(obstacle)}, true
+		}
+		obstacle = cause
+	}
+	return Minimum{}, false
+}
+
+// versionOn returns the lowest version in which p is valid on a target, and what
+// sets it. If there is none, it returns what stands in the way.
+func (p *Program) versionOn(target isa.Target) (version isa.Version, cause *need, ok bool) {
+	version = target.MinVersion()
+	for i := range p.needs {
+		lowest, ok := p.needs[i].On(target)
+		if !ok {
+			return 0, &p.needs[i], false
+		}
+		if lowest > version {
+			version, cause = lowest, &p.needs[i]
+		}
+	}
+	for i := range p.needs {
+		if !p.needs[i].Allows(version, target) {
+			return 0, &p.needs[i], false
+		}
+	}
+	return version, cause, true
+}
+
+func (p *Program) cause(n *need) Cause {
+	if n == nil {
+		return Cause{}
+	}
+	return Cause{p.Syntax.Source.Locate(n.at), n.feature}
+}

@@ -1,0 +1,78 @@
+package verify
+
+import (
+	"fmt"
+
+	"github.com/ptxtool/ptxtool/ast"
+	"github.com/ptxtool/ptxtool/ast/diag"
+	"github.com/ptxtool/ptxtool/verify/internal/wording"
+)
+
+// MaxErrors is how many errors Check reports for one module.
+const MaxErrors = 1000
+
+// The codes of the rules that are not in the instruction table.
+const (
+	codeHeader      diag.Code = "header"
+	codePlacement   diag.Code = "placement"
+	codeUndeclared  diag.Code = "undeclared"
+	codeDuplicate   diag.Code = "duplicate"
+	codeDeclaration diag.Code = "declaration"
+	codeAlignment   diag.Code = "alignment"
+	codeLinkage     diag.Code = "linkage"
+	codeInitializer diag.Code = "initializer"
+	codeConstant    diag.Code = "constant"
+	codeParameter   diag.Code = "parameter"
+	codePrototype   diag.Code = "prototype"
+	codeCall        diag.Code = "call"
+	codeBranch      diag.Code = "branch-target"
+	codeAlias       diag.Code = "alias"
+	codeDirective   diag.Code = "directive"
+	codeDebug       diag.Code = "debug"
+	codeTooLarge    diag.Code = "too-large"
+)
+
+// finding is an error just reported, which can be added to until the next one is.
+type finding struct {
+	*diag.Diagnostic
+	source *diag.Source
+}
+
+func (c *checker) report(d diag.Diagnostic) finding {
+	c.errorCount++
+	switch {
+	case c.errorCount <= MaxErrors:
+		c.errors = append(c.errors, d)
+		return finding{&c.errors[len(c.errors)-1], c.program.Syntax.Source}
+	case c.errorCount == MaxErrors+1:
+		c.errors = append(c.errors, diag.Diagnostic{
+			Location: d.Location, Code: diag.Limit,
+			Message: fmt.Sprintf("the module has more than %d errors, and the rest are left out", MaxErrors),
+		})
+	}
+	return finding{Diagnostic: &d}
+}
+
+// errorf reports an error. Strings among args are cut short, since a name can be of any length.
+func (c *checker) errorf(at ast.Span, code diag.Code, format string, args ...any) finding {
+	for i, arg := range args {
+		if text, ok := arg.(string); ok {
+			args[i] = wording.Brief(text)
+		}
+	}
+	d := c.program.Syntax.Source.Errorf(at, code, format, args...)
+	d.Origin = c.program.Origin(&Instr{Loc: c.body.loc})
+	return c.report(d)
+}
+
+func (f finding) remedy(format string, args ...any) finding {
+	f.Remedy = fmt.Sprintf(format, args...)
+	return f
+}
+
+func (f finding) see(at ast.Span, message string) finding {
+	if f.source != nil && at != (ast.Span{}) {
+		f.Related = append(f.Related, diag.Related{Location: f.source.Locate(at), Message: message})
+	}
+	return f
+}

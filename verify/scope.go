@@ -1,0 +1,248 @@
+package verify
+
+import (
+	"math"
+
+	"github.com/ptxtool/ptxtool/ast"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// symbol is a declared name, or the whole of a range such as %r<100>.
+type symbol struct {
+	name   string
+	at     ast.Span
+	kind   OperandKind // Reg, Var, Func, Label, Prototype, BranchTable or CallTable
+	typ    isa.Type    // of a register
+	lanes  uint8       // of a register: 1 unless it is a vector
+	ranged bool
+	depth  int32 // of its block; the module's is 0
+	index  int32 // as Operand.Index, or none for a register that is not used yet
+	hides  int32 // the symbol of the same name in an outer block, or none
+
+	syntax *ast.Var
+	family *family // if it is a range, or its name ends in a number
+
+	// A range gives each member an index when it is first used. They are kept
+	// plus one, in dense if the text pays for that much, and otherwise in sparse.
+	count   uint32
+	dense   []int32
+	sparse  map[uint32]int32
+	pattern *Variable // what the members of a range of variables are like
+}
+
+const none = -1
+
+// family holds the visible symbols that share a prefix, innermost last.
+type family struct {
+	prefix  string
+	ranges  []int32
+	singles []int32 // declared by their whole names, such as %r7
+}
+
+// scopes is the stack of visible names. All blocks share one map, and leaving a
+// block undoes what it declared.
+type scopes struct {
+	symbols  []symbol
+	byName   map[string]int32
+	families map[string]*family
+	recent   [64]*family // spares numbered registers a look-up in families
+	depth    int32
+
+	slots      []int32 // from which symbol.dense is cut
+	slotBudget int
+}
+
+func newScopes() scopes {
+	return scopes{byName: map[string]int32{}, families: map[string]*family{}}
+}
+
+// splitNumber splits "%r12" into "%r" and 12. As ptxas does, it takes all the
+// digits, so no name belongs to a range whose prefix ends in one.
+func splitNumber(name string) (prefix string, number uint32, ok bool) {
+	end, scale, value := len(name), uint64(1), uint64(0)
+	for end > 1 && name[end-1]-'0' <= 9 {
+		end--
+		value = min(value+scale*uint64(name[end]-'0'), math.MaxUint32)
+		scale = min(scale*10, math.MaxUint32)
+	}
+	return name[:end], uint32(value), end < len(name)
+}
+
+func (s *scopes) family(prefix string, create bool) *family {
+	last := len(prefix) - 1
+	recent := &s.recent[(uint(prefix[last])+uint(prefix[last/2])*5+uint(last)*11)%uint(len(s.recent))]
+	if f := *recent; f != nil && f.prefix == prefix {
+		return f
+	}
+	f := s.families[prefix]
+	if f == nil {
+		if !create {
+			return nil
+		}
+		f = &family{prefix: prefix}
+		s.families[prefix] = f
+	}
+	*recent = f
+	return f
+}
+
+// lookup returns the innermost symbol for name, or nil, and which member it is
+// if that is a range. The pointer holds until the next declaration.
+func (s *scopes) lookup(name string) (found *symbol, member uint32) {
+	prefix, member, numbered := splitNumber(name)
+	if numbered {
+		f := s.family(prefix, false)
+		if f == nil {
+			return nil, 0
+		}
+		for i := len(f.ranges) - 1; i >= 0 && found == nil; i-- {
+			if r := &s.symbols[f.ranges[i]]; member < r.count {
+				found = r
+			}
+		}
+		if len(f.singles) == 0 || found != nil && s.symbols[f.singles[len(f.singles)-1]].depth < found.depth {
+			return found, member
+		}
+	}
+	if i, ok := s.byName[name]; ok && (found == nil || s.symbols[i].depth >= found.depth) {
+		return &s.symbols[i], 0
+	}
+	return found, member
+}
+
+// local returns the symbol that the current block has for name, or nil.
+func (s *scopes) local(name string) *symbol {
+	if found, _ := s.lookup(name); found != nil && found.depth == s.depth {
+		return found
+	}
+	return nil
+}
+
+// add declares a single name in the current block.
+func (s *scopes) add(sym symbol) {
+	id := int32(len(s.symbols))
+	sym.depth, sym.hides = s.depth, none
+	if outer, ok := s.byName[sym.name]; ok {
+		sym.hides = outer
+	}
+	s.byName[sym.name] = id
+	if prefix, _, ok := splitNumber(sym.name); ok {
+		sym.family = s.family(prefix, true)
+		sym.family.singles = append(sym.family.singles, id)
+	}
+	s.symbols = append(s.symbols, sym)
+}
+
+// addRange declares a range in the current block, and returns a symbol there that it overlaps, or nil.
+func (s *scopes) addRange(sym symbol) (overlap *symbol) {
+	f := s.family(sym.name, true)
+	if n := len(f.ranges); n > 0 && s.symbols[f.ranges[n-1]].depth == s.depth {
+		if overlap = &s.symbols[f.ranges[n-1]]; sym.count <= overlap.count {
+			return overlap
+		}
+	}
+	for i := len(f.singles) - 1; i >= 0 && overlap == nil && s.symbols[f.singles[i]].depth == s.depth; i-- {
+		single := &s.symbols[f.singles[i]]
+		if _, number, _ := splitNumber(single.name); number < sym.count && single.kind != Label {
+			overlap = single
+		}
+	}
+	sym.depth, sym.family, sym.ranged = s.depth, f, true
+	if int(sym.count) <= s.slotBudget {
+		s.slotBudget -= int(sym.count)
+		start := len(s.slots)
+		s.slots = append(s.slots, make([]int32, sym.count)...)
+		sym.dense = s.slots[start:]
+	}
+	f.ranges = append(f.ranges, int32(len(s.symbols)))
+	s.symbols = append(s.symbols, sym)
+	return overlap
+}
+
+// indexOf returns the index of a symbol or of a member of a range, or none.
+func (sym *symbol) indexOf(member uint32) int32 {
+	switch {
+	case sym.dense != nil:
+		return sym.dense[member] - 1
+	case sym.ranged:
+		return sym.sparse[member] - 1
+	}
+	return sym.index
+}
+
+func (sym *symbol) setIndex(member uint32, index int32) {
+	switch {
+	case sym.dense != nil:
+		sym.dense[member] = index + 1
+	case !sym.ranged:
+		sym.index = index
+	case sym.sparse == nil:
+		sym.sparse = map[uint32]int32{member: index + 1}
+	default:
+		sym.sparse[member] = index + 1
+	}
+}
+
+// enter opens a block, and returns what leave needs.
+func (s *scopes) enter() (mark int) {
+	s.depth++
+	return len(s.symbols)
+}
+
+func (s *scopes) leave(mark int) {
+	for i := len(s.symbols) - 1; i >= mark; i-- {
+		sym := &s.symbols[i]
+		switch f := sym.family; {
+		case sym.ranged:
+			f.ranges = f.ranges[:len(f.ranges)-1]
+			continue
+		case f != nil:
+			f.singles = f.singles[:len(f.singles)-1]
+		}
+		if sym.hides == none {
+			delete(s.byName, sym.name)
+		} else {
+			s.byName[sym.name] = sym.hides
+		}
+	}
+	s.symbols = s.symbols[:mark]
+	s.depth--
+}
+
+// what names the kind of a symbol for a message.
+func (sym *symbol) what() string {
+	switch sym.kind {
+	case Reg:
+		return "a " + sym.typ.String() + " register"
+	case Var:
+		return "a variable"
+	case Func:
+		return "a function"
+	case Prototype:
+		return "a .callprototype"
+	case BranchTable:
+		return "a .branchtargets list"
+	case CallTable:
+		return "a .calltargets list"
+	}
+	return "a label"
+}
+
+// declare adds a single name, and reports it if the block has it already.
+func (c *checker) declare(sym symbol) {
+	// ptxas lets a label have the name of a member of a range.
+	if old := c.local(sym.name); old != nil && (!old.ranged || sym.kind != Label) {
+		c.duplicate(sym.name, sym.at, old)
+		if !old.ranged {
+			old.typ = isa.NoType // uses may mean either, so none is held to a type
+			if sym.kind == old.kind {
+				return
+			}
+		}
+	}
+	c.add(sym)
+}
+
+func (c *checker) duplicate(name string, at ast.Span, old *symbol) {
+	c.errorf(at, codeDuplicate, "%s is declared twice in one scope", name).see(old.at, "first declared here")
+}

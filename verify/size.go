@@ -1,0 +1,99 @@
+package verify
+
+import (
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// The limits of the state spaces, in bytes.
+const (
+	maxParameterBytes      = 4352
+	maxLargeParameterBytes = 32764 // from PTX 8.1 and sm_70 on
+	maxConstantBytes       = 64 << 10
+	maxSharedBytes         = 48 << 10
+)
+
+// place returns where v ends if it is laid out after end.
+func (v *Variable) place(end int64) int64 {
+	return min((end+v.Align-1)/v.Align*v.Align+v.Size, maxVariableSize)
+}
+
+func (c *checker) checkParameterSize(f *Function) {
+	size := int64(0)
+	for _, v := range f.Params {
+		size = v.place(size)
+	}
+	switch at := f.Syntax.Name.Span; {
+	case size > maxLargeParameterBytes:
+		c.errorf(at, codeTooLarge, "the parameters of %s take %d bytes, but the limit is %d", f.Name, size, maxLargeParameterBytes).
+			remedy("pass a pointer to global memory instead")
+	case size > maxParameterBytes:
+		c.require(at, "a kernel with over 4352 bytes of parameters", 81, 70)
+	}
+}
+
+func (c *checker) checkConstantSize() {
+	size := int64(0)
+	for _, v := range c.program.Variables {
+		if v.Space != isa.Const || v.Linkage == ".extern" {
+			continue
+		}
+		if size = v.place(size); size > maxConstantBytes {
+			c.errorf(v.Syntax.Span, codeTooLarge, "with %s the module has %d bytes of .const variables, but the limit is %d", v.Name, size, maxConstantBytes).
+				remedy("move some to .global")
+			return
+		}
+	}
+}
+
+// sharedLimit returns how much shared memory a kernel can declare (section 5.1.7).
+func sharedLimit(t isa.Target) int64 {
+	switch {
+	case t.Suffix != 'a':
+		return maxSharedBytes
+	case t.SM >= 120:
+		return 99 << 10
+	}
+	return 227 << 10
+}
+
+// checkSharedSize adds up, for each kernel, the shared variables of all that it can call.
+func (c *checker) checkSharedSize() {
+	limit, total := sharedLimit(c.program.Target), int64(0)
+	for _, v := range c.program.Variables {
+		if v.Space == isa.Shared {
+			total = v.place(total)
+		}
+	}
+	if total <= limit || c.program.Target.SM == 0 {
+		return
+	}
+	for i, f := range c.program.Functions {
+		if !f.Kernel || c.errorCount > MaxErrors {
+			continue
+		}
+		if size := c.sharedSize(int32(i)); size > limit {
+			c.errorf(f.Syntax.Name.Span, codeTooLarge, "%s uses %d bytes of .shared variables, but the limit on %s is %d", f.Name, size, c.program.Target, limit).
+				remedy("declare an .extern .shared array, and give its size at the launch")
+		}
+	}
+}
+
+func (c *checker) sharedSize(kernel int32) (size int64) {
+	reached, counted := map[int32]bool{kernel: true}, map[*Variable]bool{}
+	for work := []int32{kernel}; len(work) > 0; work = work[1:] {
+		info := &c.functions[work[0]]
+		for _, list := range [][]*Variable{info.shared, c.program.Functions[work[0]].Variables} {
+			for _, v := range list {
+				if v.Space == isa.Shared && v.Linkage != ".extern" && !counted[v] {
+					counted[v], size = true, v.place(size)
+				}
+			}
+		}
+		for _, callee := range info.callees {
+			if !reached[callee] {
+				reached[callee], work = true, append(work, callee)
+			}
+		}
+	}
+	return size
+}
