@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
 // LengthMark joins two PTX parameters into one slice. If "x" is followed by
@@ -28,7 +27,7 @@ type Param struct {
 
 // Bytes returns the size of the value that p takes.
 func (p Param) Bytes() int64 {
-	if p.Type == isa.TexRef || p.Type == isa.SamplerRef || p.Type == isa.SurfRef {
+	if p.Type.IsOpaque() {
 		return 8
 	}
 	return p.Size
@@ -134,7 +133,8 @@ func MatchParams(kernel *verify.Function, count int) ([]Param, error) {
 	return params, nil
 }
 
-func argError(kernel *verify.Function, index int, err error) error {
+// ArgError says which argument err is about, and shows the kernel's signature.
+func ArgError(kernel *verify.Function, index int, err error) error {
 	return fmt.Errorf("argument %d of %s: %w", index, Signature(kernel), err)
 }
 
@@ -147,12 +147,9 @@ func spellOutArgs(kernel *verify.Function, addressBits int, args []Arg) ([]Arg, 
 	all := make([]Arg, 0, len(kernel.Params))
 	for i, p := range params {
 		if err := p.check(args[i], int64(addressBits/8)); err != nil {
-			return nil, argError(kernel, i, err)
+			return nil, ArgError(kernel, i, err)
 		}
-		all = append(all, args[i])
-		if slice, ok := args[i].Buffer.(interface{ untyped() Buffer }); ok {
-			all[len(all)-1].Buffer = slice.untyped()
-		}
+		all = append(all, Arg{Unwrap(args[i].Buffer), args[i].Bytes})
 		if p.Length != nil {
 			length := args[i].Buffer.Size() / max(p.ElementSize, 1)
 			all = append(all, Arg{Bytes: binary.LittleEndian.AppendUint64(nil, uint64(length))[:p.Length.Size]})

@@ -19,6 +19,15 @@ type Runner struct {
 	Module Module
 }
 
+// Load verifies the PTX text of one module and loads it on device. Name is for diagnostics.
+func Load(device Device, name string, ptx []byte) (*Runner, error) {
+	program, err := verify.Parse(name, ptx)
+	if err != nil {
+		return nil, err
+	}
+	return NewRunner(device, program)
+}
+
 // NewRunner loads program on device. Closing the device unloads it.
 func NewRunner(device Device, program *verify.Program) (*Runner, error) {
 	module, err := device.Load(program)
@@ -51,7 +60,7 @@ func (r *Runner) Run(ctx context.Context, launch Launch, args ...any) (Result, e
 	launch.Args = make([]Arg, len(args))
 	for i, value := range args {
 		if launch.Args[i], err = copies.arg(params[i], value); err != nil {
-			return Result{}, argError(kernel, i, err)
+			return Result{}, ArgError(kernel, i, err)
 		}
 	}
 	result, err := r.Module.Launch(ctx, launch)

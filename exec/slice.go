@@ -49,5 +49,12 @@ func (s Slice[T]) Set(values []T) error {
 	return err
 }
 
-// untyped returns the buffer that the device made, which is the only kind it knows.
 func (s Slice[T]) untyped() Buffer { return s.Buffer }
+
+// Unwrap returns the buffer inside a Slice, which is the only kind its device knows, or else b.
+func Unwrap(b Buffer) Buffer {
+	if slice, ok := b.(interface{ untyped() Buffer }); ok {
+		return slice.untyped()
+	}
+	return b
+}
