@@ -1,0 +1,211 @@
+package race
+
+import (
+	"math/bits"
+
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
+)
+
+// Kind says what an access does.
+type Kind uint8
+
+// The flags of a Kind. The zero Kind is a plain read.
+const (
+	Write  Kind = 1 << iota
+	Strong      // atomic or volatile; two such accesses never race
+	Swap        // compare-and-swap, whose loops begin with a plain read
+	Async       // the start of a copy, which races with everything until its Landed
+	Landed
+)
+
+// Access is one instruction's access to one object, by some lanes of a block.
+type Access struct {
+	Shadow     *Shadow
+	ObjectSize int
+	Kind       Kind
+	Site       int // a number for the instruction
+	Block      int // within the cluster
+	Lanes      lanes.Mask
+	Start      int      // each lane touches Size bytes at Start plus its offset
+	Offsets    []uint32 // by lane
+	Size       int
+	Observer   Observer
+
+	// Unwritten gains the lanes that read bytes which nothing has written, unless it is nil.
+	Unwritten lanes.Mask
+}
+
+// Observer is asked about, and told of, conflicts.
+type Observer interface {
+	// Changes reports whether a lane's write changes what is there. The last
+	// writer was lane rival of the same block, or rival is negative.
+	Changes(lane, rival int) bool
+	Conflict(lane int, earlier Earlier)
+}
+
+// Earlier describes the first access of a race.
+type Earlier struct {
+	Cluster, Block, Lane, Site int
+	Write                      bool
+}
+
+// check is an Access under way.
+type check struct {
+	*Cluster
+	*Access
+	since        uint32
+	quiet, floor stamp // a stamp below quiet is ordered, and so is one from the turn's start up to floor
+	turn         stamp
+}
+
+// Observe checks an access against the history, and adds it.
+func (c *Cluster) Observe(a *Access) {
+	k := check{Cluster: c, Access: a, since: max(c.start, a.Shadow.Since), turn: stamp(c.turn) << 32}
+	k.quiet, k.floor = stamp(k.since)<<32, k.turn
+	if len(c.floors) == 1 {
+		k.floor = max(k.turn, stamp(c.floors[0])<<32)
+		if a.Shadow.Since >= c.born {
+			k.quiet = max(k.quiet, stamp(c.floors[0])<<32)
+		}
+	}
+	own := stamp(c.now)<<32 | stamp(a.Site)<<threadBits | stamp(a.Block*c.room)
+	if a.Kind&Strong != 0 {
+		own |= strong
+	}
+	if a.Kind&Swap != 0 {
+		own |= agreed
+	}
+	if a.Kind&Async != 0 {
+		own |= inFlight << 32
+	}
+	if a.Size == 4 && a.Kind&^(Write|Strong) == 0 {
+		k.words(own)
+		return
+	}
+	for lane := range a.Lanes.All() {
+		k.lane(lane, own+stamp(lane))
+	}
+}
+
+// words is the usual case: four bytes for each lane, which nothing else has touched since a barrier.
+func (k *check) words(own stamp) {
+	var cells []cell
+	number, quiet, offsets, start, writes := -1, k.quiet, k.Offsets, k.Start, k.Kind&Write != 0
+	written := stamp(0)
+	if k.Unwritten != nil {
+		written = stamp(max(1, k.Shadow.Since)) << 32
+	}
+	for i, word := range k.Lanes {
+		for ; word != 0; word &= word - 1 {
+			lane := i*lanes.Word + bits.TrailingZeros64(word)
+			offset, me := start+int(offsets[lane]), own+stamp(lane)
+			if offset>>pageBits != number {
+				number, cells = offset>>pageBits, nil
+				if p := k.Shadow.page(offset, k.ObjectSize, 2); p.shift == 2 {
+					cells = p.cells
+				}
+			}
+			if index := offset & (1<<pageBits - 1) >> 2; index < len(cells) {
+				c := &cells[index]
+				if k.plainly(c.write, me) && c.write >= written {
+					if !writes {
+						c.addReader(me, quiet)
+						continue
+					}
+					if k.plainly(c.reads[0], me) && k.plainly(c.reads[1], me) {
+						c.write = me
+						continue
+					}
+				}
+			}
+			k.lane(lane, me)
+		}
+	}
+}
+
+// plainly is a quick test that an earlier access cannot race with this one.
+func (k *check) plainly(earlier, me stamp) bool {
+	return earlier < k.quiet || earlier&me&strong != 0 ||
+		earlier >= k.turn && (earlier < k.floor || earlier.thread() == me.thread() && earlier.time() != inFlight)
+}
+
+// addReader keeps the first reader since the last barrier, and the latest other one.
+func (c *cell) addReader(me, quiet stamp) {
+	if first := c.reads[0]; first < quiet || first.thread() == me.thread() && first.time() == me.time() {
+		c.reads[0] = me
+	} else {
+		c.reads[1] = me
+	}
+}
+
+func (k *check) lane(lane int, me stamp) {
+	offset := k.Start + int(k.Offsets[lane])
+	shift := uint8(bits.TrailingZeros(uint(offset | k.Size | 4)))
+	for end := offset + k.Size; offset < end; {
+		p := k.Shadow.page(offset, k.ObjectSize, shift)
+		within := offset & (1<<pageBits - 1)
+		size := min(end-offset, 1<<pageBits-within)
+		cells := p.cells[within>>p.shift : (within+size)>>p.shift]
+		for i := range cells {
+			c := &cells[i]
+			if k.Unwritten != nil && c.write.time() < max(1, k.Shadow.Since) {
+				k.Unwritten.Add(lane)
+			}
+			if k.Kind&Write != 0 {
+				k.write(c, lane, me)
+			} else {
+				k.read(c, lane, me)
+			}
+		}
+		offset += size
+	}
+}
+
+func (k *check) races(earlier, me stamp) bool {
+	return !k.plainly(earlier, me) && !k.ordered(earlier, me.thread(), k.since)
+}
+
+func (k *check) read(c *cell, lane int, me stamp) {
+	if (c.write&agreed == 0 || c.write.time() == inFlight) && k.races(c.write, me) {
+		k.report(lane, c.write, true)
+	}
+	if k.plainly(c.reads[0], me&^strong) {
+		c.reads[0] = me
+	} else {
+		c.reads[1] = me
+	}
+}
+
+func (k *check) write(c *cell, lane int, me stamp) {
+	last := c.write
+	c.write = me
+	if k.Kind&Landed != 0 {
+		c.write |= last & agreed
+		return
+	}
+	rival, isWrite := last, true
+	if !k.races(last, me) {
+		if rival, isWrite = c.reads[0], false; !k.races(rival, me) {
+			rival = c.reads[1]
+		}
+		if k.Kind&Swap != 0 || !k.races(rival, me) {
+			return
+		}
+	}
+	writer := last.thread() - k.Block*k.room
+	if last < k.turn || writer >= k.room {
+		writer = -1
+	}
+	if k.Observer.Changes(lane, writer) {
+		k.report(lane, rival, isWrite)
+	} else if isWrite {
+		c.write |= agreed
+	}
+}
+
+func (k *check) report(lane int, earlier stamp, write bool) {
+	k.Observer.Conflict(lane, Earlier{
+		Cluster: k.clusterAt(earlier.time()), Block: earlier.thread() / k.room, Lane: earlier.thread() % k.room,
+		Site: earlier.site(), Write: write,
+	})
+}

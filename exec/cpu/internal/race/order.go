@@ -1,0 +1,246 @@
+// Package race finds accesses to memory that nothing orders.
+//
+// One logical clock ticks at every synchronisation, and each access is stamped
+// with it. A barrier of a whole block or warp only raises a floor, below which
+// all that the block or warp did is ordered. Anything finer, such as a named
+// barrier, an mbarrier or a lock, passes vector clocks between the threads of a
+// cluster. Between clusters the rule is coarser, and errs towards silence: an
+// access is ordered if its cluster later released, and the other then acquired.
+package race
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
+)
+
+// Detector watches the launches of one device, one cluster at a time.
+type Detector struct {
+	now      uint32
+	start    uint32         // of this launch; all that is earlier is ordered
+	turns    []turn         // who ran when
+	released map[int]uint32 // when each cluster last released
+}
+
+type turn struct {
+	start   uint32
+	cluster int
+}
+
+// Begin starts a launch. If it returns true, the clock has started again, and every Shadow must be Reset.
+func (d *Detector) Begin() (restarted bool) {
+	if restarted = d.now > math.MaxUint32/2; restarted {
+		d.now = 0
+	}
+	d.start, d.turns, d.released = d.tick(), d.turns[:0], map[int]uint32{}
+	return restarted
+}
+
+// Exhausted reports whether the clock is about to run out.
+func (d *Detector) Exhausted() bool { return d.now > math.MaxUint32-1<<26 }
+
+func (d *Detector) tick() uint32 {
+	d.now++
+	return d.now
+}
+
+func (d *Detector) clusterAt(time uint32) int {
+	return d.turns[sort.Search(len(d.turns), func(i int) bool { return d.turns[i].start > time })-1].cluster
+}
+
+// Clock holds, for each thread of a cluster, the time before which its accesses
+// are known. It never changes once made, and nil knows nothing.
+type Clock struct{ times []uint32 }
+
+// Cluster is the order among the threads of one cluster. Its threads are
+// numbered block by block, with the same room for each.
+type Cluster struct {
+	*Detector
+	id, room   int
+	born, turn uint32
+	acquired   uint32
+	fenced     bool
+	floors     []uint32 // of each block
+	warpFloors []uint32
+	views      []*Clock // of each thread
+	anyView    bool
+	locations  map[uint64]*Clock
+	lastJoin   [3]*Clock
+}
+
+// Reset makes c a new cluster of the given blocks, each with room for so many lanes.
+func (c *Cluster) Reset(d *Detector, id, blocks, room int) {
+	if len(c.views) != blocks*room || len(c.floors) != blocks {
+		c.floors, c.warpFloors = make([]uint32, blocks), make([]uint32, blocks*room/lanes.Warp)
+		c.views, c.locations = make([]*Clock, blocks*room), map[uint64]*Clock{}
+	}
+	clear(c.floors)
+	clear(c.warpFloors)
+	c.forgetViews()
+	c.Detector, c.id, c.room, c.born, c.acquired, c.fenced = d, id, room, d.tick(), 0, false
+}
+
+func (c *Cluster) forgetViews() {
+	if c.anyView {
+		clear(c.views)
+	}
+	clear(c.locations)
+	c.anyView = false
+}
+
+// Born returns the time at which the cluster began.
+func (c *Cluster) Born() uint32 { return c.born }
+
+// Resume says that the cluster runs from now on.
+func (c *Cluster) Resume() {
+	if n := len(c.turns); n == 0 || c.turns[n-1].cluster != c.id {
+		c.turn = c.tick()
+		c.turns = append(c.turns, turn{c.turn, c.id})
+	}
+}
+
+// ordered reports whether an earlier access happens before what thread does now.
+func (c *Cluster) ordered(earlier stamp, thread int, since uint32) bool {
+	time, other := earlier.time(), earlier.thread()
+	switch {
+	case time < since:
+		return true
+	case time == inFlight:
+		return false
+	case time < c.turn:
+		if owner := c.clusterAt(time); owner != c.id {
+			return c.acquired > time && c.released[owner] > time
+		}
+	}
+	if other == thread ||
+		other/lanes.Warp == thread/lanes.Warp && time < c.warpFloors[other/lanes.Warp] ||
+		other/c.room == thread/c.room && time < c.floors[other/c.room] {
+		return true
+	}
+	view := c.views[thread]
+	return view != nil && time < view.times[other]
+}
+
+// SyncBlock orders all that the threads of a block have done before all that they will do.
+func (c *Cluster) SyncBlock(block int) {
+	c.floors[block] = c.tick()
+	if len(c.floors) == 1 {
+		c.forgetViews()
+	} else {
+		c.shareViews(block*c.room, c.room)
+	}
+}
+
+// SyncWarp does the same for all the threads of one warp.
+func (c *Cluster) SyncWarp(block, warp int) {
+	first := block*c.room + warp*lanes.Warp
+	c.warpFloors[first/lanes.Warp] = c.tick()
+	c.shareViews(first, lanes.Warp)
+}
+
+func (c *Cluster) shareViews(first, count int) {
+	if !c.anyView {
+		return
+	}
+	var all, last *Clock
+	views := c.views[first:][:count]
+	for _, view := range views {
+		if view != last {
+			all, last = c.Join(all, view), view
+		}
+	}
+	for i := range views {
+		views[i] = all
+	}
+}
+
+// Snapshot returns all that some lanes of a block have done or know of.
+func (c *Cluster) Snapshot(block int, members lanes.Mask) *Clock {
+	first, now := block*c.room, c.tick()
+	times := make([]uint32, len(c.views))
+	for lane := range c.room {
+		times[first+lane] = c.floors[block]
+	}
+	var last *Clock
+	for w, bits := range members.ByWarp() {
+		start := first + w*lanes.Warp
+		for i := range lanes.Warp {
+			times[start+i] = max(times[start+i], c.warpFloors[start/lanes.Warp])
+		}
+		for i := range lanes.Members(bits) {
+			times[start+i] = now
+			if view := c.views[start+i]; view != nil && view != last {
+				raise(times, view.times)
+				last = view
+			}
+		}
+	}
+	return &Clock{times}
+}
+
+func raise(times, by []uint32) {
+	for i, time := range by {
+		times[i] = max(times[i], time)
+	}
+}
+
+// Join returns what either clock knows.
+func (c *Cluster) Join(a, b *Clock) *Clock {
+	switch {
+	case a == nil || a == b:
+		return b
+	case b == nil:
+		return a
+	case a == c.lastJoin[0] && b == c.lastJoin[1], a == c.lastJoin[2] && b == c.lastJoin[1]:
+		return c.lastJoin[2]
+	}
+	joined := b
+	if !b.covers(a) {
+		joined = &Clock{slices.Clone(a.times)}
+		raise(joined.times, b.times)
+	}
+	c.lastJoin = [3]*Clock{a, b, joined}
+	return joined
+}
+
+func (c *Clock) covers(other *Clock) bool {
+	for i, time := range other.times {
+		if time > c.times[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// Learn adds what clock knows to what a lane knows.
+func (c *Cluster) Learn(block, lane int, clock *Clock) {
+	if clock != nil {
+		view := &c.views[block*c.room+lane]
+		*view, c.anyView = c.Join(*view, clock), true
+	}
+}
+
+// Publish leaves a clock at a location, for threads that later read it.
+func (c *Cluster) Publish(location uint64, clock *Clock) {
+	c.locations[location] = c.Join(c.locations[location], clock)
+}
+
+// Published returns what was left at a location, or nil.
+func (c *Cluster) Published(location uint64) *Clock { return c.locations[location] }
+
+// HasPublished reports whether anything was left at any location.
+func (c *Cluster) HasPublished() bool { return len(c.locations) > 0 }
+
+// Fence notes a fence: from now on the cluster's atomic writes release.
+func (c *Cluster) Fence() { c.fenced = true }
+
+// Fenced reports whether the cluster has run a fence.
+func (c *Cluster) Fenced() bool { return c.fenced }
+
+// ReleaseToGrid offers all that the cluster has done to other clusters.
+func (c *Cluster) ReleaseToGrid() { c.released[c.id] = c.tick() }
+
+// AcquireFromGrid takes what other clusters have offered.
+func (c *Cluster) AcquireFromGrid() { c.acquired = c.now }

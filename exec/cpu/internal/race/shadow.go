@@ -1,0 +1,81 @@
+package race
+
+import "math"
+
+// stamp records one access: its time, flags, site and thread, from the high bits down.
+type stamp uint64
+
+const (
+	threadBits = 14
+	siteBits   = 16
+	// MaxSite is the highest number of an instruction that a stamp can hold.
+	MaxSite = 1<<siteBits - 1
+
+	strong stamp = 1 << 30 // atomic or volatile
+	agreed stamp = 1 << 31 // a write that any thread may read at any time
+
+	inFlight = math.MaxUint32 // the time of an asynchronous copy that nobody has waited for
+)
+
+func (s stamp) time() uint32 { return uint32(s >> 32) }
+func (s stamp) thread() int  { return int(s & (1<<threadBits - 1)) }
+func (s stamp) site() int    { return int(s >> threadBits & MaxSite) }
+
+// cell is the history of a few bytes. It keeps two readers, so that a writer
+// finds one that is not itself.
+type cell struct {
+	write stamp
+	reads [2]stamp
+}
+
+const pageBits = 12
+
+// page starts with a cell for every four bytes, and splits them when a narrower access comes.
+type page struct {
+	cells []cell
+	shift uint8
+}
+
+// Shadow is the history of one object. The zero value is ready for use.
+type Shadow struct {
+	// Since is the time before which the history is of another object in the same place.
+	Since uint32
+	pages []page
+}
+
+// Reset forgets the history.
+func (s *Shadow) Reset() { *s = Shadow{} }
+
+// page returns the page of an offset, with cells of at most 1<<shift bytes.
+func (s *Shadow) page(offset, objectSize int, shift uint8) *page {
+	if s.pages == nil {
+		s.pages = make([]page, objectSize>>pageBits+1)
+	}
+	p := &s.pages[offset>>pageBits]
+	if p.cells == nil {
+		size := min(1<<pageBits, objectSize-offset>>pageBits<<pageBits)
+		p.cells, p.shift = make([]cell, (size+3)/4), 2
+	}
+	if shift < p.shift {
+		finer := make([]cell, len(p.cells)<<(p.shift-shift))
+		for i := range finer {
+			finer[i] = p.cells[i>>(p.shift-shift)]
+		}
+		p.cells, p.shift = finer, shift
+	}
+	return p
+}
+
+// Written reports whether any of size bytes at offset, all in one page, has been written.
+func (s *Shadow) Written(offset, size int) bool {
+	if s.pages == nil {
+		return false
+	}
+	p, within := &s.pages[offset>>pageBits], offset&(1<<pageBits-1)
+	for i := within >> p.shift; i <= (within+size-1)>>p.shift && i < len(p.cells); i++ {
+		if p.cells[i].write.time() >= max(1, s.Since) {
+			return true
+		}
+	}
+	return false
+}
