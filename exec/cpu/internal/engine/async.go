@@ -1,0 +1,76 @@
+package engine
+
+import (
+	"github.com/ptxtool/ptxtool/exec"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
+	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// An asynchronous copy is made at once. Only the sanitizer treats it as under
+// way until its thread has waited for it.
+
+// cp decodes cp.async (9.7.9.25.3), but leaves the bulk copies to their units.
+func (d *decoder) cp() bool {
+	operands := d.in.Operands
+	watched := func(f func(b *block)) {
+		if d.machine.Sanitize {
+			d.emit(op{run: func(b *block, _ *op) { f(b) }})
+		}
+	}
+	switch {
+	case d.in.Has(".bulk"):
+		return d.modifier(".commit_group", ".wait_group", ".prefetch") != ""
+	case d.in.Has(".commit_group"):
+		watched((*block).commitCopies)
+	case d.in.Has(".wait_group"):
+		watched(func(b *block) { b.landCopies(b.active, int(operands[0].Value), false) })
+	case d.in.Has(".wait_all"):
+		watched(func(b *block) { b.landCopies(b.active, 0, true) })
+	case d.in.Has(".mbarrier"):
+		watched(func(b *block) { b.landCopies(b.active, 0, true) })
+		address, a := d.access(&operands[0], d.space(), 8)
+		arrivals := int64(bit(d.in.Has(".noinc"))) // otherwise it adds the arrival that it then makes
+		d.emit(op{in: []reg{address}, run: changingMbarrier(a, func(m *mbarrier, _ int64) { m.pending -= arrivals })})
+	default:
+		d.copyAsync(operands)
+	}
+	return true
+}
+
+// asyncCopy is a cp.async. Its op has the target in a, the source in b, and in c how much to read.
+type asyncCopy struct{ to, from access }
+
+func (d *decoder) copyAsync(operands []verify.Operand) {
+	size := operands[2].Value
+	target, to := d.access(&operands[0], isa.Shared, int(size))
+	source, from := d.access(&operands[1], isa.Global, int(size))
+	to.kind = race.Write | race.Async
+	length := d.constant(size)
+	if len(operands) > 3 && (len(operands) > 4 || !d.in.Has(".L2::cache_hint")) {
+		if length = d.source(&operands[3]); operands[3].Type == isa.Pred {
+			length = d.derive(4, func(ignore, _, _, _ uint64) uint64 { return (^ignore & 1) * size }, length)
+		}
+	}
+	d.emit(op{run: (&asyncCopy{*to, *from}).run, in: []reg{target, source, length}})
+}
+
+func (c *asyncCopy) run(b *block, o *op) {
+	target, source, length := b.read(o.a), b.read(o.b), b.read(o.c)
+	from := c.from
+	for lane := range b.active.All() {
+		var data [16]byte
+		if from.size = int(uint32(length.At(lane))); from.size > c.to.size {
+			b.fail(o.instr, lane, exec.OutOfBounds, "a copy of %d bytes cannot read %d", c.to.size, from.size)
+		} else if from.size > 0 {
+			copy(data[:], b.bytes(&from, lane, source.At(lane)+from.offset))
+		}
+		if b.watch != nil {
+			b.watch.incoming = append(b.watch.incoming[:0], data[:c.to.size]...)
+		}
+		copy(b.bytes(&c.to, lane, target.At(lane)+c.to.offset), data[:])
+		if b.watch != nil {
+			b.startCopy(&c.to, lane)
+		}
+	}
+}

@@ -1,0 +1,157 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/ptxtool/ptxtool/exec"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/mem"
+	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// Request is a launch that has passed exec.Check.
+type Request struct {
+	Kernel               *verify.Function
+	Grid, Block, Cluster exec.Dim
+	SharedBytes          int
+	Cooperative          bool
+	Args                 []Argument
+	Stdout               io.Writer
+}
+
+// Argument is the address of Object, or else Bytes.
+type Argument struct {
+	Object *mem.Object
+	Bytes  []byte
+}
+
+// launch is what the workers of one launch share.
+type launch struct {
+	request                Request
+	machine                *Machine
+	kernel                 *kernel
+	blockGeometry          geometry
+	clusters, clusterShape [3]int
+	total, capacity        int // clusters: in the grid, and that a GPU holds at once
+	params                 []mem.Object
+	workspace              uint64
+	parallel               bool
+	findings               findings
+
+	stop atomic.Bool
+	_    [64]byte // next is written often, and the rest only read
+	next atomic.Int64
+}
+
+// Launch runs a kernel.
+func (m *Module) Launch(ctx context.Context, request Request) (exec.Result, error) {
+	l := &launch{request: request, machine: m.machine, kernel: m.kernel(request.Kernel)}
+	if err := l.prepare(); err != nil {
+		return exec.Result{}, err
+	}
+	if request.Cooperative {
+		workspace, err := m.machine.Memory.Add("the grid's barrier", isa.Global, 64)
+		if err != nil {
+			return exec.Result{}, err
+		}
+		defer m.machine.Memory.Remove(workspace)
+		if l.workspace, err = m.pointerTo(workspace); err != nil {
+			return exec.Result{}, err
+		}
+	}
+	if m.machine.Sanitize {
+		defer m.machine.beginWatching()()
+	}
+	l.stop.Store(ctx.Err() != nil)
+	defer context.AfterFunc(ctx, func() { l.stop.Store(true) })()
+	start := time.Now()
+	workers := l.run()
+	result := exec.Result{Elapsed: time.Since(start)}
+	for _, w := range workers {
+		result.Instructions += w.executed
+	}
+	if m.machine.Profile {
+		result.Profile = l.profile(workers)
+	}
+	return result, l.outcome(ctx, workers)
+}
+
+// pointerTo returns the generic address of an object.
+func (m *Module) pointerTo(o *mem.Object) (uint64, error) {
+	if m.windows.narrow {
+		return m.machine.Memory.Narrow(o)
+	}
+	return o.Base, nil
+}
+
+func (l *launch) prepare() error {
+	k, r := l.kernel, &l.request
+	if len(k.refused) > 0 {
+		return slices.Clone(k.refused)
+	}
+	if k.entry.localSize+frameAlign > maxLocal {
+		return fmt.Errorf("%s needs more than the %d bytes of local memory that a thread can have", r.Kernel.Name, maxStack)
+	}
+	if shared := k.shared.static + uint64(r.SharedBytes); shared > exec.MaxSharedBytes {
+		return fmt.Errorf("%s needs %d bytes of shared memory, and a block can have %d", r.Kernel.Name, shared, exec.MaxSharedBytes)
+	}
+	l.blockGeometry, l.clusterShape, l.total = newGeometry(r.Block.Extents()), r.Cluster.Extents(), 1
+	for axis, blocks := range r.Grid.Extents() {
+		l.clusters[axis] = blocks / l.clusterShape[axis]
+		l.total *= l.clusters[axis]
+	}
+	warps := (r.Block.Count() + lanes.Warp - 1) / lanes.Warp
+	resident := multiprocessors * min(residentBlocks, residentWarps/warps)
+	if l.capacity = resident / r.Cluster.Count(); r.Cooperative && l.total > l.capacity {
+		return fmt.Errorf("a cooperative launch of such blocks can have %d of them, not %d", resident, r.Grid.Count())
+	}
+	return l.setParams()
+}
+
+func (l *launch) setParams() error {
+	l.params = make([]mem.Object, len(l.request.Args))
+	for i, arg := range l.request.Args {
+		v := l.request.Kernel.Params[i]
+		data := mem.Bytes(max(int(v.Size), len(arg.Bytes)))
+		copy(data, arg.Bytes)
+		if arg.Object != nil {
+			address, err := l.kernel.pointerTo(arg.Object)
+			if err != nil {
+				return err
+			}
+			for j := range min(8, cap(data)) {
+				data[:8][j] = byte(address >> (8 * j))
+			}
+		}
+		l.params[i] = mem.Object{Name: "parameter " + v.Name, Space: isa.Param, Data: data, Base: paramAddress(i)}
+	}
+	return nil
+}
+
+func (l *launch) run() []*worker {
+	count := min(l.total, cmp.Or(l.machine.Threads, runtime.GOMAXPROCS(0)))
+	if l.machine.Sanitize || l.kernel.prints { // so that reports and output come in one order
+		count = 1
+	}
+	l.parallel = count > 1
+	workers := make([]*worker, count)
+	var group sync.WaitGroup
+	for i := range workers {
+		workers[i] = newWorker(l, count)
+		if i > 0 {
+			group.Go(workers[i].run)
+		}
+	}
+	workers[0].run()
+	group.Wait()
+	return workers
+}

@@ -1,0 +1,257 @@
+package engine
+
+import (
+	"encoding/binary"
+	"math"
+	"unsafe"
+
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/alu"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/vec"
+	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// transfer is a load or a store. Its op has the address in a, and then the values.
+type transfer struct {
+	access
+	element int // bytes
+	extend  alu.Func
+	movers  []vec.Mover // one for each element
+	direct  bool        // one element, as wide as its register
+}
+
+func (d *decoder) transfer(address *verify.Operand, space isa.Space, t isa.Type, values []reg, kind race.Kind) (reg, *transfer) {
+	element := min(8, t.Bytes())
+	r, a := d.access(address, space, element*len(values))
+	a.kind = kind
+	x := &transfer{access: *a, element: element, extend: extension(t)}
+	for _, value := range values {
+		width := widthOf(t)
+		if value >= 0 {
+			width = d.widths[value]
+		}
+		x.direct = len(values) == 1 && int(width) == element
+		if kind&race.Write != 0 {
+			x.movers = append(x.movers, vec.Scatter(element, width))
+		} else {
+			x.movers = append(x.movers, vec.Gather(element, t.IsSigned(), width))
+		}
+	}
+	return r, x
+}
+
+// strength tells plain accesses from those that threads may use to synchronise (8.4).
+func (d *decoder) strength() race.Kind {
+	if d.modifier(".volatile", ".relaxed", ".acquire", ".release", ".mmio") != "" {
+		d.polls = true
+		return race.Strong
+	}
+	return 0
+}
+
+func (d *decoder) ld() {
+	to, from, t := d.dests(&d.in.Operands[0]), &d.in.Operands[1], d.dataType()
+	v := d.named(from)
+	if r, ok := d.promoted[v]; ok {
+		d.loadPromoted(to[0], r, t)
+	} else if v == nil || from.Kind != verify.Var || !d.loadKernelParam(to, v, from.Value, t) {
+		d.load(to, from, d.space(), t, d.strength())
+	}
+}
+
+func (d *decoder) load(to []reg, from *verify.Operand, space isa.Space, t isa.Type, kind race.Kind) {
+	address, x := d.transfer(from, space, t, to, kind)
+	d.emit(op{run: x.load, in: []reg{address}, out: to, effect: loads})
+}
+
+func (d *decoder) loadKernelParam(to []reg, v *verify.Variable, offset uint64, t isa.Type) bool {
+	index, element := d.kernelParam(v), min(8, t.Bytes())
+	size := uint64(element * len(to))
+	if index < 0 || offset > uint64(v.Size) || offset+size > uint64(v.Size) || offset%size != 0 {
+		return false
+	}
+	extend := extension(t)
+	d.emit(op{out: to, run: func(b *block, o *op) {
+		for i, r := range o.out {
+			b.setUniform(r, extend(readWord(b.params[index].Data[int(offset)+i*element:]), 0, 0, 0))
+		}
+	}})
+	return true
+}
+
+func (d *decoder) st() bool {
+	if d.modifier(".async", ".bulk") != "" && (len(d.in.Operands) > 2 || d.space() != isa.Global) {
+		return false
+	}
+	to, from := &d.in.Operands[0], d.sources(&d.in.Operands[1])
+	if r, ok := d.promoted[d.named(to)]; ok {
+		d.move(r, from[0])
+		return true
+	}
+	if elems := d.in.Operands[1].Elems; len(elems) == len(from) {
+		for i := range elems {
+			if elems[i].Kind == verify.Sink {
+				d.unsupported("%s with _ among its values is not implemented", d.in.Text)
+			}
+		}
+	}
+	d.store(to, from, d.space(), d.dataType(), d.strength())
+	return true
+}
+
+func (d *decoder) store(to *verify.Operand, from []reg, space isa.Space, t isa.Type, kind race.Kind) {
+	address, x := d.transfer(to, space, t, from, kind|race.Write)
+	d.emit(op{run: x.store, in: append([]reg{address}, from...), effect: stores})
+}
+
+// readWord reads eight bytes, some of which may lie in the slack that mem.Bytes leaves.
+func readWord(data []byte) uint64 { return binary.LittleEndian.Uint64(data[:8]) }
+
+func (x *transfer) load(b *block, o *op) {
+	address := &b.regs[o.a]
+	switch {
+	case x.kind != 0:
+		x.loadStrong(b, o)
+		return
+	case address.Form == vec.Uniform:
+		if x.loadUniform(b, o, address.Base) {
+			return
+		}
+	case address.Form&vec.Affine != 0 && x.direct && b.watch == nil:
+		if x.loadRegular(b, o, address) {
+			return
+		}
+	}
+	b.beginBatches(o.a)
+	for _, r := range o.out {
+		b.open(r)
+	}
+	for b.nextBatch(&x.access) {
+		if b.watch != nil {
+			b.observeLoad(&x.access, o.out, x.element)
+		}
+		for i, r := range o.out {
+			x.movers[i](b.regs[r].Lanes, unsafe.Add(b.batch.data, i*x.element), b.batch.offsets, b.batch.members)
+		}
+	}
+}
+
+func (x *transfer) loadUniform(b *block, o *op, address uint64) bool {
+	p := b.check(&x.access, b.first, address+x.offset)
+	if p.object == nil || b.watch != nil && !b.observeUniformLoad(&x.access) {
+		return false
+	}
+	data := p.object.Data[p.offset:]
+	for i, r := range o.out {
+		b.setUniform(r, x.extend(readElement(unsafe.Pointer(&data[i*x.element]), x.element), 0, 0, 0))
+	}
+	return true
+}
+
+func (x *transfer) store(b *block, o *op) {
+	if x.kind&race.Strong != 0 {
+		x.storeStrong(b, o)
+		return
+	}
+	if address := &b.regs[o.a]; address.Form&vec.Affine != 0 && x.direct && b.watch == nil && x.storeRegular(b, o, address) {
+		return
+	}
+	for b.beginBatches(o.a); b.nextBatch(&x.access); {
+		if b.watch != nil {
+			b.observeStore(&x.access, o.in[1:], x.element)
+		}
+		for i, r := range o.in[1:] {
+			x.movers[i](b.lanesOf(r, x.element), unsafe.Add(b.batch.data, i*x.element), b.batch.offsets, b.batch.members)
+		}
+	}
+}
+
+// lanesOf returns the running lanes of a value to be stored. A constant is as wide as the element needs.
+func (b *block) lanesOf(r reg, element int) unsafe.Pointer {
+	v := &b.regs[r]
+	if v.Form != vec.Uniform {
+		b.fill(v)
+		return v.Lanes
+	}
+	width := max(4, v.Width, uint8(element))
+	copied := b.scratch(width)
+	b.basics.move[width/8](copied, v, v, v, b.low, b.high)
+	return copied.Lanes
+}
+
+// batch is the lanes of one access that fall in one object, which b.place describes.
+type batch struct {
+	members lanes.Mask
+	data    unsafe.Pointer
+	start   int      // of data, in the object
+	offsets []uint32 // of each member, from data
+
+	address       vec.Value
+	pending       lanes.Mask
+	located, hits *vec.Value
+}
+
+func (b *block) beginBatches(address reg) {
+	b.batch.address = b.read(address)
+	b.batch.pending.Set(b.active)
+}
+
+// nextBatch checks the lowest lane that is left, and takes with it all that are valid in the same object.
+func (b *block) nextBatch(a *access) bool {
+	const reach = 1 << 30 // offsets stay below twice this, so that their top bit can mark a miss
+	t := &b.batch
+	lane := t.pending.Lowest()
+	if lane < 0 {
+		return false
+	}
+	address := t.address.At(lane)
+	p := b.check(a, lane, address+a.offset)
+	start := p.offset &^ (reach - 1)
+	origin, limit := &b.scalars[0], &b.scalars[1]
+	origin.Base, limit.Base = address-(p.offset-start), min(p.size-start-uint64(a.size), math.MaxInt32)
+	b.basics.locate[bit(a.wide)](t.located, &t.address, origin, limit, lane/lanes.Word, b.high)
+	limit.Base = 1<<31 | uint64(a.align-1)
+	b.basics.aligned(t.hits, t.located, limit, limit, lane/lanes.Word, b.high)
+	t.members.Select(t.pending, b.bits(t.hits), 0)
+	t.members.Add(lane)
+	t.pending.Remove(t.members)
+	if p.object != nil {
+		t.data, t.start = unsafe.Pointer(&p.object.Data[start]), int(start)
+		return true
+	}
+	t.data, t.start = unsafe.Pointer(&b.local[0]), 0
+	for lane := range t.members.All() {
+		t.offsets[lane] = uint32(b.localIndex(p.start+uint64(t.offsets[lane]), lane))
+	}
+	return true
+}
+
+// pointer returns where a member's bytes are.
+func (t *batch) pointer(lane int) unsafe.Pointer { return unsafe.Add(t.data, t.offsets[lane]) }
+
+func readElement(p unsafe.Pointer, size int) uint64 {
+	switch size {
+	case 1:
+		return uint64(*(*uint8)(p))
+	case 2:
+		return uint64(*(*uint16)(p))
+	case 4:
+		return uint64(*(*uint32)(p))
+	}
+	return *(*uint64)(p)
+}
+
+func writeElement(p unsafe.Pointer, size int, value uint64) {
+	switch size {
+	case 1:
+		*(*uint8)(p) = uint8(value)
+	case 2:
+		*(*uint16)(p) = uint16(value)
+	case 4:
+		*(*uint32)(p) = uint32(value)
+	default:
+		*(*uint64)(p) = value
+	}
+}

@@ -1,0 +1,315 @@
+package engine
+
+import (
+	"bytes"
+	"fmt"
+	"unsafe"
+
+	"github.com/ptxtool/ptxtool/ast/diag"
+	"github.com/ptxtool/ptxtool/exec"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/mem"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/vec"
+	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// watcher shows a block's accesses to package race, and words what that finds.
+type watcher struct {
+	block    *block
+	observed race.Access
+	access   *access
+	single   lanes.Mask
+	zeros    []uint32
+
+	// What is being written: registers of so many bytes each, or else bytes, or else unknown.
+	values   []reg
+	element  int
+	incoming []byte
+
+	copies  [][]pendingCopy // of each lane
+	commits []int
+	taintState
+}
+
+// pendingCopy is a cp.async that its thread has not waited for.
+type pendingCopy struct {
+	access *access
+	object *mem.Object
+	offset int
+	group  int
+}
+
+// findings are the sanitizer's reports, one for each place.
+type findings struct {
+	list diag.List
+	seen map[[2]*verify.Instr]bool
+}
+
+func (f *findings) isNew(first, second *verify.Instr) bool {
+	if f.seen[[2]*verify.Instr{first, second}] {
+		return false
+	}
+	if f.seen == nil {
+		f.seen = map[[2]*verify.Instr]bool{}
+	}
+	f.seen[[2]*verify.Instr{first, second}], f.seen[[2]*verify.Instr{second, first}] = true, true
+	return true
+}
+
+// beginWatching starts a launch under the sanitizer, and returns what ends it.
+func (m *Machine) beginWatching() func() {
+	m.watching.Lock()
+	if m.detector.Begin() {
+		for _, object := range m.Memory.All() {
+			object.Shadow.Reset()
+			object.Heap = false // what it holds can no longer be told from what was never written
+		}
+	}
+	return m.watching.Unlock
+}
+
+// site numbers the current instruction for the sanitizer.
+func (d *decoder) site() int {
+	if n := len(d.sites); d.machine.Sanitize && n <= race.MaxSite && (n == 0 || d.sites[n-1] != d.in) {
+		d.sites = append(d.sites, d.in)
+	}
+	return len(d.sites) - 1
+}
+
+func newWatcher(b *block) *watcher {
+	w := &watcher{block: b, single: lanes.New(b.room), zeros: make([]uint32, b.room)}
+	w.unwritten = lanes.New(b.room)
+	w.observed.Observer, w.observed.Block = w, b.rank
+	return w
+}
+
+func (w *watcher) reset() {
+	for i := range w.block.shared {
+		w.block.shared[i].Shadow.Since = w.block.order.Born()
+	}
+	w.tainted = false
+	clear(w.poisoned)
+	clear(w.commits)
+}
+
+func (w *watcher) only(lane int) lanes.Mask {
+	clear(w.single)
+	w.single.Add(lane)
+	return w.single
+}
+
+// observe checks an access to b.place. It adds the lanes that read unwritten bytes to unwritten.
+func (b *block) observe(a *access, members lanes.Mask, start int, offsets []uint32, unwritten lanes.Mask) {
+	w, object := b.watch, b.place.object
+	if object == nil || !b.place.writable() || a.size == 0 {
+		return
+	}
+	if object.Space != isa.Shared && !object.Heap {
+		unwritten = nil
+	}
+	o := &w.observed
+	o.Shadow, o.ObjectSize, o.Kind, o.Site, o.Size = &object.Shadow, len(object.Data), a.kind, a.site, a.size
+	o.Lanes, o.Start, o.Offsets, o.Unwritten = members, start, offsets, unwritten
+	w.access = a
+	b.order.Observe(o)
+}
+
+func (b *block) observeLane(a *access, lane int) {
+	w := b.watch
+	b.observe(a, w.only(lane), int(b.place.offset), w.zeros, nil)
+	w.incoming = w.incoming[:0]
+	if a.kind&race.Write != 0 && len(w.poisoned) > 0 {
+		w.poison(unsafe.Pointer(unsafe.SliceData(b.place.object.Data[b.place.offset:])), a.size, nil)
+	}
+}
+
+// observeUniformLoad lets two lanes stand for all. It returns false if the load needs the general path.
+func (b *block) observeUniformLoad(a *access) bool {
+	w := b.watch
+	w.only(b.first).Add(b.last)
+	clear(w.unwritten)
+	b.observe(a, w.single, int(b.place.offset), w.zeros, w.unwritten)
+	return len(w.poisoned) == 0 && !w.unwritten.Any()
+}
+
+func (b *block) observeLoad(a *access, to []reg, element int) {
+	w, t := b.watch, &b.batch
+	clear(w.unwritten)
+	b.observe(a, t.members, t.start, t.offsets, w.unwritten)
+	b.taintLoaded(a, to, element)
+}
+
+func (b *block) observeStore(a *access, values []reg, element int) {
+	w, t := b.watch, &b.batch
+	w.values, w.element = values, element
+	b.observe(a, t.members, t.start, t.offsets, nil)
+	w.values = nil
+	b.taintStored(a, values, element)
+}
+
+func (b *block) observeModification(m *modification, o *op) {
+	t := &b.batch
+	b.acquire()
+	b.checkDefined(&m.access, o, m.swaps)
+	b.observe(&m.access, t.members, t.start, t.offsets, nil)
+	b.release(&m.access, m.swaps)
+}
+
+// Changes is part of race.Observer.
+func (w *watcher) Changes(lane, rival int) bool {
+	b, o := w.block, &w.observed
+	data := b.place.object.Data[o.Start+int(o.Offsets[lane]):]
+	if w.values == nil {
+		return len(w.incoming) == 0 || !bytes.HasPrefix(data, w.incoming)
+	}
+	together := 0 <= rival && rival < lane && o.Lanes.Has(rival) && o.Offsets[rival] == o.Offsets[lane]
+	for i, r := range w.values {
+		old := readWord(data[i*w.element:])
+		if together { // its store is yet to be made
+			old = b.at(r, rival)
+		}
+		if (old^b.at(r, lane))<<(64-8*w.element) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Conflict is part of race.Observer.
+func (w *watcher) Conflict(lane int, earlier race.Earlier) {
+	b, a := w.block, w.access
+	other := b.kernel.sites[earlier.Site]
+	if !b.findings.isNew(a.instr, other) {
+		return
+	}
+	p := b.place
+	p.offset = uint64(w.observed.Start) + uint64(w.observed.Offsets[lane])
+	verb := "read"
+	if earlier.Write {
+		verb = "write"
+	}
+	rival := b.thread(b.positionOf(earlier.Cluster, earlier.Block), earlier.Lane)
+	first := b.related(other, fmt.Sprintf("the %s by %s", verb, rival))
+	d := b.diagnose(a.instr, lane, exec.Race, fmt.Sprintf("%s at %s", a.describe(), b.where(&p)))
+	d.Message += fmt.Sprintf(", races with a %s on line %d by %s", verb, first.Line, rival)
+	d.Related = append([]diag.Related{first}, d.Related...)
+	d.Remedy = "put a barrier between the two accesses, or make both atomic"
+	if other.Opcode == "cp" && !other.Has(".bulk") && earlier.Write {
+		d.Remedy = "wait for the copy with cp.async.wait_group, and then for other threads with a barrier"
+	}
+	b.findings.list = append(b.findings.list, d)
+}
+
+// location is a key for the word at an offset from p.
+func (p *place) location(offset uint64) uint64 { return (p.object.Base + p.offset + offset) &^ 3 }
+
+func (b *block) batchLocation(lane int) uint64 {
+	return b.place.location(uint64(b.batch.start) + uint64(b.batch.offsets[lane]) - b.place.offset)
+}
+
+// acquire lets the lanes of a strong read learn what was released at its addresses.
+func (b *block) acquire() {
+	if b.place.space == isa.Global {
+		b.order.AcquireFromGrid()
+	}
+	if b.place.object != nil && b.order.HasPublished() {
+		for lane := range b.batch.members.All() {
+			b.order.Learn(b.rank, lane, b.order.Published(b.batchLocation(lane)))
+		}
+	}
+}
+
+// release follows a strong write. Within a cluster, one that sets a flag or a lock needs no fence.
+func (b *block) release(a *access, signals bool) {
+	fenced := b.order.Fenced() || a.instr.Has(".release") || a.instr.Has(".acq_rel")
+	if fenced && b.place.space == isa.Global {
+		b.order.ReleaseToGrid()
+	}
+	if b.place.object != nil && (fenced || signals) {
+		done := b.order.Snapshot(b.rank, b.batch.members)
+		for lane := range b.batch.members.All() {
+			b.order.Publish(b.batchLocation(lane), done)
+		}
+	}
+}
+
+func (b *block) snapshotWarp(w int, members uint32) *race.Clock {
+	m := b.watch.single
+	clear(m)
+	m.AddWarp(w, members)
+	return b.order.Snapshot(b.rank, m)
+}
+
+func (b *block) learn(w int, members uint32, clock *race.Clock) {
+	for i := range lanes.Members(members) {
+		b.order.Learn(b.rank, w*lanes.Warp+i, clock)
+	}
+}
+
+func (b *block) syncWarp(w int, members uint32) {
+	if members == b.alive.Warp(w) {
+		b.order.SyncWarp(b.rank, w)
+	} else {
+		b.learn(w, members, b.snapshotWarp(w, members))
+	}
+}
+
+// syncMembers orders the running lanes of a warp, each with those in its mask.
+func (b *block) syncMembers(masks *vec.Value, w int, running uint32) {
+	for i := range lanes.Members(running) {
+		if running>>i&1 != 0 {
+			members := uint32(masks.At(w*lanes.Warp+i))&running | 1<<i
+			b.syncWarp(w, members)
+			if running &^= members; running == 0 {
+				return
+			}
+		}
+	}
+}
+
+// syncWords orders the lanes in some words of a mask.
+func (b *block) syncWords(first int, words lanes.Mask) {
+	m := b.watch.single
+	clear(m)
+	copy(m[first:], words)
+	done := b.order.Snapshot(b.rank, m)
+	for w, members := range m.ByWarp() {
+		b.learn(w, members, done)
+	}
+}
+
+func (b *block) startCopy(a *access, lane int) {
+	w := b.watch
+	if w.copies == nil {
+		w.copies, w.commits = make([][]pendingCopy, b.room), make([]int, b.room)
+	}
+	w.copies[lane] = append(w.copies[lane], pendingCopy{a, b.place.object, int(b.place.offset), w.commits[lane]})
+}
+
+func (b *block) commitCopies() {
+	if w := b.watch; w.copies != nil {
+		for lane := range b.active.All() {
+			w.commits[lane]++
+		}
+	}
+}
+
+// landCopies ends the copies of some lanes: all of them, or all but those of the latest groups.
+func (b *block) landCopies(members lanes.Mask, latest int, all bool) {
+	w := b.watch
+	if w.copies == nil {
+		return
+	}
+	for lane := range members.All() {
+		copies := w.copies[lane]
+		for ; len(copies) > 0 && (all || copies[0].group < w.commits[lane]-latest); copies = copies[1:] {
+			a := *copies[0].access
+			a.kind = race.Write | race.Landed
+			b.place.object, b.place.space = copies[0].object, isa.Shared
+			b.observe(&a, w.only(lane), copies[0].offset, w.zeros, nil)
+		}
+		w.copies[lane] = append(w.copies[lane][:0], copies...)
+	}
+}

@@ -1,0 +1,293 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/ptxtool/ptxtool/exec"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/mem"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
+	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// A shared address is a block's rank in its cluster and an offset, as on
+// hardware. Kernel parameters share an address space with local memory, above it.
+const (
+	rankShift        = 24
+	sharedWindowSize = exec.MaxClusterBlocks << rankShift
+	paramStart       = 1 << 20
+	paramShift       = 16
+	localWindowSize  = 0x0c00_0000
+	functionStart    = 0x0100_0000
+	functionShift    = 4
+)
+
+func paramAddress(index int) uint64    { return paramStart + uint64(index)<<paramShift + 1<<12 }
+func functionAddress(index int) uint64 { return functionStart + uint64(index)<<functionShift }
+
+func inBlock(address uint64, rank int) uint64 {
+	return address&^(sharedWindowSize-1<<rankShift) | uint64(rank)<<rankShift
+}
+
+// windows says where the other spaces lie among generic addresses.
+type windows struct {
+	shared, local, constant uint64
+	narrow                  bool // addresses have 32 bits, and constants need no window
+}
+
+func windowsFor(addressBits int) windows {
+	if addressBits == 32 {
+		return windows{shared: mem.NarrowStart - sharedWindowSize, local: mem.NarrowStart - sharedWindowSize - localWindowSize, narrow: true}
+	}
+	return windows{shared: mem.Window(1), local: mem.Window(2), constant: mem.Window(3)}
+}
+
+func (w *windows) start(space isa.Space) uint64 {
+	switch space {
+	case isa.Shared, isa.SharedCluster:
+		return w.shared
+	case isa.Local, isa.Param:
+		return w.local
+	case isa.Const:
+		return w.constant
+	}
+	return 0
+}
+
+// split returns the space of a generic address, and the address within it.
+func (w *windows) split(address uint64) (isa.Space, uint64) {
+	switch {
+	case address-w.shared < sharedWindowSize:
+		return isa.Shared, address - w.shared
+	case address-w.local < paramStart:
+		return isa.Local, address - w.local
+	case address-w.local < localWindowSize:
+		return isa.Param, address - w.local
+	case !w.narrow && address-w.constant < 1<<32:
+		return isa.Const, address - w.constant
+	}
+	return isa.Global, address
+}
+
+// sharedLayout places a kernel's shared variables, with gaps so that an overrun hits nothing.
+type sharedLayout struct {
+	variables []*verify.Variable // one for each object; all dynamic arrays are one object
+	dynamic   int                // its index plus one, or 0
+	offsets   []uint64
+	static    uint64
+	granules  []uint16 // the object nearest to each granule; the last goes on for ever
+}
+
+const (
+	granuleShift = 7
+	sharedStart  = 1024
+	sharedLimit  = 1 << 18 // what a matrix descriptor can address
+)
+
+func isDynamic(v *verify.Variable) bool { return v.Linkage == ".extern" && v.Size == 0 }
+
+func (s *sharedLayout) add(v *verify.Variable) int {
+	if isDynamic(v) && s.dynamic != 0 {
+		return s.dynamic - 1
+	}
+	if i := slices.Index(s.variables, v); i >= 0 {
+		return i
+	}
+	s.variables, s.static = append(s.variables, v), s.static+uint64(v.Size)
+	if isDynamic(v) {
+		s.dynamic = len(s.variables)
+	}
+	return len(s.variables) - 1
+}
+
+func (s *sharedLayout) place() {
+	const granule = 1 << granuleShift
+	gap := min(4096, max(granule, (sharedLimit-exec.MaxSharedBytes-2*sharedStart)/(uint64(len(s.variables))+1)&^(granule-1)))
+	at := uint64(sharedStart)
+	s.offsets = make([]uint64, len(s.variables))
+	put := func(i int, align uint64) {
+		s.offsets[i] = alignUp(at, align)
+		at = alignUp(s.offsets[i]+uint64(min(s.variables[i].Size, sharedLimit)), granule) + gap
+		for uint64(len(s.granules)) < (at-gap/2)>>granuleShift {
+			s.granules = append(s.granules, uint16(i))
+		}
+	}
+	for i, v := range s.variables {
+		if !isDynamic(v) {
+			put(i, max(granule, uint64(v.Align)))
+		}
+	}
+	if s.dynamic != 0 {
+		put(s.dynamic-1, sharedStart) // compilers count on this alignment for swizzled tiles
+		s.granules = append(s.granules, uint16(s.dynamic-1))
+	}
+}
+
+// objects returns the shared memory of one block.
+func (s *sharedLayout) objects(rank, dynamicSize int) []mem.Object {
+	objects := make([]mem.Object, len(s.variables))
+	for i, v := range s.variables {
+		name, size := "shared variable "+v.Name, int(v.Size)
+		if isDynamic(v) {
+			name, size = "dynamic shared memory "+v.Name, dynamicSize
+		}
+		objects[i] = mem.Object{Name: name, Space: isa.Shared, Data: mem.Bytes(size), Base: inBlock(s.offsets[i], rank)}
+	}
+	return objects
+}
+
+// access is what is known of a memory operand before it runs.
+type access struct {
+	space        isa.Space
+	offset, mask uint64 // the address is a register plus offset, cut to mask
+	wide         bool   // the register has eight bytes
+	size, align  int
+	kind         race.Kind
+	instr        *verify.Instr
+	site         int
+}
+
+// place is where an address lies.
+type place struct {
+	object *mem.Object // nil in local memory, whose bytes are interleaved
+	local  *local
+	owner  *block // of shared memory
+	space  isa.Space
+	start  uint64 // the address of the object in its space
+	offset uint64 // from there
+	size   uint64 // of the object
+}
+
+func (p *place) holds(size uint64) bool { return p.offset <= p.size && size <= p.size-p.offset }
+
+// find sets b.place to the object that an address is in or near, if there is one.
+func (b *block) find(space isa.Space, address uint64) bool {
+	if space == isa.Generic {
+		space, address = b.windows.split(address)
+	}
+	p := &b.place
+	var object *mem.Object
+	switch space {
+	case isa.Shared, isa.SharedCluster:
+		rank, granules := address>>rankShift, b.granules
+		if rank >= uint64(len(b.peers)) || len(granules) == 0 {
+			return false
+		}
+		p.owner = b.peers[rank]
+		object = &p.owner.shared[granules[min(int(address&(1<<rankShift-1)>>granuleShift), len(granules)-1)]]
+		p.start = object.Base
+	case isa.Local, isa.Param:
+		index := (address - paramStart) >> paramShift
+		if index >= uint64(len(b.params)) {
+			return b.findLocal(address)
+		}
+		object = &b.params[index]
+		p.start = object.Base
+	default:
+		if b.windows.narrow || space == isa.Const && address < 1<<32 {
+			object, p.start = b.machine.Memory.FindNarrow(address)
+		} else if object = b.machine.Memory.Find(address); object != nil {
+			p.start = object.Base
+		}
+		if object == nil {
+			return false
+		}
+	}
+	p.object, p.space, p.offset, p.size = object, object.Space, address-p.start, uint64(len(object.Data))
+	return true
+}
+
+func (b *block) findLocal(address uint64) bool {
+	f := b.frame
+	for f.parent != nil && address < f.base {
+		f = f.parent
+	}
+	p, locals := &b.place, f.function.locals
+	switch {
+	case f.tops != nil && address >= f.allocated.offset+f.base:
+		p.local = &f.allocated
+	case len(locals) == 0 || address >= paramStart:
+		return false
+	default:
+		after := sort.Search(len(locals), func(i int) bool { return f.base+locals[i].offset > address })
+		p.local = &locals[max(0, after-1)]
+	}
+	p.object, p.space, p.start, p.size = nil, isa.Local, f.base+p.local.offset, p.local.size
+	p.offset = address - p.start
+	return true
+}
+
+// check finds the place of one lane's access, or faults.
+func (b *block) check(a *access, lane int, address uint64) *place {
+	address &= a.mask
+	p := &b.place
+	switch {
+	case !b.find(a.space, address):
+		space := "memory"
+		if a.space != isa.Generic {
+			space = a.space.String() + " memory"
+		}
+		b.fail(a.instr, lane, exec.OutOfBounds, "%s at address %#x, where no %s is allocated", a.describe(), address, space)
+	case address&uint64(a.align-1) != 0:
+		b.fail(a.instr, lane, exec.Misaligned, "%s at %s is not aligned to %d bytes", a.describe(), b.where(p), a.align)
+	case !p.holds(uint64(a.size)):
+		b.fail(a.instr, lane, exec.OutOfBounds, "%s at %s, which has %d bytes", a.describe(), b.where(p), p.size)
+	case a.kind&race.Write != 0 && !p.writable():
+		b.fail(a.instr, lane, exec.OutOfBounds, "%s at %s, which is read-only", a.describe(), b.where(p))
+	case p.space == isa.Shared && p.owner.living == 0:
+		b.fail(a.instr, lane, exec.OutOfBounds, "%s at %s, whose block has ended", a.describe(), b.where(p))
+	}
+	return p
+}
+
+func (p *place) writable() bool { return p.space != isa.Const && p.space != isa.Param }
+
+func (a *access) describe() string {
+	verb := "read"
+	if a.kind&race.Write != 0 {
+		verb = "write"
+	}
+	return fmt.Sprintf("%d-byte %s", a.size, verb)
+}
+
+func (b *block) where(p *place) string {
+	if p.object == nil {
+		return fmt.Sprintf("offset %d of %s", int64(p.offset), p.local.name)
+	}
+	name := p.object.Name
+	if p.space == isa.Shared && p.owner != b {
+		name += fmt.Sprintf(" in block %s", tuple(p.owner.position))
+	}
+	for i, argument := range b.request.Args {
+		if argument.Object == p.object {
+			name = fmt.Sprintf("the buffer in parameter %d (%s)", i, b.kernel.entry.source.Params[i].Name)
+			break
+		}
+	}
+	return fmt.Sprintf("offset %d of %s", int64(p.offset), name)
+}
+
+// Local memory is interleaved in chunks, so that the threads' copies of one address lie together.
+const chunk = 16
+
+func (b *block) localIndex(address uint64, lane int) int {
+	return (int(address/chunk)*b.room+lane)*chunk + int(address%chunk)
+}
+
+// bytes returns the memory of one lane's access, once it is checked. In local memory it must lie in one chunk.
+func (b *block) bytes(a *access, lane int, address uint64) []byte {
+	p := b.check(a, lane, address)
+	if p.object == nil {
+		at := p.start + p.offset
+		if int(at%chunk)+a.size > chunk {
+			b.fail(a.instr, lane, exec.OutOfBounds, "%s cannot reach %s", a.instr.Text, b.where(p))
+		}
+		return b.local[b.localIndex(at, lane):][:a.size]
+	}
+	if b.watch != nil {
+		b.observeLane(a, lane)
+	}
+	return p.object.Data[p.offset:][:a.size]
+}

@@ -1,0 +1,187 @@
+package engine
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/ptxtool/ptxtool/exec"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/bulk"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/unit"
+	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// unitOf returns the decoder of the unit that an instruction belongs to, or nil.
+func unitOf(in *verify.Instr) func(*verify.Program, *verify.Instr) (*unit.Op, error) {
+	switch {
+	case bulk.Has(in.Mnemonic):
+		return bulk.Decode
+	}
+	return nil
+}
+
+// unitState is the room that a block keeps for its units. It is their unit.Machine.
+type unitState struct {
+	*block
+	access   access
+	first    int // the lane that the unit calls 0
+	slab     []uint64
+	src, dst [][]uint64
+	minutes  minutes
+}
+
+func (d *decoder) unit() {
+	if d.in.Opcode == "wgmma" && !d.in.Has(".mma_async") { // the multiplication is done at once
+		return
+	}
+	decode := unitOf(d.in)
+	if decode == nil {
+		d.unsupported("%s is not implemented", d.in.Text)
+	}
+	u, err := decode(d.Program, d.in)
+	d.must(err)
+	if u.Lanes > 1 {
+		d.converge(u.Lanes)
+	}
+	o := op{effect: ignores}
+	var masks []uint64
+	for i := range u.Sources {
+		r, mask := d.unitSource(&u.Sources[i])
+		o.in, masks = append(o.in, r), append(masks, mask)
+	}
+	for i := range u.Dests {
+		o.out = append(o.out, d.dest(&u.Dests[i]))
+	}
+	a := access{mask: math.MaxUint64, instr: d.in, site: d.site()}
+	o.run = func(b *block, o *op) { b.runUnit(u, o, &a, masks) }
+	d.emit(o)
+	if u.Lanes > 1 && len(u.Dests) > 0 && d.machine.Sanitize { // all have read memory before any goes on
+		d.converge(u.Lanes)
+	}
+}
+
+// unitSource returns the register of an operand, and the bits of it that count.
+func (d *decoder) unitSource(o *verify.Operand) (reg, uint64) {
+	r, width := d.source(o), 64
+	v := d.named(o)
+	switch {
+	case v != nil && o.Is(verify.Bracketed) && len(d.in.Spaces) == 0 && !v.Type.IsOpaque():
+		r = d.offset(r, d.windows.start(v.Space))
+	case o.Kind == verify.Reg:
+		width = d.function.source.Registers[o.Index].Type.Bits()
+	}
+	return r, math.MaxUint64 >> (64 - min(64, width))
+}
+
+func (b *block) runUnit(u *unit.Op, o *op, a *access, masks []uint64) {
+	s := &b.unitState
+	s.prepare(b, a, u)
+	b.operands = b.operands[:0]
+	for _, r := range o.in {
+		b.operands = append(b.operands, b.read(r))
+	}
+	for _, r := range o.out {
+		b.open(r)
+	}
+	if b.watch != nil && b.watch.tainted {
+		b.cleanse(o.out)
+	}
+	s.first = -u.Lanes
+	for lane := range b.active.All() {
+		if lane < s.first+u.Lanes {
+			continue
+		}
+		s.first = lane - lane%u.Lanes
+		s.requireWhole(u.Lanes)
+		for i := range s.src {
+			b.operands[i].CopyTo(s.src[i], s.first, masks[i])
+		}
+		if err := u.Run(s.src, s.dst, s); err != nil {
+			b.fail(o.instr, lane, exec.Trap, "%v", err)
+		}
+		for i, r := range o.out {
+			b.regs[r].CopyFrom(s.dst[i], s.first)
+		}
+	}
+}
+
+func (s *unitState) prepare(b *block, a *access, u *unit.Op) {
+	s.block, s.access, s.src = b, *a, s.src[:0]
+	count := len(u.Sources) + len(u.Dests)
+	if len(s.slab) < count*u.Lanes {
+		s.slab = make([]uint64, count*u.Lanes)
+	}
+	for i := range count {
+		s.src = append(s.src, s.slab[i*u.Lanes:][:u.Lanes:u.Lanes])
+	}
+	s.src, s.dst = s.src[:len(u.Sources)], s.src[len(u.Sources):]
+}
+
+func (s *unitState) requireWhole(threads int) {
+	if s.count == s.threads && s.first+threads <= s.threads {
+		return
+	}
+	for lane := s.first; lane < s.first+threads; lane++ {
+		if lane >= s.threads || !s.active.Has(lane) {
+			s.fail(s.access.instr, s.first, exec.Barrier, "%d threads must run %s together, but the one at position %d among them does not", threads, s.access.instr.Opcode, lane-s.first)
+		}
+	}
+}
+
+func (s *unitState) describe(space isa.Space, address uint64, size, align int, kind race.Kind) (*access, uint64) {
+	a := &s.access
+	a.space, a.size, a.align, a.kind, a.mask = space, size, max(1, align), kind, math.MaxUint64
+	if space == isa.Shared || space == isa.SharedCluster || s.windows.narrow {
+		a.mask = math.MaxUint32
+	}
+	if space == isa.Shared {
+		address = inBlock(address, s.rank)
+	}
+	return a, address
+}
+
+// The methods of unit.Machine fault rather than return an error.
+
+func (s *unitState) Access(lane int, space isa.Space, address uint64, size, align int, mode unit.Mode) ([]byte, error) {
+	var kind race.Kind
+	if mode == unit.Write {
+		kind = race.Write
+	}
+	a, address := s.describe(space, address, size, align, kind)
+	return s.bytes(a, s.first+lane, address), nil
+}
+
+func (s *unitState) Resource(handle uint64) any {
+	object := s.machine.Memory.Find(handle)
+	if handle < 1<<32 {
+		object, _ = s.machine.Memory.FindNarrow(handle)
+	}
+	if object == nil {
+		return nil
+	}
+	return object.Resource
+}
+
+func (s *unitState) Complete(lane int, address uint64, bytes int) error {
+	var done *race.Clock
+	if lane += s.first; s.watch != nil {
+		done = s.order.Snapshot(s.rank, s.watch.only(lane))
+	}
+	space := isa.SharedCluster
+	if address-s.windows.shared < sharedWindowSize {
+		space = isa.Generic
+	}
+	a, address := s.describe(space, address, 8, 8, race.Write)
+	s.changeMbarrier(a, lane, address, done, func(m *mbarrier) { m.bytes -= int64(bytes) })
+	return nil
+}
+
+func (s *unitState) InBlock(address uint64, rank int) uint64 { return inBlock(address, rank) }
+
+func (s *unitState) Reduce(lane int, space isa.Space, address uint64, size int, f func(old uint64) uint64) error {
+	a, address := s.describe(space, address, size, size, race.Write|race.Strong)
+	p := unsafe.Pointer(&s.bytes(a, s.first+lane, address)[0])
+	s.update(p, size, s.contended(), func(old, _, _, _ uint64) uint64 { return f(old) }, 0, 0)
+	return nil
+}
