@@ -45,9 +45,9 @@ func Decode(p *verify.Program, in *verify.Instr) (*unit.Op, error) {
 }
 
 type copier struct {
-	to, from                     isa.Space
-	element                      int
-	combine                      alu.Func // nil unless it reduces
+	to, from                      isa.Space
+	element                       int
+	combine                       alu.Func // nil unless it reduces
 	signals, multicasts, isMasked bool
 }
 

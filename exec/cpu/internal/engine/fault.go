@@ -58,7 +58,9 @@ func (b *block) fail(in *verify.Instr, lane int, code diag.Code, format string, 
 	panic(&fault{diagnostic: b.diagnose(in, lane, code, fmt.Sprintf(format, args...))})
 }
 
-func runTrap(b *block, o *op) { b.fail(o.instr, b.first, exec.Trap, "the kernel ran %s", o.instr.Opcode) }
+func runTrap(b *block, o *op) {
+	b.fail(o.instr, b.first, exec.Trap, "the kernel ran %s", o.instr.Opcode)
+}
 
 func (b *block) checkCancelled() {
 	if b.stop.Load() || b.watch != nil && b.order.Exhausted() {

@@ -185,7 +185,7 @@ func (b *block) move(r reg, from *vec.Value) {
 // basics are the vector kernels that the engine itself uses, for lanes of four and of eight bytes.
 type basics struct {
 	move, choose, mad, locate, equal [2]vec.Kernel
-	aligned                   vec.Kernel
+	aligned                          vec.Kernel
 }
 
 func findBasics() basics {

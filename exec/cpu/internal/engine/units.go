@@ -6,6 +6,7 @@ import (
 
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/bulk"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/matrix"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/unit"
 	"github.com/ptxtool/ptxtool/verify"
@@ -15,6 +16,8 @@ import (
 // unitOf returns the decoder of the unit that an instruction belongs to, or nil.
 func unitOf(in *verify.Instr) func(*verify.Program, *verify.Instr) (*unit.Op, error) {
 	switch {
+	case matrix.Has(in.Opcode):
+		return matrix.Decode
 	case bulk.Has(in.Mnemonic):
 		return bulk.Decode
 	}
@@ -32,9 +35,6 @@ type unitState struct {
 }
 
 func (d *decoder) unit() {
-	if d.in.Opcode == "wgmma" && !d.in.Has(".mma_async") { // the multiplication is done at once
-		return
-	}
 	decode := unitOf(d.in)
 	if decode == nil {
 		d.unsupported("%s is not implemented", d.in.Text)
@@ -56,7 +56,7 @@ func (d *decoder) unit() {
 	a := access{mask: math.MaxUint64, instr: d.in, site: d.site()}
 	o.run = func(b *block, o *op) { b.runUnit(u, o, &a, masks) }
 	d.emit(o)
-	if u.Lanes > 1 && len(u.Dests) > 0 && d.machine.Sanitize { // all have read memory before any goes on
+	if u.Lanes > 1 && len(u.Sources) > 0 && d.machine.Sanitize { // all have read memory before any goes on
 		d.converge(u.Lanes)
 	}
 }

@@ -49,7 +49,7 @@ type Object struct {
 
 // Bytes returns zeroed memory, aligned for any access, that may be read a little past its end.
 func Bytes(size int) []byte {
-	const slack = 64
+	const slack = 128
 	words := make([]uint64, (size+slack+7)/8)
 	return unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), size+slack)[:size]
 }

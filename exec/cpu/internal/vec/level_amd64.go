@@ -1,0 +1,64 @@
+package vec
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
+)
+
+// Best returns the highest level that this processor has. GODEBUG=cpu.avx512f=off
+// and GODEBUG=cpu.avx2=off lower it.
+func Best() Level {
+	switch x := &cpu.X86; {
+	case !x.HasAVX2 || !x.HasFMA: // every processor with these has F16C too
+		return Portable
+	case x.HasAVX512F && x.HasAVX512DQ && x.HasAVX512BW && x.HasAVX512VL:
+		return AVX512
+	}
+	return AVX2
+}
+
+func assembled(index int, level Level) Kernel { return assembly[index][level-AVX2] }
+
+// CopyRows copies rows of size bytes.
+func CopyRows(to, from unsafe.Pointer, toStride, fromStride, size, rows int) {
+	switch Best() {
+	case AVX512:
+		copyRowsAVX512(to, from, toStride, fromStride, size, rows)
+	case AVX2:
+		copyRowsAVX2(to, from, toStride, fromStride, size, rows)
+	default:
+		copyRows(to, from, toStride, fromStride, size, rows)
+	}
+}
+
+// SpreadRows fills consecutive rows of size bytes, each with one word.
+func SpreadRows(to, from unsafe.Pointer, fromStride, size, rows int) {
+	switch Best() {
+	case AVX512:
+		spreadRowsAVX512(to, from, size, fromStride, size, rows)
+	case AVX2:
+		spreadRowsAVX2(to, from, size, fromStride, size, rows)
+	default:
+		spreadRows(to, from, fromStride, size, rows)
+	}
+}
+
+// PermuteWarps gives each lane of each warp the word of the lane that sources names.
+func PermuteWarps(to, from unsafe.Pointer, sources *[lanes.Warp]uint32, warps int) {
+	if Best() == AVX512 {
+		permuteWarpsAVX512(to, from, sources, warps)
+	} else {
+		permuteWarps(to, from, sources, warps)
+	}
+}
+
+func gatherWords(register, memory unsafe.Pointer, offsets []uint32, members lanes.Mask) {
+	gatherAVX512(register, memory, &offsets[0], &members[0], len(members))
+}
+
+func scatterWords(register, memory unsafe.Pointer, offsets []uint32, members lanes.Mask) {
+	scatterAVX512(register, memory, &offsets[0], &members[0], len(members))
+}
