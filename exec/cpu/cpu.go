@@ -87,12 +87,15 @@ type module struct {
 func (m *module) Program() *verify.Program { return m.loaded.Program }
 
 func (m *module) Variable(name string) (exec.Buffer, error) {
-	for _, v := range m.Program().Variables {
-		if object := m.loaded.Object(v); object != nil && v.Function == nil && v.Name == name {
-			return &buffer{device: m.device, object: object, borrowed: true}, nil
-		}
+	v, err := exec.FindVariable(m.Program(), name, isa.NoType)
+	if err != nil {
+		return nil, err
 	}
-	return nil, fmt.Errorf("the module defines no .global or .const variable named %q", name)
+	object := m.loaded.Object(v)
+	if object == nil {
+		return nil, fmt.Errorf("%s is declared but not defined in this module", name)
+	}
+	return &buffer{device: m.device, object: object, borrowed: true}, nil
 }
 
 func (m *module) Launch(ctx context.Context, launch exec.Launch) (exec.Result, error) {

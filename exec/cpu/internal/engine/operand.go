@@ -108,10 +108,7 @@ func (d *decoder) base(o *verify.Operand) (reg, uint64) {
 		return d.constant(functionAddress(int(o.Index))), 0
 	case verify.Element:
 		v := d.Program.Variables[o.Index]
-		size, index := uint64(v.Type.Bytes()), d.source(&o.Elems[0])
-		if v.Decl != nil && v.Decl.Vector != "" {
-			size *= uint64(v.Decl.Vector[len(".v")] - '0')
-		}
+		size, index := uint64(v.ElementSize()), d.source(&o.Elems[0])
 		element := func(start, i, _, _ uint64) uint64 { return start + uint64(int32(i))*size }
 		return d.derive(8, element, d.variable(v), index), o.Value
 	case verify.Sink:
@@ -183,8 +180,8 @@ func (d *decoder) place(v *verify.Variable) reg {
 	case isa.Shared:
 		object := d.shared.add(v)
 		return d.uniform(func(b *block) uint64 { return b.shared[object].Base })
-	case isa.Local, isa.Param:
-		if v.Function != nil {
+	case isa.Local, isa.Param, isa.Reg:
+		if v.Function != nil && v.Space != isa.Reg {
 			offset := d.function.addLocal(v)
 			return d.uniform(func(b *block) uint64 { return b.frame.base + offset })
 		}

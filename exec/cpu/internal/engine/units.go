@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"math"
 	"unsafe"
 
@@ -98,7 +99,9 @@ func (b *block) runUnit(u *unit.Op, o *op, a *access, masks []uint64) {
 			b.operands[i].CopyTo(s.src[i], s.first, masks[i])
 		}
 		if err := u.Run(s.src, s.dst, s); err != nil {
-			b.fail(o.instr, lane, exec.Trap, "%v", err)
+			failure := unit.Fault{Code: exec.Trap}
+			errors.As(err, &failure)
+			b.fail(o.instr, lane, failure.Code, "%v", err)
 		}
 		for i, r := range o.out {
 			b.regs[r].CopyFrom(s.dst[i], s.first)

@@ -12,6 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
+	"github.com/ptxtool/ptxtool/internal/hostmem"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
@@ -65,7 +66,7 @@ type Table struct {
 
 // Add returns a new object of zeros.
 func (t *Table) Add(name string, space isa.Space, size int64) (*Object, error) {
-	if size < 0 || size > min(MaxSize, physicalMemory()) {
+	if size < 0 || size > min(MaxSize, hostmem.Bytes()) {
 		return nil, fmt.Errorf("cannot allocate %d bytes for %s: this machine lacks the memory", size, name)
 	}
 	o := &Object{Name: name, Space: space, Data: Bytes(int(size))}

@@ -5,6 +5,7 @@
 package unit
 
 import (
+	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
@@ -19,7 +20,7 @@ type Op struct {
 	Sources, Dests []verify.Operand
 
 	// Run computes dst from src, both indexed by operand and then by lane. An
-	// error from Machine is passed on. Any other error becomes a trap.
+	// error from Machine is passed on. Any other but a Fault becomes a trap.
 	Run func(src, dst [][]uint64, m Machine) error
 }
 
@@ -50,3 +51,11 @@ const (
 	Read Mode = iota
 	Write
 )
+
+// Fault is an error of an Op that has a code other than trap.
+type Fault struct {
+	Code    diag.Code
+	Message string
+}
+
+func (f Fault) Error() string { return f.Message }

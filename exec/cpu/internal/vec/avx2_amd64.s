@@ -5617,7 +5617,8 @@ round:
 	VANDPS       X2, X4, X4
 	VPCMPEQD     X2, X4, X4
 	VPSRLD       $0x08, X0, X7
-	VPSRAD       $0x07, X6, X8
+	VPSRAD       $0x1f, X6, X8
+	VPSLLD       $0x18, X8, X8
 	VBLENDVPS    X4, X8, X6, X4
 	VORPS        X4, X7, X4
 	VPSRLD       $0x04, X5, X6
@@ -5632,7 +5633,8 @@ round:
 	VANDPS       X2, X6, X6
 	VPCMPEQD     X2, X6, X6
 	VPSRLD       $0x08, X4, X4
-	VPSRAD       $0x07, X7, X8
+	VPSRAD       $0x1f, X7, X8
+	VPSLLD       $0x18, X8, X8
 	VBLENDVPS    X6, X8, X7, X6
 	VORPS        X6, X4, X4
 	VPSRLD       $0x08, X5, X6
@@ -5647,7 +5649,8 @@ round:
 	VANDPS       X2, X6, X6
 	VPCMPEQD     X2, X6, X6
 	VPSRLD       $0x08, X4, X4
-	VPSRAD       $0x07, X7, X8
+	VPSRAD       $0x1f, X7, X8
+	VPSLLD       $0x18, X8, X8
 	VBLENDVPS    X6, X8, X7, X6
 	VORPS        X6, X4, X4
 	VPSRLD       $0x0c, X5, X5
@@ -5662,7 +5665,8 @@ round:
 	VANDPS       X2, X5, X5
 	VPCMPEQD     X2, X5, X5
 	VPSRLD       $0x08, X4, X4
-	VPSRAD       $0x07, X3, X6
+	VPSRAD       $0x1f, X3, X6
+	VPSLLD       $0x18, X6, X6
 	VBLENDVPS    X5, X6, X3, X3
 	VORPS        X3, X4, X3
 	VMOVUPS      X3, (BX)

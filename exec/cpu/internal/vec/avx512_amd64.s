@@ -6162,7 +6162,8 @@ round:
 	VANDPS    Y2, Y4, Y4
 	VPCMPD    $0x00, Y2, Y4, K1
 	VPSRLD    $0x08, Y0, Y4
-	VPSRAD    $0x07, Y6, Y7
+	VPSRAD    $0x1f, Y6, Y7
+	VPSLLD    $0x18, Y7, Y7
 	VPBLENDMD Y7, Y6, K1, Y6
 	VORPS     Y6, Y4, Y4
 	VPSRLD    $0x04, Y5, Y6
@@ -6175,7 +6176,8 @@ round:
 	VANDPS    Y2, Y6, Y6
 	VPCMPD    $0x00, Y2, Y6, K1
 	VPSRLD    $0x08, Y4, Y4
-	VPSRAD    $0x07, Y7, Y6
+	VPSRAD    $0x1f, Y7, Y6
+	VPSLLD    $0x18, Y6, Y6
 	VPBLENDMD Y6, Y7, K1, Y6
 	VORPS     Y6, Y4, Y4
 	VPSRLD    $0x08, Y5, Y6
@@ -6188,7 +6190,8 @@ round:
 	VANDPS    Y2, Y6, Y6
 	VPCMPD    $0x00, Y2, Y6, K1
 	VPSRLD    $0x08, Y4, Y4
-	VPSRAD    $0x07, Y7, Y6
+	VPSRAD    $0x1f, Y7, Y6
+	VPSLLD    $0x18, Y6, Y6
 	VPBLENDMD Y6, Y7, K1, Y6
 	VORPS     Y6, Y4, Y4
 	VPSRLD    $0x0c, Y5, Y5
@@ -6201,7 +6204,8 @@ round:
 	VANDPS    Y2, Y5, Y5
 	VPCMPD    $0x00, Y2, Y5, K1
 	VPSRLD    $0x08, Y4, Y4
-	VPSRAD    $0x07, Y3, Y5
+	VPSRAD    $0x1f, Y3, Y5
+	VPSLLD    $0x18, Y5, Y5
 	VPBLENDMD Y5, Y3, K1, Y3
 	VORPS     Y3, Y4, Y3
 	VMOVUPS   Y3, (BX)

@@ -216,7 +216,7 @@ func (m *machine) permuteBytes(a, b, c value) value {
 		selector := m.right(c, 4*i)
 		chosen := m.left(m.narrow(m.shiftBy("VPSRLV", pool, m.left(m.mask(selector, 7), 3))), 24)
 		signs := m.compare("eq", m.mask(selector, 8), m.like(c, 8))
-		result = m.or(m.right(result, 8), m.pick(signs, m.shift("VPSRA", chosen, 7), chosen))
+		result = m.or(m.right(result, 8), m.pick(signs, m.left(m.shift("VPSRA", chosen, 31), 24), chosen))
 	}
 	return result
 }
