@@ -32,7 +32,7 @@ type operandChecker struct {
 
 	// needs holds the first use of each variant and special register, in order.
 	needs    []instrNeed
-	variants map[*isa.Variant]bool // whether the module's version and target have it
+	variants map[*isa.Requirement]bool // whether the module's version and target meet it
 	specials [256]availability
 
 	fn       *Function
@@ -55,7 +55,7 @@ const (
 
 // newOperandChecker needs the version, target, options and address size of program to be set.
 func newOperandChecker(program *Program, report func(diag.Diagnostic)) *operandChecker {
-	return &operandChecker{program: program, report: report, variants: map[*isa.Variant]bool{}}
+	return &operandChecker{program: program, report: report, variants: map[*isa.Requirement]bool{}}
 }
 
 // check reports what is wrong with in, an instruction of fn. It gives each
@@ -71,7 +71,7 @@ func (c *operandChecker) check(fn *Function, in *Instr) {
 	}
 	for i := range variants {
 		if v := &variants[i]; c.fitsVariant(in, v) {
-			c.checkAvailable(in, v)
+			c.require(in, &v.Requirement)
 			c.applyVariant(in, v)
 			if in.Opcode == "tcgen05" {
 				c.checkCTAGroup(in)
@@ -98,12 +98,32 @@ func (c *operandChecker) fitsVariant(in *Instr, v *isa.Variant) bool {
 			return false
 		}
 	}
-	return in.Opcode != "vmad" || !negatesTwice(in)
+	position, _ := conflict(in, v)
+	return position < 0
 }
 
-// negatesTwice reports whether a vmad negates both its product and its addend (section 9.7.18.1.3).
-func negatesTwice(in *Instr) bool {
-	return len(in.Operands) == 4 && in.Operands[1].Is(Negated) != in.Operands[2].Is(Negated) && in.Operands[3].Is(Negated)
+// conflict returns an operand that fits its place but not the other operands,
+// and why, or else -1.
+func conflict(in *Instr, v *isa.Variant) (position int, problem string) {
+	for i := range v.Operands {
+		want, have := &v.Operands[i], &in.Operands[i]
+		if want.AtMost != "" && have.Kind == Immediate {
+			j := slices.IndexFunc(v.Operands, func(o isa.Operand) bool { return o.Name == want.AtMost })
+			if limit := &in.Operands[j]; limit.Kind == Immediate && have.Value > limit.Value {
+				return i, fmt.Sprintf("must be from 0 to %d, the value of operand %d", limit.Value, j+1)
+			}
+		}
+		// vmad, section 9.7.18.1.3.
+		if i == 3 && want.Is(isa.Negatable) && have.Is(Negated) && in.Operands[1].Is(Negated) != in.Operands[2].Is(Negated) {
+			return i, "cannot be negated as well as the product"
+		}
+	}
+	return -1, ""
+}
+
+// independent reports whether samplers are apart from textures (section 9.7.10.1).
+func (c *operandChecker) independent() bool {
+	return slices.Contains(c.program.Options, "texmode_independent")
 }
 
 func (c *operandChecker) applyVariant(in *Instr, v *isa.Variant) {

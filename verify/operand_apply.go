@@ -48,6 +48,10 @@ func (c *operandChecker) addressType(have *Operand) isa.Type {
 
 func (c *operandChecker) applyScalar(in *Instr, have *Operand, t isa.Type, access OperandFlags) {
 	switch have.Kind {
+	case Reg:
+		if t.IsOpaque() {
+			c.require(in, &indirectHandle)
+		}
 	case Immediate:
 		have.Value = convertLiteral(have.Value, have.Type, t)
 	case Special:

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/ptxtool/ptxtool/verify/isa"
@@ -22,6 +23,9 @@ const (
 	wrongAddress
 	absoluteAddress
 	readOnlyParameter
+	wrongTextureMode
+	narrowAddress
+	notOfFunction
 )
 
 // misfit is a reason, with the part of an operand that it is about.
@@ -39,7 +43,7 @@ func (c *operandChecker) fit(have *Operand, want *isa.Operand) misfit {
 		why = fits
 	case want.Kind == isa.Value && want.Lengths != nil:
 		return c.fitVector(have, want)
-	case want.Kind == isa.Value && have.Kind == Vector && len(have.Elems) == 1 && want.Is(isa.Wider):
+	case want.Kind == isa.Value && have.Kind == Vector && len(have.Elems) == 1 && want.Is(isa.Braced):
 		return c.fitVector(have, want)
 	case want.Kind == isa.Value:
 		why = c.fitScalar(have, want)
@@ -59,6 +63,9 @@ func (c *operandChecker) fitParts(have *Operand, want *isa.Operand) misfit {
 	if len(have.Elems) != len(want.Elems) {
 		return misfit{wrongKind, have, want}
 	}
+	if want.Elems[0].Type == isa.TexRef && (want.Elems[1].Type == isa.SamplerRef) != c.independent() {
+		return misfit{wrongTextureMode, have, want}
+	}
 	for i := range have.Elems {
 		if m := c.fit(&have.Elems[i], &want.Elems[i]); m.reason != fits {
 			return m
@@ -71,7 +78,7 @@ func (c *operandChecker) fitParts(have *Operand, want *isa.Operand) misfit {
 }
 
 func (c *operandChecker) fitScalar(have *Operand, want *isa.Operand) reason {
-	if have.Flags != 0 || want.Flags&(isa.Selected|isa.Discarded) != 0 {
+	if have.Flags != 0 || want.Is(isa.Discarded) {
 		if why := fitDecoration(have, want); why != fits {
 			return why
 		}
@@ -93,7 +100,7 @@ func (c *operandChecker) fitScalar(have *Operand, want *isa.Operand) reason {
 	case have.Kind == Var || have.Kind == Element:
 		return c.fitSymbol(have, want)
 	case have.Kind == Func:
-		return only(want.Is(isa.SymbolOK) && want.Space == isa.Generic, wrongKind)
+		return only(want.Is(isa.SymbolOK) && want.Window == isa.Generic && isIntegral(want.Type), wrongKind)
 	}
 	return wrongKind
 }
@@ -116,7 +123,7 @@ func fitDecoration(have *Operand, want *isa.Operand) reason {
 	case have.Is(Selected):
 		return only(want.TakesSelector(have.Selector()), wrongSelector)
 	}
-	return only(!want.Is(isa.Selected), wrongSelector)
+	return fits
 }
 
 func (c *operandChecker) fitRegister(have *Operand, want *isa.Operand) reason {
@@ -132,6 +139,8 @@ func (c *operandChecker) fitRegister(have *Operand, want *isa.Operand) reason {
 			return wrongKind
 		}
 		return only(declared != isa.Pred && want.Type != isa.Pred && (declared.IsBits() || want.Type.IsBits() || declared.IsFloat() == want.Type.IsFloat()), wrongType)
+	case want.Is(isa.FullWidth) && want.Type.Bits() == 32 && c.program.AddressBits == 64:
+		return narrowAddress
 	case want.Is(isa.Pointer):
 		return only(isIntegral(declared) && (declared.Bits() == 32 || declared.Bits() == 64), wrongType)
 	}
@@ -155,7 +164,7 @@ func holds(declared, want isa.Type, flags isa.OperandFlags) bool {
 		return true
 	case declared == isa.F16x2:
 		// ptxas counts it as an integer, unless the type is fixed by the instruction.
-		return want.IsInteger() && flags&isa.FromModifier != 0
+		return want.IsInteger() && flags&(isa.FromModifier|isa.Exact) == isa.FromModifier
 	}
 	return declared.IsInteger() && want.IsInteger() && !want.IsPacked()
 }
@@ -164,10 +173,13 @@ func fitConstant(have *Operand, want *isa.Operand) reason {
 	switch {
 	case want.Is(isa.RegisterOnly):
 		return wrongKind
-	case !want.Is(isa.Pointer) && !takesLiteral(want.Type, have.Type):
+	case want.Is(isa.Pointer):
+		return only(!have.Type.IsFloat(), wrongType)
+	case !takesLiteral(want.Type, have.Type):
 		return wrongType
 	case have.Type.IsFloat():
-		return fits
+		value := math.Float64frombits(convertLiteral(have.Value, have.Type, isa.F64))
+		return only(!want.Is(isa.Fraction) || 0 < value && value <= 1, wrongValue)
 	case want.Is(isa.PowerOfTwo) && bits.OnesCount64(have.Value) != 1:
 		return wrongValue
 	}
@@ -184,7 +196,7 @@ func takesLiteral(want, literal isa.Type) bool {
 }
 
 func fitSpecial(s isa.Special, want *isa.Operand) reason {
-	if !want.Is(isa.SpecialOK) {
+	if !want.Is(isa.SpecialOK) || want.Type.IsFloat() {
 		return wrongKind
 	}
 	flags := want.Flags
@@ -206,8 +218,10 @@ func (c *operandChecker) fitSymbol(have *Operand, want *isa.Operand) reason {
 		return wrongType
 	case v.Type.IsOpaque() && want.Type != isa.U64 && want.Type != isa.S64:
 		return wrongType
+	case want.Is(isa.SymbolOK) && v.Space == isa.Global && want.Type.Bits() == 32 && c.program.AddressBits == 64:
+		return narrowAddress
 	}
-	return only(want.Space == isa.Generic || lies(v, want.Space), wrongSpace)
+	return only(want.Window == isa.Generic || lies(v, want.Window), wrongSpace)
 }
 
 // lies reports whether an instruction on a state space can name v.
@@ -228,8 +242,10 @@ func (c *operandChecker) fitHandle(have *Operand, want *isa.Operand) reason {
 		return only(holds(c.fn.Registers[have.Index].Type, isa.U64, 0), wrongType)
 	case Var:
 		v := c.program.Variables[have.Index]
-		// Unless the mode is independent, a texture carries its own sampler.
-		return only(v.Type == want.Type || v.Space == isa.Tex && want.Type == isa.TexRef || v.Type == isa.TexRef && want.Type == isa.SamplerRef, wrongType)
+		if v.Space == isa.Tex || v.Type == isa.TexRef {
+			return only(want.Type == isa.TexRef || want.Is(isa.OrTexture) && !c.independent(), wrongType)
+		}
+		return only(v.Type == want.Type, wrongType)
 	}
 	return wrongKind
 }
@@ -243,8 +259,7 @@ func (c *operandChecker) fitAddress(have *Operand, want *isa.Operand) reason {
 	}
 	switch have.Kind {
 	case Reg:
-		declared := c.fn.Registers[have.Index].Type
-		return only(declared == isa.NoType || isIntegral(declared) && declared != isa.B128, wrongAddress)
+		return c.fitAddressRegister(c.fn.Registers[have.Index].Type, want)
 	case Immediate:
 		return only(want.Space == isa.Local, absoluteAddress)
 	case Var, Element:
@@ -252,8 +267,10 @@ func (c *operandChecker) fitAddress(have *Operand, want *isa.Operand) reason {
 		switch {
 		case v.Type.IsOpaque() || want.Is(isa.TensorMemory):
 			return wrongKind
-		case !lies(v, want.Space):
+		case !lies(v, want.Space) || want.Window != isa.Generic && !lies(v, want.Window):
 			return wrongSpace
+		case want.Is(isa.OfFunction) && c.fn.Kernel && v.Role == Parameter:
+			return notOfFunction
 		}
 		return only(!want.Is(isa.Stored) || v.Role != Parameter, readOnlyParameter)
 	}
@@ -269,4 +286,19 @@ func (c *operandChecker) declaredType(o *Operand) isa.Type {
 		return isa.Special(o.Index).Type()
 	}
 	return isa.NoType
+}
+
+func (c *operandChecker) fitAddressRegister(declared isa.Type, want *isa.Operand) reason {
+	switch {
+	case declared == isa.NoType:
+		return fits
+	case want.Is(isa.TensorMemory):
+		return only(declared == isa.B32 || holds(declared, isa.U32, 0) && !want.Is(isa.Exact), wrongAddress)
+	case !isIntegral(declared) || declared == isa.B128 || want.Is(isa.NoShort) && declared.Bits() < 32:
+		return wrongAddress
+	case want.Is(isa.OfFunction) && c.fn.Kernel:
+		return notOfFunction
+	}
+	needsAll := want.Is(isa.FullWidth) && (want.Space == isa.Generic || want.Space == isa.Global)
+	return only(!needsAll || declared.Bits() != 32 || c.program.AddressBits == 32, narrowAddress)
 }

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -19,14 +20,14 @@ func (c *operandChecker) reportOperands(in *Instr) {
 		c.reportCount(in)
 		return
 	}
-	c.checkAvailable(in, v)
+	c.require(in, &v.Requirement)
 	for i := range in.Operands {
 		if m := c.fit(&in.Operands[i], &v.Operands[i]); m.reason != fits {
 			c.reportMisfit(in, i, m)
 		}
 	}
-	if in.Opcode == "vmad" && negatesTwice(in) {
-		c.reportAt(in, in.Syntax.Operands[3].Bounds(), codeOperandKind, "vmad can negate the product or c, but not both", "")
+	if i, problem := conflict(in, v); i >= 0 {
+		c.reportAt(in, in.Syntax.Operands[i].Bounds(), codeOperandValue, fmt.Sprintf("operand %d of %s %s", i+1, in.Text, problem), "")
 	}
 }
 
@@ -151,15 +152,31 @@ func (c *operandChecker) explainMisfit(in *Instr, m misfit) (code diag.Code, pro
 	case mixedElements:
 		return codeOperandType, fmt.Sprintf("is %s, which does not match the other elements", c.describeOperand(have)), "give all elements of a vector one type"
 	case wrongValue:
+		if want.Is(isa.Fraction) {
+			return codeOperandValue, "must be above 0.0 and at most 1.0", ""
+		}
 		return codeOperandValue, fmt.Sprintf("must be %s, but is %d", describeValues(want), int64(have.Value)), ""
 	case wrongSpace:
 		v := c.program.Variables[have.Index]
-		return codeStateSpace, fmt.Sprintf("must be a %s address, but %s is in %s", want.Space, v.Name, v.Space), spaceRemedy(in, v)
+		return codeStateSpace, fmt.Sprintf("must be a %s address, but %s is in %s", cmp.Or(want.Space, want.Window), v.Name, v.Space), spaceRemedy(in, v)
+	case notOfFunction:
+		return codeStateSpace, "must name an argument or result of a call", "a kernel reads its own parameters with .param or .param::entry"
+	case narrowAddress:
+		return codeAddressSize, "has 32 bits, but .address_size is 64, and only shared, local, constant and parameter addresses fit in 32",
+			"use a 64-bit register, and .u64 for mov and cvta"
 	case wrongAddress:
+		if want.Is(isa.TensorMemory) {
+			return codeAddressSize, fmt.Sprintf("is an address in tensor memory, which %s cannot hold", c.describeOperand(have)), "keep it in a .b32 register"
+		}
 		return codeAddressSize, fmt.Sprintf("is an address, which %s cannot hold", c.describeOperand(have)),
 			fmt.Sprintf("keep it in a .u%d or .b%[1]d register", c.program.AddressBits)
 	case absoluteAddress:
 		return codeStateSpace, "is an absolute address, which only .local has", "name a variable, or put the address in a register"
+	case wrongTextureMode:
+		if c.independent() {
+			return codeOperandKind, "must name a sampler, since .target has texmode_independent", "write [texture, sampler, {coordinates}]"
+		}
+		return codeOperandKind, "names a sampler, which only independent texturing has", "add texmode_independent to .target, or leave the sampler out"
 	case readOnlyParameter:
 		return codeStateSpace, fmt.Sprintf("is the parameter %s, which cannot be written", c.program.Variables[have.Index].Name), "copy it to a register or to .local memory"
 	}
@@ -167,13 +184,10 @@ func (c *operandChecker) explainMisfit(in *Instr, m misfit) (code diag.Code, pro
 }
 
 func explainSelector(have *Operand, want *isa.Operand) string {
-	switch {
-	case want.Selectors == nil:
+	if want.Selectors == nil {
 		return "cannot have " + have.Selector()
-	case have.Is(Selected):
-		return fmt.Sprintf("can select %s, but not %s", wording.Either(want.Selectors), have.Selector())
 	}
-	return "must select " + wording.Either(want.Selectors)
+	return fmt.Sprintf("can select %s, but not %s", wording.Either(want.Selectors), have.Selector())
 }
 
 func describeValues(want *isa.Operand) string {

@@ -9,19 +9,23 @@ import (
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
-func (c *operandChecker) checkAvailable(in *Instr, v *isa.Variant) {
-	ok, seen := c.variants[v]
+// indirectHandle is what a texture, sampler or surface in a register needs (section 9.7.10.3).
+var indirectHandle = isa.Requirement{{Feature: "a handle in a register", Version: 31, Targets: []isa.Target{{SM: 20}}}}
+
+// require checks that the module meets a requirement of in.
+func (c *operandChecker) require(in *Instr, r *isa.Requirement) {
+	ok, seen := c.variants[r]
 	if ok {
 		return
 	}
-	requirement := v.Requirement
+	requirement := *r
 	if slices.Contains(c.program.Options, "map_f64_to_f32") {
 		requirement = slices.DeleteFunc(slices.Clone(requirement), isDoubles)
 	}
 	if !seen {
 		c.needs = append(c.needs, instrNeed{requirement, in.Syntax})
 	}
-	c.variants[v] = c.meets(in, requirement)
+	c.variants[r] = c.meets(in, requirement)
 }
 
 // isDoubles reports whether clause is the one that map_f64_to_f32 lifts.

@@ -25,6 +25,8 @@ func (c *operandChecker) fitVector(have *Operand, want *isa.Operand) misfit {
 		switch why := fitElement(elem, want); {
 		case why != fits:
 			return misfit{why, elem, want}
+		case i == 0 && elem.Kind == Immediate && !want.Values.Has(int64(elem.Value)):
+			return misfit{wrongValue, elem, want}
 		case elem.Kind == Sink:
 		case c.ownType(elem) == isa.NoType:
 			return misfit{} // it has been reported
@@ -43,6 +45,9 @@ func (c *operandChecker) fitVector(have *Operand, want *isa.Operand) misfit {
 	if first == nil {
 		return misfit{wrongKind, have, want}
 	}
+	if first.Kind == Special && !want.Is(isa.Pieces) && want.Is(isa.SpecialOK) && !mixed {
+		return misfit{fitSpecial(isa.Special(first.Index), want), first, want}
+	}
 	if !c.fitsAsElements(first, mixed, elementType(have, want, len(have.Elems)-1), want.Flags) {
 		return c.blameElement(have, want, misfit{wrongType, first, want})
 	}
@@ -58,11 +63,11 @@ func fitElement(elem *Operand, want *isa.Operand) reason {
 	case elem.Is(Bracketed), elem.Kind == Reg && elem.Value != 0:
 		return wrongKind
 	case elem.Kind == Sink:
-		return only(want.Is(isa.Result), wrongKind)
-	case elem.Kind == Immediate:
+		return only(want.Is(isa.Result) && !want.Is(isa.NoSink), wrongKind)
+	case elem.Kind == Immediate || elem.Kind == Special:
 		return only(!want.Is(isa.Result), wrongKind)
 	}
-	return only(elem.Kind == Reg || elem.Kind == Special || elem.Kind == Invalid, wrongKind)
+	return only(elem.Kind == Reg || elem.Kind == Invalid, wrongKind)
 }
 
 // ownType returns the type of an element. To ptxas most special registers are untyped.
@@ -98,12 +103,14 @@ func (c *operandChecker) agree(a, b *Operand) bool {
 func (c *operandChecker) fitsAsElements(first *Operand, mixed bool, want isa.Type, flags isa.OperandFlags) bool {
 	t := c.ownType(first)
 	switch {
+	case first.Kind == Immediate && !mixed:
+		return takesLiteral(want, t) && flags&isa.RegisterOnly == 0
 	case first.Kind == Immediate:
-		return takesLiteral(want, t) || mixed && (t != isa.F32 || want.Bits() <= 32)
+		return takesLiteral(want, t) || want == isa.F32 || want == isa.F64 || isIntegral(want) && !want.IsPacked() || flags&isa.FromModifier == 0
 	case mixed:
 		t = isa.B8.WithBits(elementBits(t))
 	}
-	return holds(t, want, flags) || t.IsInteger() && t.Bits() == want.Bits() && (want == isa.F32 || want == isa.F64 || want == isa.F16)
+	return holds(t, want, flags) || flags&isa.Exact == 0 && t.IsInteger() && t.Bits() == want.Bits() && (want == isa.F32 || want == isa.F64 || want == isa.F16)
 }
 
 // blameElement returns the first element that would not fit even alone, or else fallback.

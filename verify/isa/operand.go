@@ -15,9 +15,11 @@ type Operand struct {
 	Kind      OperandKind
 	Flags     OperandFlags
 	Type      Type      // of the value, or of each element; NoType for an address
-	Space     Space     // where a variable that is named here must lie
+	Space     Space     // of an address
+	Window    Space     // if not Generic, where a variable that is named here must lie
+	AtMost    string    // the operand that this one cannot exceed, where both are constants
 	Lengths   []int     // the numbers of elements that a vector may have; nil for a scalar
-	Values    Values    // what an integer constant may be
+	Values    Values    // what an integer constant may be; in a vector, the first element
 	Selectors []string  // patterns of path.Match for what may follow a register: ".b[0-3]"
 	Elems     []Operand // of a Pair or a Tuple
 }
@@ -44,28 +46,36 @@ const (
 	Result       OperandFlags = 1 << iota // the instruction writes it
 	Accumulator                           // a Result that is read too
 	Wider                                 // a register may be wider than Type (section 9.4.1)
+	Exact                                 // ptxas's lenience about kinds of one width does not hold
 	ConstantOnly                          // no register
 	RegisterOnly                          // no constant
 	Sink                                  // may be _
+	NoSink                                // no element may be _
 	Discarded                             // must be _
 	SpecialOK                             // may be a special register
 	SymbolOK                              // may be the name of a variable or function
 	Pieces                                // the elements together make up one Type
 	Indexed                               // the first element is an integer index
+	Bare                                  // a vector that may be one scalar without braces
+	Braced                                // a scalar that may stand in braces
 	Negatable                             // may be -a
-	Selected                              // must have a selector
-	Unified                               // may have .unified
-	Stored                                // an address that is written to
-	Pointer                               // an address outside brackets, of either size
-	TensorMemory                          // an address that is a 32-bit register
+	OrTexture                             // a sampler that a texture stands in for, unless the mode is independent
 	PowerOfTwo                            // of a constant
-	Bare                                  // a vector of one element may go without braces
+	Fraction                              // a constant must be above 0, and at most 1
+	Pointer                               // an address outside brackets, of either size
+	FullWidth                             // an address that, if generic or global, cannot have 32 bits in a 64-bit module
+	NoShort                               // an address that needs a register of 32 bits or more
+	TensorMemory                          // an address in a 32-bit register
+	Unified                               // an address that may have .unified
+	Stored                                // an address that is written to
+	OfFunction                            // an address in .param::func
 	FromModifier                          // Type is one that the mnemonic names
 )
 
 var flagNames = [...]string{
-	"result", "accumulator", "wider", "constant", "register", "sink", "discarded", "special", "symbol", "pieces",
-	"indexed", "negatable", "selected", "unified", "stored", "pointer", "tensor-memory", "power-of-two", "bare",
+	"result", "accumulator", "wider", "exact", "constant", "register", "sink", "no-sink", "discarded", "special",
+	"symbol", "pieces", "indexed", "bare", "braced", "negatable", "or-texture", "power-of-two", "fraction", "pointer",
+	"full-width", "no-short", "tensor-memory", "unified", "stored", "of-function",
 }
 
 // Is reports whether o has any of the flags.
@@ -176,6 +186,12 @@ func (u *use) qualify(o *Operand, attributes []string) {
 		case word == "in":
 			i++
 			o.Space, _ = ParseSpace(u.wordOrSelf(attributes[i]))
+		case word == "into":
+			i++
+			o.Window, _ = ParseSpace(u.wordOrSelf(attributes[i]))
+		case word == "at-most":
+			i++
+			o.AtMost = attributes[i]
 		case word == "step":
 			i++
 			o.Values.Step = int64(number(attributes[i]))

@@ -1,0 +1,3 @@
+package conformance
+
+func deliberate(d Disagreement) bool { return false }
