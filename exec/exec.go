@@ -22,7 +22,11 @@ type Device interface {
 	Load(program *verify.Program) (Module, error)
 	// Alloc returns size bytes of zeroed global memory, aligned to 256 bytes.
 	Alloc(size int64) (Buffer, error)
-	// Close frees all modules and buffers.
+	// NewImage returns an image of zeros, for textures and surfaces.
+	NewImage(format ImageFormat) (Image, error)
+	// EncodeTensorMap returns the TensorMapBytes that stand for m in a kernel on this device.
+	EncodeTensorMap(m TensorMap) ([]byte, error)
+	// Close frees all modules, buffers and images.
 	Close() error
 }
 
@@ -32,6 +36,9 @@ type Module interface {
 	Program() *verify.Program
 	// Variable returns the memory of a .global or .const variable at module scope.
 	Variable(name string) (Buffer, error)
+	// BindTexture and BindSurface give a .texref or a .surfref at module scope its image.
+	BindTexture(name string, image Image, sampler Sampler) error
+	BindSurface(name string, image Image) error
 	// Launch runs a kernel to its end, or until ctx is done.
 	Launch(ctx context.Context, launch Launch) (Result, error)
 	Close() error

@@ -42,6 +42,9 @@ wrong usage or something missing on this machine.`,
 	root.AddCommand(
 		newVerifyCommand(),
 		newFmtCommand(),
+		newRunCommand(),
+		newDevicesCommand(),
+		newWorkerCommand(),
 		newVersionCommand(),
 	)
 	return root

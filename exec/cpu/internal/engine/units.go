@@ -9,6 +9,7 @@ import (
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/bulk"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/matrix"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/tensor"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/unit"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
@@ -19,6 +20,8 @@ func unitOf(in *verify.Instr) func(*verify.Program, *verify.Instr) (*unit.Op, er
 	switch {
 	case matrix.Has(in.Opcode):
 		return matrix.Decode
+	case tensor.Has(in.Mnemonic):
+		return tensor.Decode
 	case bulk.Has(in.Mnemonic):
 		return bulk.Decode
 	}

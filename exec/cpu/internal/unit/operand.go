@@ -1,0 +1,33 @@
+package unit
+
+import (
+	"encoding/binary"
+
+	"github.com/ptxtool/ptxtool/verify"
+)
+
+// Scalars returns the scalar operands within vectors, pairs and tuples, in order.
+func Scalars(operands ...verify.Operand) (scalars []verify.Operand) {
+	for _, o := range operands {
+		if o.Kind == verify.Vector || o.Kind == verify.Pair || o.Kind == verify.Tuple {
+			scalars = append(scalars, Scalars(o.Elems...)...)
+		} else {
+			scalars = append(scalars, o)
+		}
+	}
+	return scalars
+}
+
+// Word returns up to 8 bytes as a number.
+func Word(data []byte) uint64 {
+	var word [8]byte
+	copy(word[:], data)
+	return binary.LittleEndian.Uint64(word[:])
+}
+
+// PutWord fills up to 8 bytes with the low end of a number.
+func PutWord(data []byte, value uint64) {
+	var word [8]byte
+	binary.LittleEndian.PutUint64(word[:], value)
+	copy(data, word[:])
+}
