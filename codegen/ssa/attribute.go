@@ -24,7 +24,7 @@ const (
 	NoUnsignedWrap                   // the same
 	Exact                            // a division or right shift loses no bits
 	Disjoint                         // the arguments of an Or share no set bit
-	NonNegative                      // the integer result has no sign bit; for ZExt and UToF, the argument
+	NonNegative                      // the integer result has no sign bit; for ZExt, UToF, UDiv and URem, nor have the arguments
 
 	Contract     // it may fuse with a neighbour that has this flag too
 	Reassociate  // it may be regrouped
@@ -37,6 +37,7 @@ const (
 
 	Volatile  // a memory access that happens exactly as written
 	Invariant // a Load of memory that does not change while the kernel runs
+	NoAlias   // an Arg whose Field says so
 
 	FastMath = Contract | Reassociate | NoNaN | NoInf | NoSignedZero | Reciprocal | Approximate
 )
@@ -132,8 +133,12 @@ type Access struct {
 	Order       Ordering
 	Scope       Scope
 	Update      Update
-	Lane        Type // of a LoadVector
-	Lanes       uint8
+
+	// Only passes set these. Lane is the type in memory: of each part of a LoadVector
+	// or StoreVector, or of a Load that extends or a Store that truncates.
+	Lane   Type
+	Lanes  uint8
+	Signed bool // such a Load extends with the sign
 }
 
 // AlignAt returns the alignment of what lies offset bytes past an address of the given alignment.

@@ -19,17 +19,25 @@ type Builder struct {
 // Nothing may jump to that block.
 func NewBuilder(f *Func) *Builder {
 	b := &Builder{Func: f, Block: f.NewBlock(), Pos: f.Pos}
-	for _, param := range f.Params {
+	b.Args = b.Arguments(&f.Signature)
+	return b
+}
+
+// Arguments appends an Arg for each field of each parameter. NewBuilder has done this already.
+func (b *Builder) Arguments(sig *Signature) (args []*Value) {
+	for _, param := range sig.Params {
 		for _, field := range param.Fields {
 			arg := b.Emit(Arg, field.Type)
-			arg.Int = int64(len(b.Args))
-			if field.NonNegative {
+			if arg.Int, arg.Align = int64(len(args)), uint32(field.Align); field.NonNegative {
 				arg.Flags = NonNegative
 			}
-			b.Args = append(b.Args, arg)
+			if field.NoAlias {
+				arg.Flags = NoAlias
+			}
+			args = append(args, arg)
 		}
 	}
-	return b
+	return args
 }
 
 // Emit appends any operation. The other methods are shorthand for it.

@@ -139,7 +139,7 @@ func (c *checker) available(arg, user *Value, index int) bool {
 	case arg.Block == user.Block:
 		return c.position[arg.ID] < c.position[user.ID]
 	}
-	return user.Op != Extract && c.dom.Dominates(arg.Block, user.Block)
+	return c.dom.Dominates(arg.Block, user.Block)
 }
 
 func allOfType(values []*Value, t Type) bool {

@@ -193,3 +193,9 @@ func (f *Func) placeIncoming() {
 	}
 	f.incoming = nil
 }
+
+// Release lets go of all of f's body but an empty entry block, so that it can be collected.
+func (f *Func) Release() {
+	f.Blocks = []*Block{{Func: f}}
+	f.valueSlab, f.blockSlab, f.floating, f.symbols = nil, nil, nil, nil
+}

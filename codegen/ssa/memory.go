@@ -1,5 +1,10 @@
 package ssa
 
+import (
+	"iter"
+	"math/bits"
+)
+
 // Cast converts a pointer to one into another space. It returns p if p is in that space.
 func (b *Builder) Cast(p *Value, to Space) *Value {
 	if p.Type != to.Ptr() {
@@ -93,4 +98,56 @@ func (b *Builder) MemSet(to, x, size *Value, align int) *Value {
 	v := b.Emit(MemSet, Void, to, x, size)
 	v.Align = uint32(align)
 	return v
+}
+
+// Slice returns the bytes of x from offset on as a value of type t. It may return x.
+func (b *Builder) Slice(x *Value, offset int64, t Type) *Value {
+	if b.Module.Bits(x.Type) != b.Module.Bits(t) {
+		if x = b.Bits(x); offset != 0 {
+			x = b.BinaryConst(LShr, x, 8*offset)
+		}
+		x = b.Resize(x, b.Module.IntType(t), false)
+	}
+	return b.Convert(Bitcast, t, x)
+}
+
+// Join returns the value of type t whose bytes are those of parts, which fill it exactly.
+func (b *Builder) Join(t Type, parts ...*Value) *Value {
+	if len(parts) == 1 {
+		return b.Convert(Bitcast, t, parts[0])
+	}
+	whole := b.Module.IntType(t)
+	if len(parts) == 2 {
+		return b.Convert(Bitcast, t, b.Pack(b.Bits(parts[0]), b.Bits(parts[1])))
+	}
+	sum, filled := b.Const(whole, 0), 0
+	for _, part := range parts {
+		moved := b.BinaryConst(Shl, b.Resize(b.Bits(part), whole, false), int64(filled))
+		sum = b.Binary(Or, sum, moved)
+		filled += b.Module.Bits(part.Type)
+	}
+	return b.Convert(Bitcast, t, sum)
+}
+
+// Chunks cuts size bytes into integers, each as wide as its alignment allows.
+// The first has the given alignment. It yields each one's offset and type.
+func Chunks(size int64, align int) iter.Seq2[int64, Type] {
+	return func(yield func(int64, Type) bool) {
+		for offset := int64(0); offset < size; {
+			width := min(AlignAt(align, offset), 8, 1<<(bits.Len64(uint64(size-offset))-1))
+			if !yield(offset, IntType(8*width)) {
+				return
+			}
+			offset += int64(width)
+		}
+	}
+}
+
+// Splat returns the value of type t whose every byte is the I8 x.
+func (b *Builder) Splat(t Type, x *Value) *Value {
+	const ones = 0x0101010101010101
+	if x.Op == Const {
+		return b.Const(t, int64(x.Uint()*ones))
+	}
+	return b.Convert(Bitcast, t, b.BinaryConst(Mul, b.Resize(x, b.Module.IntType(t), false), ones))
 }

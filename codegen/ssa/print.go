@@ -9,7 +9,7 @@ import (
 var (
 	flagNames = [...]string{
 		"nsw", "nuw", "exact", "disjoint", "nonneg", "contract", "reassoc", "nnan", "ninf", "nsz", "arcp", "approx",
-		"ftz", "volatile", "invariant",
+		"ftz", "volatile", "invariant", "noalias",
 	}
 	linkageNames = [...]string{"internal", "visible", "extern", "weak", "discardable", "common"}
 	orderNames   = [...]string{"", "relaxed", "acquire", "release", "acq_rel", "seq_cst"}

@@ -102,7 +102,7 @@ func (b *Block) InsertBeforeEnd(v *Value) {
 // SplitEdge puts a new block on the edge to successor i, and returns it.
 func (b *Block) SplitEdge(i int) *Block {
 	succ, middle := b.Succs[i], b.Func.NewBlock()
-	(&Builder{Func: b.Func, Block: middle, Pos: b.Terminator().Pos}).Emit(Jump, Void)
+	(&Builder{Func: b.Func, Block: middle}).Emit(Jump, Void)
 	middle.Preds, middle.Succs = append(middle.Preds, b), append(middle.Succs, succ)
 	b.Succs[i], succ.Preds[succ.PredIndex(b)] = middle, middle
 	return middle

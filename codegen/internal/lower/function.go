@@ -1,0 +1,199 @@
+package lower
+
+import (
+	"strconv"
+
+	"github.com/ptxtool/ptxtool/ast"
+	"github.com/ptxtool/ptxtool/codegen/ssa"
+)
+
+// funcLowerer lowers the body of one function.
+type funcLowerer struct {
+	*lowerer
+	f         *ssa.Func
+	signature ast.Signature
+	fields    []fieldRef // of each SSA argument
+	stmts     []ast.Stmt
+	locals    []ast.Stmt // the declarations of local memory
+
+	operands []ast.Expr                // by value ID: its register, name or literal, once it has one
+	tuples   map[*ssa.Value][]ast.Expr // the registers of each tuple's results
+	uses     []int32
+	counts   [classCount]int
+	liveness
+	dom *ssa.Dominators // once needed
+
+	labelPrefix string
+	labels      []*ast.Ident // by block ID, for those that a branch names
+	labelCount  int
+	pos         ssa.Pos // of the last .loc
+}
+
+func (l *lowerer) function(f *ssa.Func, index int) *ast.Func {
+	f.Layout()
+	decl := l.header(f)
+	fl := &funcLowerer{
+		lowerer: l, f: f, signature: decl.Signature, fields: fieldRefs(&f.Signature),
+		operands: make([]ast.Expr, f.NumValues()), uses: f.UseCounts(), tuples: map[*ssa.Value][]ast.Expr{},
+		labelPrefix: "$L__BB" + strconv.Itoa(index) + "_", labels: make([]*ast.Ident, f.NumBlocks()),
+		stmts: l.scratch[:0],
+	}
+	fl.coalesce()
+	starts := make([]int, len(f.Blocks)+1)
+	for i, b := range f.Blocks {
+		var next *ssa.Block
+		if i+1 < len(f.Blocks) {
+			next = f.Blocks[i+1]
+		}
+		fl.block(b, next)
+		starts[i+1] = len(fl.stmts)
+	}
+
+	body := make([]ast.Stmt, 0, int(classCount)+len(fl.locals)+len(f.Blocks)+len(fl.stmts))
+	body = append(fl.declareRegisters(body), fl.locals...)
+	for i, b := range f.Blocks {
+		if label := fl.labels[b.ID]; label != nil {
+			body = append(body, &ast.Label{Name: label.Name})
+		}
+		body = append(body, fl.stmts[starts[i]:starts[i+1]]...)
+	}
+	decl.Body, l.scratch = &ast.Block{Stmts: body}, fl.stmts
+	f.Release()
+	return decl
+}
+
+func (l *funcLowerer) emit(mnemonic string, operands ...ast.Expr) *ast.Instr {
+	in := l.instrs.new(ast.Instr{Mnemonic: mnemonic, Operands: l.list(operands...)})
+	l.stmts = append(l.stmts, in)
+	return in
+}
+
+func (l *funcLowerer) block(b, next *ssa.Block) {
+	if b.NoUnroll {
+		l.stmts = append(l.stmts, &ast.Pragma{Strings: []*ast.String{ast.Quote("nounroll")}})
+	}
+	for _, v := range b.Values[len(b.Phis()):] {
+		l.locate(v)
+		if v.Op.IsTerminator() {
+			l.terminator(v, next)
+		} else {
+			l.value(v)
+		}
+	}
+}
+
+// locate emits a .loc if v comes from a new place in the source.
+func (l *funcLowerer) locate(v *ssa.Value) {
+	pos := v.Pos
+	if pos.Input = 0; pos.Line == 0 || pos.File == 0 || pos == l.pos {
+		return
+	}
+	loc := &ast.Loc{Place: ast.Place{File: uint32(pos.File), Line: uint32(pos.Line), Column: uint32(pos.Column)}}
+	l.pos = pos
+	if n := len(l.stmts) - 1; n >= 0 {
+		if unused, ok := l.stmts[n].(*ast.Loc); ok {
+			*unused = *loc
+			return
+		}
+	}
+	l.stmts = append(l.stmts, loc)
+}
+
+func (l *funcLowerer) newLabel() *ast.Ident {
+	l.labelCount++
+	return l.idents.new(ast.Ident{Name: l.names.local(l.labelPrefix + strconv.Itoa(len(l.f.Blocks)+l.labelCount))})
+}
+
+func (l *funcLowerer) label(b *ssa.Block) *ast.Ident {
+	if l.labels[b.ID] == nil {
+		l.labels[b.ID] = l.idents.new(ast.Ident{Name: l.names.local(l.labelPrefix + strconv.Itoa(int(l.order[b.ID])))})
+	}
+	return l.labels[b.ID]
+}
+
+func (l *funcLowerer) jump(to, next *ssa.Block) {
+	if to != next {
+		l.emit("bra.uni", l.label(to))
+	}
+}
+
+func (l *funcLowerer) terminator(v *ssa.Value, next *ssa.Block) {
+	switch b := v.Block; v.Op {
+	case ssa.Jump:
+		l.parallelCopy(l.edgeMoves(b, b.Succs[0]))
+		l.jump(b.Succs[0], next)
+	case ssa.If, ssa.Switch:
+		l.branch(v, next)
+	case ssa.Return:
+		l.returnValues(v)
+		l.emit("ret")
+	case ssa.Trap:
+		l.emit("trap")
+		l.emit("exit") // ptxas takes control to flow on past a trap
+	default:
+		l.emit("exit")
+	}
+}
+
+// detour is an edge whose moves cannot come before the branch, and so get a block of their own.
+type detour struct {
+	label *ast.Ident
+	to    *ssa.Block
+	moves []move
+}
+
+func (l *funcLowerer) branch(v *ssa.Value, next *ssa.Block) {
+	b := v.Block
+	cond, negated := v.Args[0], false
+	detours := make([]detour, len(b.Succs))
+	var early []move
+	for i, succ := range b.Succs {
+		detours[i].to = succ
+		if moves := l.edgeMoves(b, succ); len(moves) == 0 || l.mayMoveEarly(b, succ) {
+			early = append(early, moves...)
+		} else {
+			detours[i].moves, detours[i].label = moves, l.newLabel()
+		}
+	}
+	l.parallelCopy(early)
+
+	if v.Op == ssa.Switch {
+		l.jumpTable(v, detours)
+	} else {
+		// Control falls through to the second: a detour if there is one, or else the next block.
+		if detours[0].label != nil || detours[1].label == nil && detours[0].to == next {
+			detours[0], detours[1], negated = detours[1], detours[0], !negated
+		}
+		guard := &ast.Guard{Negated: negated, Predicate: *l.register(cond)}
+		l.emit("bra", l.entrance(detours[0])).Guard = guard
+		if l.parallelCopy(detours[1].moves); detours[0].label != nil {
+			next = nil
+		}
+		l.jump(detours[1].to, next)
+		detours = detours[:1]
+	}
+	for _, d := range detours {
+		if d.label != nil {
+			l.stmts = append(l.stmts, &ast.Label{Name: d.label.Name})
+			l.parallelCopy(d.moves)
+			l.jump(d.to, nil)
+		}
+	}
+}
+
+func (l *funcLowerer) entrance(d detour) *ast.Ident {
+	if d.label != nil {
+		return d.label
+	}
+	return l.label(d.to)
+}
+
+func (l *funcLowerer) jumpTable(v *ssa.Value, edges []detour) {
+	table := &ast.Targets{Name: l.newLabel()}
+	for _, c := range v.Aux.([]ssa.Case) {
+		table.Targets = append(table.Targets, &ast.Var{Name: l.entrance(edges[c.Succ])})
+	}
+	index := l.register(v.Args[0])
+	l.stmts = append(l.stmts, table)
+	l.emit("brx.idx", index, table.Name)
+}

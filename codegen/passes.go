@@ -1,0 +1,208 @@
+package codegen
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ptxtool/ptxtool/codegen/internal/expand"
+	"github.com/ptxtool/ptxtool/codegen/internal/opt"
+	"github.com/ptxtool/ptxtool/codegen/internal/target"
+	"github.com/ptxtool/ptxtool/codegen/ssa"
+)
+
+// pass is one step of the pipeline. It reports whether it changed the function.
+type pass struct {
+	name     string
+	required bool // it runs even without optimisation
+	run      func(c *compiler, f *ssa.Func) bool
+}
+
+// plain makes a pass of a function that needs to know nothing else.
+func plain(run func(*ssa.Func) bool) func(*compiler, *ssa.Func) bool {
+	return func(_ *compiler, f *ssa.Func) bool { return run(f) }
+}
+
+func simplifyAt(stage opt.Stage) func(*compiler, *ssa.Func) bool {
+	return func(c *compiler, f *ssa.Func) bool { return c.simplifier.Simplify(f, stage) }
+}
+
+type passID uint8
+
+const (
+	inline passID = iota
+	parameters
+	scalarize
+	spaces
+	simplify
+	dead
+	branches
+	hoist
+	unroll
+	invariant
+	narrow
+	divide
+	expansion
+	merge
+	forget
+	tidy
+	fuse
+	passCount
+)
+
+func (id passID) pass() pass {
+	return [passCount]pass{
+		inline:     {"inline", true, (*compiler).inline},
+		parameters: {"parameters", true, (*compiler).placeParameters},
+		scalarize:  {"scalarize", false, plain(opt.Scalarize)},
+		spaces:     {"spaces", false, plain(opt.InferSpaces)},
+		simplify:   {"simplify", false, simplifyAt(opt.Canonical)},
+		dead:       {"dead", false, plain(opt.RemoveDead)},
+		branches:   {"branches", false, plain(opt.CleanBranches)},
+		hoist:      {"hoist", false, plain(opt.HoistInvariants)},
+		unroll:     {"unroll", false, plain(opt.Unroll)},
+		invariant:  {"invariant", false, plain(opt.MarkInvariantLoads)},
+		narrow:     {"narrow", false, simplifyAt(opt.Narrowing)},
+		divide:     {"divide", false, plain(opt.ReduceDivisions)},
+		expansion:  {"expand", true, (*compiler).expand},
+		merge:      {"merge", false, plain(opt.MergeAccesses)},
+		forget:     {"forget", true, plain(opt.Forget)},
+		tidy:       {"tidy", false, simplifyAt(opt.Expanded)},
+		fuse:       {"fuse", false, func(c *compiler, f *ssa.Func) bool { return opt.Fuse(f, c.machine) }},
+	}[id]
+}
+
+// Names for Options.PrintAfter besides those of passes.
+const (
+	beforePasses = "input"
+	everyPass    = "all"
+)
+
+// Passes returns the names that Options.PrintAfter takes.
+func Passes() []string {
+	names := []string{beforePasses}
+	for id := range passCount {
+		names = append(names, id.pass().name)
+	}
+	return append(names, everyPass)
+}
+
+type compiler struct {
+	Options
+	machine    *target.Machine
+	calls      *opt.CallGraph
+	simplifier opt.Simplifier
+	err        error
+}
+
+// optimize takes a module from what a front end built to what lowering takes.
+func (c *compiler) optimize(m *ssa.Module) error {
+	opt.Prune(m)
+	for _, f := range m.Funcs {
+		c.inspect(f, beforePasses, true)
+	}
+	opt.PlainParameters(m)
+	c.calls = opt.NewCallGraph(m)
+	for _, f := range c.calls.BottomUp {
+		c.improve(f)
+		c.calls.Offer(f)
+	}
+	opt.Prune(m)
+	for _, f := range m.Funcs {
+		if len(f.Blocks) > 0 {
+			c.specialize(f)
+		}
+	}
+	return c.err
+}
+
+// improve runs the passes that know nothing of the target. Each may give the others
+// more to do: a closure is found in a local, is inlined, and frees more locals.
+func (c *compiler) improve(f *ssa.Func) {
+	const maxRounds = 6
+	c.run(f, inline)
+	c.run(f, scalarize)
+	c.run(f, parameters)
+	for range maxRounds {
+		c.run(f, spaces)
+		c.run(f, simplify)
+		c.run(f, dead)
+		again := c.run(f, branches)
+		again = c.run(f, inline) || again
+		again = c.run(f, scalarize) || again
+		again = c.run(f, hoist) || again
+		if !again && !c.run(f, unroll) {
+			break
+		}
+	}
+}
+
+// specialize runs the passes that prepare a function for its target.
+func (c *compiler) specialize(f *ssa.Func) {
+	c.run(f, invariant)
+	if c.run(f, narrow) {
+		c.run(f, dead)
+	}
+	c.run(f, divide)
+	if c.run(f, expansion) {
+		c.run(f, branches)
+	}
+	c.run(f, forget)
+	c.run(f, tidy)
+	c.run(f, dead)
+	if c.run(f, merge) {
+		c.run(f, expansion)
+		c.run(f, tidy)
+		c.run(f, dead)
+	}
+	c.run(f, branches)
+	c.run(f, expansion)
+	if c.run(f, fuse) {
+		c.run(f, dead)
+	}
+}
+
+func (c *compiler) run(f *ssa.Func, id passID) bool {
+	p := id.pass()
+	// A target with no generic addresses can compile hardly anything as it stands.
+	if c.err != nil || c.NoOptimize && !p.required && c.machine.HasGenericAddresses() {
+		return false
+	}
+	changed := p.run(c, f)
+	c.inspect(f, p.name, changed)
+	return changed
+}
+
+// inspect prints and checks a function after a pass, as the options ask.
+func (c *compiler) inspect(f *ssa.Func, after string, changed bool) {
+	if len(f.Blocks) > 0 && (slices.Contains(c.PrintAfter, after) || changed && slices.Contains(c.PrintAfter, everyPass)) {
+		fmt.Fprintf(c.Log, "// after %s\n%s\n", after, f)
+	}
+	if c.CheckPasses && c.err == nil {
+		if err := f.Check(); err != nil {
+			c.err = fmt.Errorf("internal error: the SSA is malformed after %s: %w", after, err)
+		}
+	}
+}
+
+func (c *compiler) inline(f *ssa.Func) bool {
+	switch {
+	case !c.machine.HasGenericAddresses():
+		return c.calls.Inline(f, opt.InlineEverything)
+	case c.NoOptimize:
+		return c.calls.Inline(f, opt.InlineRequired)
+	}
+	return c.calls.Inline(f, opt.InlineProfitable)
+}
+
+func (c *compiler) placeParameters(f *ssa.Func) bool {
+	return f.Kernel && opt.PlaceKernelParameters(f, c.machine.Has("cvta.param.u64"))
+}
+
+func (c *compiler) expand(f *ssa.Func) (changed bool) {
+	if !c.machine.HasGenericAddresses() && c.calls.IsRecursive(f) {
+		c.err = c.machine.Lacks(f.Pos, "recursion in "+f.Name, "cvta.global.u32")
+		return false
+	}
+	changed, c.err = expand.Func(f, c.machine)
+	return changed
+}
