@@ -1,0 +1,107 @@
+package gokernel
+
+import (
+	"go/types"
+	"slices"
+
+	gossa "golang.org/x/tools/go/ssa"
+
+	"github.com/ptxtool/ptxtool/codegen/gokernel/internal/flow"
+	"github.com/ptxtool/ptxtool/codegen/ssa"
+)
+
+func (f *function) makeInterface(v *gossa.MakeInterface) value {
+	t := v.X.Type()
+	id := f.int(f.typeID(t))
+	switch {
+	case flow.IsPointer(t):
+		return value{id, f.scalar(v.X)}
+	case len(*v.Referrers()) == 1 && isPanic((*v.Referrers())[0]):
+		return nil
+	case !flow.Boxes(v):
+		return value{id, f.address(f.boxedConstant(v.X.(*gossa.Const)))}
+	}
+	p := f.allocate(v)
+	f.store(t, p, 0, f.value(v.X))
+	return value{id, p}
+}
+
+func isPanic(instr gossa.Instruction) bool {
+	_, ok := instr.(*gossa.Panic)
+	return ok
+}
+
+// boxedConstant returns a table that holds c.
+func (f *function) boxedConstant(c *gossa.Const) *ssa.Global {
+	l := f.layout(c.Type())
+	data := make([]byte, max(l.size, 1))
+	if c.Value == nil {
+		return f.table("value", data)
+	}
+	scalars := f.constant(c)
+	for i, field := range l.fields {
+		if scalars[i].Op == ssa.Const {
+			copy(data[field.Offset:], littleEndian(int64(scalars[i].Uint()), f.module.Size(field.Type)))
+		}
+	}
+	if !is(c.Type(), types.IsString) {
+		return f.table("value", data)
+	}
+	text := scalars[0].Args[0].Aux.(*ssa.Global)
+	return f.newGlobal(&ssa.Global{Name: "go_value", Data: data, Size: l.size, ReadOnly: true, Relocs: []ssa.Reloc{{Global: text, Generic: true}}})
+}
+
+// unbox returns the t that an interface holds.
+func (f *function) unbox(t types.Type, x value) value {
+	if flow.IsPointer(t) {
+		return x[1:]
+	}
+	return f.view(t, x[1], 0)
+}
+
+func (f *function) holds(x value, t types.Type) *ssa.Value {
+	if x[0].Op == ssa.Const {
+		return f.b.Bool(x[0].Int == f.typeID(t))
+	}
+	return f.b.CmpConst(ssa.Eq, x[0], f.typeID(t))
+}
+
+func (f *function) typeAssert(v *gossa.TypeAssert) value {
+	x, t := f.value(v.X), v.AssertedType
+	ok, result := f.b.Bool(false), func() value { return x }
+	if wanted, isInterface := t.Underlying().(*types.Interface); isInterface {
+		for _, dynamic := range f.in.DynamicTypes(v.X) {
+			if types.Implements(dynamic, wanted) {
+				ok = f.b.Binary(ssa.Or, ok, f.holds(x, dynamic))
+			}
+		}
+	} else {
+		ok, result = f.holds(x, t), func() value { return f.unbox(t, x) }
+	}
+	if !v.CommaOk {
+		f.require(ok, "interface conversion: the value is not "+f.typeName(t))
+		return result()
+	}
+	both := f.newMerger(f.layout(t).fields...)
+	f.when(ok, func() { both.arrive(result()...) })
+	both.arrive(f.zero(t)...)
+	return append(both.finish(), ok)
+}
+
+func (f *function) equalInterfaces(x, y value, dynamic []types.Type) *ssa.Value {
+	result := f.newMerger(ssa.Field{Type: ssa.Pred})
+	f.when(f.b.Cmp(ssa.Ne, x[0], y[0]), func() { result.arrive(f.b.Bool(false)) })
+	for i, t := range dynamic {
+		f.when(f.holds(x, t), func() {
+			if !types.Comparable(t) {
+				f.panic("runtime error: comparing uncomparable type " + f.typeName(t))
+				return
+			}
+			result.arrive(f.equal(t, f.unbox(t, x), f.unbox(t, y), slices.Delete(slices.Clone(dynamic), i, i+1)))
+		})
+	}
+	// Only nil is left, unless a value holds another of its own type.
+	f.require(f.b.CmpConst(ssa.Eq, x[0], 0), "comparing interfaces that nest within their own type is not supported")
+	result.arrive(f.b.Bool(true))
+	return result.finish()[0]
+}

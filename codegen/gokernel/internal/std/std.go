@@ -1,0 +1,14 @@
+// Package std holds the source of the standard packages as kernels see them.
+//
+// Each folder is an ordinary package, tested against the one that it stands for.
+// A function marked //ptx:builtin is an operation of the compiler; its body runs
+// only in those tests.
+package std
+
+import "embed"
+
+// Source has a folder for each package, named after the end of its import path.
+//
+//go:embed atomic/atomic.go bits/bits.go cmp/cmp.go iter/iter.go runtime/runtime.go
+//go:embed math/bessel.go math/const.go math/erf.go math/exact.go math/exp.go math/gamma.go math/log.go math/pair.go math/trig.go
+var Source embed.FS
