@@ -1,9 +1,9 @@
 package llvmir
 
 import (
-	"github.com/ptxtool/ptxtool/codegen/llvmir/internal/ir"
 	"github.com/ptxtool/ptxtool/codegen/llvmir/internal/wide"
 	"github.com/ptxtool/ptxtool/codegen/ssa"
+	"github.com/ptxtool/ptxtool/internal/ir"
 )
 
 func (t *translator) scope(name string) ssa.Scope {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ptxtool/ptxtool/codegen/llvmir/internal/ir"
 	"github.com/ptxtool/ptxtool/codegen/llvmir/internal/wide"
 	"github.com/ptxtool/ptxtool/codegen/ssa"
+	"github.com/ptxtool/ptxtool/internal/ir"
 )
 
 // param declares a parameter or a result as llc does, so that either's code can

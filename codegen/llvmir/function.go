@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ptxtool/ptxtool/codegen/llvmir/internal/ir"
 	"github.com/ptxtool/ptxtool/codegen/llvmir/internal/wide"
 	"github.com/ptxtool/ptxtool/codegen/ssa"
+	"github.com/ptxtool/ptxtool/internal/ir"
 )
 
 // function is the state of translating one body. Its slices serve the next too.

@@ -3,9 +3,9 @@ package llvmir
 import (
 	"cmp"
 
-	"github.com/ptxtool/ptxtool/codegen/llvmir/internal/ir"
 	"github.com/ptxtool/ptxtool/codegen/llvmir/internal/wide"
 	"github.com/ptxtool/ptxtool/codegen/ssa"
+	"github.com/ptxtool/ptxtool/internal/ir"
 )
 
 // instruction translates anything but a phi, and returns the parts of its result.

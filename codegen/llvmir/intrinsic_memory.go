@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/ptxtool/ptxtool/codegen/llvmir/internal/ir"
 	"github.com/ptxtool/ptxtool/codegen/ssa"
+	"github.com/ptxtool/ptxtool/internal/ir"
 )
 
 func (t *translator) memoryIntrinsic(c *intrinsic) (parts, bool) {

@@ -12,9 +12,9 @@ import (
 	"slices"
 
 	"github.com/ptxtool/ptxtool/ast/diag"
-	"github.com/ptxtool/ptxtool/codegen/llvmir/internal/ir"
 	"github.com/ptxtool/ptxtool/codegen/llvmir/internal/wide"
 	"github.com/ptxtool/ptxtool/codegen/ssa"
+	"github.com/ptxtool/ptxtool/internal/ir"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 

@@ -3,9 +3,9 @@ package llvmir
 import (
 	"cmp"
 
-	"github.com/ptxtool/ptxtool/codegen/llvmir/internal/ir"
 	"github.com/ptxtool/ptxtool/codegen/llvmir/internal/wide"
 	"github.com/ptxtool/ptxtool/codegen/ssa"
+	"github.com/ptxtool/ptxtool/internal/ir"
 )
 
 // walkIndices returns the constant offset of a getelementptr, and calls variable

@@ -31,7 +31,12 @@ func Read(source *diag.Source, pointerBits int) (m *Module, err error) {
 	p.askedBits = pointerBits
 	p.setPointers(64, false, 0)
 	for p.tok != tEOF {
-		p.entity()
+		start := p.pos
+		_, isNumber := decimal(p.text)
+		isNode := isNumber && p.tok == tMeta
+		if p.entity(); !isNode {
+			m.Outline = append(m.Outline, diag.Span{Start: start, End: p.last})
+		}
 	}
 	p.finish()
 	return m, nil
@@ -256,8 +261,9 @@ func (p *parser) function(defined bool) {
 		if p.tok != '{' {
 			p.unexpected("the body of @" + g.Name)
 		}
-		g.body = p.pos
+		g.Body.Start = p.pos
 		p.skipNested()
+		g.Body.End = p.last
 	}
 }
 
@@ -279,13 +285,14 @@ func (p *parser) parameters(g *Global, result *Type) {
 			p.expect(')')
 			break
 		}
-		param := Param{Pos: p.pos}
+		param := Param{Span: diag.Span{Start: p.pos}}
 		types = append(types, p.typ())
 		if param.ParamAttrs = p.paramAttrs(); p.tok == tLocal {
 			param.Name, param.quoted = p.text, p.quoted
 			p.next()
 		}
-		p.checkByValue(&param.ParamAttrs, types[len(types)-1], param.Pos)
+		p.checkByValue(&param.ParamAttrs, types[len(types)-1], param.Start)
+		param.End = p.last
 		g.Params = append(g.Params, param)
 	}
 	g.Type = p.tuple(Signature, result, types, variadic)

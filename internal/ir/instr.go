@@ -1,5 +1,7 @@
 package ir
 
+import "github.com/ptxtool/ptxtool/ast/diag"
+
 // Op is an opcode.
 type Op uint8
 
@@ -110,6 +112,7 @@ type Instr struct {
 	Op          Op
 	Ordering    Ordering
 	Flags       Flags
+	Span        diag.Span // with the name of its result
 	Pos         int32
 	Result      int32 // an index in Body.Locals, or -1
 	Debug       Ref

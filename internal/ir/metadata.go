@@ -174,3 +174,33 @@ func (m *Module) fileOf(scope Ref, depth int) string {
 	m.files[scope] = name
 	return name
 }
+
+// Node is the definition of numbered metadata.
+type Node struct {
+	Number uint64
+	diag.Span
+}
+
+// Nodes lists the numbered metadata, which lies between the spans of the Outline.
+func (m *Module) Nodes() (nodes []Node) {
+	p, outline := m.parserAt(0), m.Outline
+	for p.tok != tEOF {
+		if len(outline) > 0 && outline[0].Start == p.pos {
+			p.seek(outline[0].End)
+			outline = outline[1:]
+			continue
+		}
+		number, _ := decimal(p.text)
+		start := p.pos
+		p.next()
+		p.expect('=')
+		p.node()
+		nodes = append(nodes, Node{number, diag.Span{Start: start, End: p.last}})
+	}
+	return nodes
+}
+
+// Token returns the extent of the token that starts at pos.
+func (m *Module) Token(pos int32) diag.Span {
+	return diag.Span{Start: pos, End: int32(m.parserAt(pos).end)}
+}

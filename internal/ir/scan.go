@@ -42,7 +42,8 @@ var class = [256]uint8{
 type scanner struct {
 	*Module
 	src    string
-	end    int // of the token
+	end    int   // of the token
+	last   int32 // the end of the token before
 	tok    token
 	pos    int32
 	text   string
@@ -56,6 +57,7 @@ func (s *scanner) seek(pos int32) {
 
 func (s *scanner) next() {
 	src, i := s.src, s.end
+	s.last = int32(i)
 	for i < len(src) && class[src[i]]&spaceByte != 0 {
 		i++
 	}

@@ -3,6 +3,8 @@ package ir
 import (
 	"strconv"
 	"strings"
+
+	"github.com/ptxtool/ptxtool/ast/diag"
 )
 
 // Body is the code of one function. Parse reuses its memory for the next.
@@ -32,6 +34,7 @@ type LocalDef struct {
 
 // Block is a basic block: Instrs[Start:End].
 type Block struct {
+	Pos        int32
 	Start, End int32
 	Rank       int32 // its index in Body.Order
 	Reached    bool
@@ -72,10 +75,10 @@ func (m *Module) Parse(f *Global, b *Body) {
 	clear(b.names)
 	b.Func, b.Locals, b.Blocks, b.Instrs, b.slab = f, b.Locals[:0], b.Blocks[:0], b.Instrs[:0], b.slab[:0]
 	b.numbers, b.unnamed = numbered{dense: b.numbers.dense[:0]}, 0
-	p := m.parserAt(f.body + 1)
+	p := m.parserAt(f.Body.Start + 1)
 	p.body = b
 	for i, param := range f.Params {
-		p.defineLocal(localName{param.Name, param.quoted, param.Pos}, f.Type.Fields[i], 0, -1)
+		p.defineLocal(localName{param.Name, param.quoted, param.Start}, f.Type.Fields[i], 0, -1)
 	}
 	for len(b.Blocks) == 0 || p.tok != '}' && !p.at("uselistorder") {
 		p.block()
@@ -121,7 +124,7 @@ func (p *parser) block() {
 		}
 		done = p.statement(index, start).IsTerminator()
 	}
-	b.Blocks = append(b.Blocks, Block{Start: start, End: int32(len(b.Instrs))})
+	b.Blocks = append(b.Blocks, Block{Pos: name.pos, Start: start, End: int32(len(b.Instrs))})
 }
 
 func (p *parser) statement(block, start int32) Op {
@@ -135,6 +138,7 @@ func (p *parser) statement(block, start int32) Op {
 	b.Instrs = append(b.Instrs, Instr{Result: -1})
 	in := &b.Instrs[index]
 	p.instruction(in)
+	in.Span = diag.Span{Start: result.pos, End: p.last}
 	if in.Type.Kind != Void {
 		in.Result = p.defineLocal(result, in.Type, block, index)
 	} else if named {

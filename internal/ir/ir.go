@@ -28,8 +28,9 @@ const (
 // Module is the top level of an IR file.
 type Module struct {
 	Source  *diag.Source
-	Globals []*Global // variables, functions and aliases, in order of definition
-	Asm     []Value   // the lines of "module asm"
+	Globals []*Global   // variables, functions and aliases, in order of definition
+	Asm     []Value     // the lines of "module asm"
+	Outline []diag.Span // of each thing at the top level, but numbered metadata
 	Types
 
 	globals map[string]*Global
@@ -88,14 +89,15 @@ type Global struct {
 	Result ParamAttrs
 	Attrs  Attributes
 
-	body    int32
+	Body diag.Span // with its braces
+
 	address Details
 }
 
 // Param is a parameter of a function.
 type Param struct {
 	Name string
-	Pos  int32
+	diag.Span
 	ParamAttrs
 
 	quoted bool
