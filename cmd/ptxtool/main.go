@@ -48,6 +48,8 @@ wrong usage or something missing on this machine.`,
 		newRunCommand(),
 		newDevicesCommand(),
 		newWorkerCommand(),
+		newFuzzCommand(),
+		newReduceCommand(),
 		newVersionCommand(),
 	)
 	return root

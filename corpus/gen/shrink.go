@@ -1,11 +1,14 @@
 package gen
 
-import "slices"
+import (
+	"context"
+	"slices"
+)
 
-// Shrink makes p as small as it can while stillFails holds. Every program that
+// Shrink makes p as small as it can while stillFails holds and ctx lasts. Every program that
 // it tries is as well defined as the first, and has its own expected output.
-func (p *Program) Shrink(stillFails func(*Program) bool) {
-	s := shrinker{Program: p, stillFails: stillFails, progress: true}
+func (p *Program) Shrink(ctx context.Context, stillFails func(*Program) bool) {
+	s := shrinker{Program: p, ctx: ctx, stillFails: stillFails, progress: true}
 	s.separate()
 	replace(&s, &p.Grid, 1)
 	for s.progress {
@@ -27,6 +30,7 @@ func (p *Program) Shrink(stillFails func(*Program) bool) {
 
 type shrinker struct {
 	*Program
+	ctx        context.Context
 	stillFails func(*Program) bool
 	progress   bool
 }
@@ -41,6 +45,9 @@ func (s *shrinker) separate() {
 
 // replace keeps a change if the program still fails with it.
 func replace[T any](s *shrinker, place *T, smaller T) bool {
+	if s.ctx.Err() != nil {
+		return false
+	}
 	old := *place
 	*place = smaller
 	if s.forget(); s.stillFails(s.Program) {

@@ -1,0 +1,91 @@
+// Package fuzz tests compilers by the results of the kernels that they compile.
+//
+// Any bytes stand for a Case: a program from corpus/gen, its expected output, and
+// options to compile it with. A Checker takes a Case through the compiler, the
+// printer, the parser, the verifier and the CPU executor. A Campaign does that
+// on every core, and shrinks and saves the first failure.
+//
+// The Fuzz functions are targets for coverage-guided fuzzers, in go-fuzz's form.
+package fuzz
+
+import (
+	"github.com/ptxtool/ptxtool/corpus/gen"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// Case is a kernel, how to compile and launch it, and the output that is right.
+type Case struct {
+	Config
+	Go     bool   `json:"go,omitzero"` // Source is Go, not LLVM IR
+	Grid   int    `json:"grid"`
+	Block  int    `json:"block"`
+	Source string `json:"-"`
+	Input  []byte `json:"-"`
+	Want   []byte `json:"-"`
+}
+
+// Config says how ptxtool's own back end compiles a Case.
+type Config struct {
+	SM          uint16 `json:"sm"`
+	AddressBits int    `json:"address_bits"`
+	NoOptimize  bool   `json:"no_optimize,omitzero"`
+}
+
+func (c Config) target() isa.Target { return isa.Target{SM: c.SM} }
+
+// headerSize is how many of the bytes choose the dialect and the Config.
+const headerSize = 3
+
+// decode returns the program and the Config that data stands for. Another
+// compiler gets only what llc can be expected to take.
+func decode(data []byte, foreign bool) (*gen.Program, Config) {
+	var header [headerSize]byte
+	data = data[copy(header[:], data):]
+	if foreign {
+		return gen.Generate(data, gen.Portable), Config{AddressBits: 64}
+	}
+	dialect := gen.Full
+	if header[0]%64 == 63 {
+		dialect = gen.Go
+	} else if header[0]%8 == 7 {
+		dialect = gen.Basic
+	}
+	return gen.Generate(data, dialect), configure(dialect, int(header[1]), header[2]%4 == 3, header[2]/4%4 == 3)
+}
+
+func configure(dialect gen.Dialect, target int, noOptimize, narrow bool) Config {
+	targets := []uint16{80, 75, 70, 61, 52, 35, 30, 86, 53, 90, 100, 120}
+	if dialect == gen.Basic {
+		targets = []uint16{13, 20, 13, 12, 32, 50, 60, 89}
+	}
+	c := Config{SM: targets[target%len(targets)], AddressBits: 64, NoOptimize: noOptimize}
+	if narrow && c.SM < 90 { // later cards have only 64-bit addresses
+		c.AddressBits = 32
+	}
+	return c
+}
+
+// matrix returns both levels at both address sizes, each for another target.
+func matrix(dialect gen.Dialect, first int) (configs []Config) {
+	for i := range 4 {
+		configs = append(configs, configure(dialect, (first+i)%7, i&1 != 0, i&2 != 0))
+	}
+	return configs
+}
+
+func newCase(p *gen.Program, config Config) *Case {
+	c := &Case{Config: config, Go: p.Dialect == gen.Go, Grid: p.Grid, Block: p.Block, Input: p.Input, Want: p.Expected()}
+	if c.Go {
+		c.Source = p.Go()
+	} else {
+		c.Source = p.LLVM(config.AddressBits)
+	}
+	return c
+}
+
+func (c *Case) fileName() string {
+	if c.Go {
+		return "kernel.go"
+	}
+	return "kernel.ll"
+}
