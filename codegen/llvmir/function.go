@@ -36,6 +36,9 @@ func (t *translator) define(g *ir.Global) {
 	f := t.symbols[g.Index].function
 	t.m.Parse(g, &t.body)
 	t.b.Builder, t.math, t.debug, t.phis = ssa.NewBuilder(f), mathOf(&g.Attrs), 0, t.phis[:0]
+	if t.opts.FastMath {
+		t.math |= ssa.FastMath &^ (ssa.NoNaN | ssa.NoInf)
+	}
 	t.values, t.blocks = cleared(t.values, len(t.body.Locals)), cleared(t.blocks, len(t.body.Blocks))
 	t.blocks[0].first = t.b.Block
 	for _, i := range t.body.Order[1:] {

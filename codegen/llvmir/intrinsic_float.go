@@ -191,7 +191,7 @@ func (t *translator) transcendental(c *intrinsic, name string, args ...*ssa.Valu
 		for i, x := range args {
 			args[i] = t.b.Convert(ssa.FConvert, ssa.F32, x)
 		}
-		if name == "exp2" || t.opts.FastMath || t.b.Math&ssa.Approximate != 0 {
+		if name == "exp2" || t.b.Math&ssa.Approximate != 0 {
 			if result := t.approximate(name, args); result != nil {
 				return t.b.Convert(ssa.FConvert, typ, result)
 			}

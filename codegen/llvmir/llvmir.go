@@ -31,7 +31,8 @@ type Options struct {
 	Target isa.Target
 	// AddressBits, if not 0, overrides the module's triple and data layout.
 	AddressBits int
-	// FastMath lets llvm.sin and its like be approximate without the afn flag.
+	// FastMath lets floating-point operations be fused, regrouped and approximated,
+	// but for the NVVM intrinsics that name their rounding.
 	FastMath bool
 }
 

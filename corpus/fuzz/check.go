@@ -12,9 +12,6 @@ import (
 
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/codegen"
-	"github.com/ptxtool/ptxtool/codegen/gokernel"
-	"github.com/ptxtool/ptxtool/codegen/llvmir"
-	"github.com/ptxtool/ptxtool/codegen/ssa"
 	"github.com/ptxtool/ptxtool/corpus/gen"
 	"github.com/ptxtool/ptxtool/corpus/internal/shell"
 	"github.com/ptxtool/ptxtool/emit"
@@ -112,29 +109,22 @@ func (k Checker) check(ctx context.Context, c *Case) error {
 	return err
 }
 
-func (c *Case) translate() (*ssa.Module, error) {
-	if c.Go {
-		return gokernel.Load(c.fileName(), gokernel.Options{Source: []byte(c.Source), AddressBits: c.AddressBits})
-	}
-	return llvmir.Parse(c.fileName(), []byte(c.Source), llvmir.Options{Target: c.target()})
-}
-
 // compileOwn returns the program as it parses from its text, since that is what users get.
 func (Checker) compileOwn(_ context.Context, c *Case) (*verify.Program, []byte, error) {
-	module, err := c.translate()
+	compile := codegen.CompileIR
+	if c.Go {
+		compile = codegen.CompileGo
+	}
+	built, err := compile(c.fileName(), []byte(c.Source), codegen.Options{Target: c.target(), AddressBits: c.AddressBits, NoOptimize: c.NoOptimize})
 	if err != nil {
 		return nil, nil, fail(Refused, "%v", err)
 	}
-	built, err := codegen.Compile(module, codegen.Options{Target: c.target(), NoOptimize: c.NoOptimize})
-	if err != nil {
-		return nil, nil, fail(Refused, "%v", err)
-	}
-	ptx := emit.Module(built.Syntax)
+	ptx := emit.Module(built)
 	program, err := verify.Parse("kernel.ptx", ptx)
 	if err != nil {
 		return nil, ptx, fail(BadOutput, "%v", err)
 	}
-	if where := treeDifference(built.Syntax.Stmts, program.Syntax.Stmts); where != "" {
+	if where := treeDifference(built.Stmts, program.Syntax.Stmts); where != "" {
 		return nil, ptx, fail(RoundTrip, "printing and parsing changed Stmts%s", where)
 	}
 	if warnings := lint.Check(program); warnings.Has(diag.Warning) {

@@ -88,9 +88,7 @@ func (f *Finding) save() error {
 	write("kernel.ptx", f.PTX)
 	for name, data := range map[string][]byte{inputFile: f.Input, expectedFile: f.Want, "actual.npy": f.Got} {
 		if data != nil {
-			file, encodeErr := npy.Array{Type: npy.Type{Kind: npy.Unsigned, Size: 4}, Shape: []int{len(data) / 4}, Data: data}.Encode()
-			err = cmp.Or(err, encodeErr)
-			write(name, file)
+			write(name, npy.Array{Type: npy.Type{Kind: npy.Unsigned, Size: 4}, Shape: []int{len(data) / 4}, Data: data}.Encode())
 		}
 	}
 	return cmp.Or(err, writeJSON(filepath.Join(f.Folder, findingFile), f))

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	osexec "os/exec"
 	"path/filepath"
@@ -117,7 +116,7 @@ func (p Peers) runGo(ctx context.Context, c *Case) ([]byte, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(folder)
-	err = os.CopyFS(filepath.Join(folder, "codegen", "gpu"), fs.FS(gpu.Source))
+	err = os.CopyFS(filepath.Join(folder, "codegen", "gpu"), gpu.Source)
 	for name, text := range map[string]string{
 		"go.mod":           "module github.com/ptxtool/ptxtool\n\ngo 1.26\n",
 		"kernel/kernel.go": c.Source,

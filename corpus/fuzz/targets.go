@@ -10,7 +10,6 @@ import (
 	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/codegen"
-	"github.com/ptxtool/ptxtool/codegen/llvmir"
 	"github.com/ptxtool/ptxtool/emit"
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cpu"
@@ -83,10 +82,7 @@ func FuzzVerifier(data []byte) (score int) {
 
 // FuzzIR checks that LLVM IR either compiles or gets a diagnostic.
 func FuzzIR(data []byte) int {
-	module, err := llvmir.Parse("", data, llvmir.Options{})
-	if err == nil {
-		_, err = codegen.Compile(module, codegen.Options{})
-	}
+	_, err := codegen.CompileIR("", data, codegen.Options{CheckPasses: true})
 	if err == nil {
 		return 1
 	}

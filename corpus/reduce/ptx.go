@@ -59,8 +59,10 @@ func (m *module) remove(s diag.Span) { m.changes = append(m.changes, change{remo
 func (m *module) replace(s diag.Span, text string) { m.changes = append(m.changes, change{{s, text}}) }
 
 func (m *module) comments() {
-	for _, comment := range m.file.Comments {
-		m.remove(diag.Span{Start: int32(len(strings.TrimRight(m.text[:comment.Start], " \t"))), End: comment.End})
+	for _, each := range m.file.Modules {
+		for _, comment := range each.Comments {
+			m.remove(span(len(strings.TrimRight(m.text[:comment.Start], " \t")), int(comment.End)))
+		}
 	}
 }
 

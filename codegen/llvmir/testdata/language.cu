@@ -113,7 +113,8 @@ CALLED double total(int count, ...) {
 
 struct Node { const char *name; const Node *next; short weight; };
 DEVICE const Node last = {"last", nullptr, -3};
-DEVICE const Node nodes[2] = {{"first", nodes + 1, 5}, {"second", &last, 11}};
+DEVICE const Node middle[2] = {{"none", nullptr, 2}, {"middle", &last, 9}};
+DEVICE const Node nodes[2] = {{"first", middle + 1, 5}, {"second", &last, 11}};
 CONSTANT const u64 primes[4] = {2, 3, 1ull << 61 | 1, 7};
 
 DEVICE void control(Out &out, const u32 *in) {
