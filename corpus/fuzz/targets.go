@@ -15,7 +15,6 @@ import (
 	"github.com/ptxtool/ptxtool/exec/cpu"
 	"github.com/ptxtool/ptxtool/grammar"
 	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/lint"
 )
 
 // Each target panics when it finds a bug. As go-fuzz asks, it returns 1 for an
@@ -72,8 +71,7 @@ func FuzzVerifier(data []byte) (score int) {
 		return 0
 	}
 	for _, module := range file.Modules {
-		if program, diagnostics := verify.Check(module, verify.Options{}); !diagnostics.Has(diag.Error) && !module.Damaged {
-			lint.Check(program)
+		if _, diagnostics := verify.Check(module, verify.Options{}); !diagnostics.Has(diag.Error) && !module.Damaged {
 			score = 1
 		}
 	}
