@@ -8,202 +8,226 @@ import (
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
-// An affine value is Base + DX*%tid.x + DY*%tid.y, wrapped to its width.
+// An affine value is Base + DX*x + DY*y, wrapped to its width, where x and y
+// are a lane's column and row. Each function here runs an op in a few scalar
+// steps if its result is affine or uniform, and leaves the rest to runVector.
 
-// affineRule does an op on sources that are uniform or affine, if the result is one of those.
-type affineRule func(b *block, o *op, x, y, z *vec.Value) bool
-
-// affineRuleOf is asked only about mnemonics that have a vector kernel.
-func affineRuleOf(m *isa.Mnemonic) affineRule {
+// shortcut returns the way to run a mnemonic that has a vector kernel.
+func shortcut(m *isa.Mnemonic) runFunc {
 	t := m.Types[len(m.Types)-1]
-	if t.Bits() < 32 || t.IsFloat() || m.Types[0].IsFloat() || m.Types[0].Bits() < 32 || m.Has(".hi") || m.Has(".sat") {
-		return nil
+	switch {
+	case m.Opcode == "selp":
+		return runSelect
+	case t.Bits() < 32 || t.IsFloat() || m.Types[0].IsFloat() || m.Types[0].Bits() < 32 || m.Has(".hi") && m.Opcode != "setp":
+		return runVector
 	}
 	n := number{wide: t.Bits() == 64, signed: t.IsSigned()}
 	switch m.Opcode {
 	case "add":
-		return addAffine
+		return runAdd
 	case "sub":
-		return subtractAffine
+		return runSubtract
 	case "mul", "mad":
 		if m.Has(".wide") {
-			return n.multiplyWide
+			return n.multiplyWide()
 		}
-		return multiplyAffine
+		return runMultiply
 	case "shl":
-		return n.shiftLeft
+		return runShiftLeft
 	case "shr":
-		return n.shiftRight
-	case "and":
-		return n.and
-	case "or":
-		return n.or
+		return n.shiftRight()
+	case "and", "or":
+		return n.masking(m.Opcode == "or")
 	case "cvt":
-		return n.convert
-	case "selp":
-		return selectAffine
+		return n.convert()
 	case "setp":
 		return n.comparison(m)
 	}
-	return nil
+	return runVector
 }
 
-func addAffine(b *block, o *op, x, y, _ *vec.Value) bool {
-	b.setAffine(o.d, x.Base+y.Base, x.DX+y.DX, x.DY+y.DY)
-	return true
+func runAdd(b *block, o *op) {
+	if x, y := b.reg(o.a), b.reg(o.b); (x.Form|y.Form)&vec.Varying == 0 {
+		b.setAffine(o.d, x.Base+y.Base, x.DX+y.DX, x.DY+y.DY)
+		return
+	}
+	runVector(b, o)
 }
 
-func subtractAffine(b *block, o *op, x, y, _ *vec.Value) bool {
-	b.setAffine(o.d, x.Base-y.Base, x.DX-y.DX, x.DY-y.DY)
-	return true
+func runSubtract(b *block, o *op) {
+	if x, y := b.reg(o.a), b.reg(o.b); (x.Form|y.Form)&vec.Varying == 0 {
+		b.setAffine(o.d, x.Base-y.Base, x.DX-y.DX, x.DY-y.DY)
+		return
+	}
+	runVector(b, o)
 }
 
-func multiplyAffine(b *block, o *op, x, y, z *vec.Value) bool {
+// scaled returns the sources of an op that commutes, if one is uniform and the other is not varying.
+func (b *block) scaled(o *op) (v *vec.Value, by uint64, ok bool) {
+	x, y := b.reg(o.a), b.reg(o.b)
 	if y.Form != vec.Uniform {
 		x, y = y, x
 	}
-	if y.Form != vec.Uniform {
-		return false
-	}
-	b.setAffine(o.d, x.Base*y.Base+z.Base, x.DX*y.Base+z.DX, x.DY*y.Base+z.DY)
-	return true
+	return x, y.Base, y.Form|x.Form&vec.Varying == 0
 }
 
-func selectAffine(b *block, o *op, x, y, p *vec.Value) bool {
-	if p.Base&1 == 0 {
-		x = y
+func runMultiply(b *block, o *op) {
+	x, by, ok := b.scaled(o)
+	if z := b.reg(o.c); ok && z.Form != vec.Varying {
+		b.setAffine(o.d, x.Base*by+z.Base, x.DX*by+z.DX, x.DY*by+z.DY)
+		return
 	}
-	b.move(o.d, x)
-	return true
+	runVector(b, o)
+}
+
+func runShiftLeft(b *block, o *op) {
+	if x, y := b.reg(o.a), b.reg(o.b); y.Form|x.Form&vec.Varying == 0 {
+		by := uint32(y.Base)
+		b.setAffine(o.d, x.Base<<by, x.DX<<by, x.DY<<by)
+		return
+	}
+	runVector(b, o)
+}
+
+func runSelect(b *block, o *op) {
+	switch p := b.reg(o.c); {
+	case p.Form != vec.Uniform:
+		runVector(b, o)
+	case p.Base&1 != 0:
+		b.move(o.d, b.reg(o.a))
+	default:
+		b.move(o.d, b.reg(o.b))
+	}
 }
 
 // number is an integer type of 32 or 64 bits.
 type number struct{ wide, signed bool }
 
-// line is an affine value that does not wrap anywhere in the block, with its extremes.
-type line struct{ base, dx, dy, low, high int64 }
-
-func (n number) line(b *block, v *vec.Value) (l line, ok bool) {
-	least, most := int64(0), int64(math.MaxUint32)
+func (n number) value(x uint64) int64 {
 	switch {
 	case n.wide:
-		const limit = 1 << 50 // so that nothing below overflows
-		l.base, l.dx, l.dy, most = int64(v.Base), int64(v.DX), int64(v.DY), math.MaxInt64
-		if uint64(l.base+limit<<10) > limit<<11 || uint64(l.dx+limit)|uint64(l.dy+limit) >= 2*limit {
-			return l, false
-		}
-		if n.signed {
-			least = math.MinInt64
-		}
+		return int64(x)
 	case n.signed:
-		l.base, l.dx, l.dy = int64(int32(v.Base)), int64(int32(v.DX)), int64(int32(v.DY))
-		least, most = math.MinInt32, math.MaxInt32
-	default:
-		l.base, l.dx, l.dy = int64(uint32(v.Base)), int64(int32(v.DX)), int64(int32(v.DY))
+		return int64(int32(x))
 	}
-	across, down := l.dx*int64(b.shape[0]-1), l.dy*int64(b.shape[1]-1)
-	l.low, l.high = l.base+min(0, across)+min(0, down), l.base+max(0, across)+max(0, down)
-	return l, least <= l.low && l.high <= most
+	return int64(uint32(x))
 }
 
-func (n number) multiplyWide(b *block, o *op, x, y, z *vec.Value) bool {
-	if y.Form != vec.Uniform {
-		x, y = y, x
+func (n number) slope(x uint64) int64 { return number{n.wide, true}.value(x) }
+
+// extent returns the extremes of a value, if it is affine and wraps nowhere in the block.
+func (n number) extent(b *block, v *vec.Value) (low, high int64, ok bool) {
+	base := n.value(v.Base)
+	if v.Form&vec.Affine == 0 {
+		return base, base, v.Form == vec.Uniform && (n.signed || base >= 0)
 	}
-	l, ok := n.line(b, x)
-	if !ok || y.Form != vec.Uniform {
-		return false
+	dx, dy := n.slope(v.DX), n.slope(v.DY)
+	across, down := dx*int64(b.shape[0]-1), dy*int64(b.shape[1]-1)
+	low, high = base+min(0, across)+min(0, down), base+max(0, across)+max(0, down)
+	if !n.wide {
+		return low, high, n.value(uint64(low)) == low && n.value(uint64(high)) == high
 	}
-	by := int64(uint32(y.Base))
-	if n.signed {
-		by = int64(int32(y.Base))
-	}
-	b.setAffine(o.d, uint64(l.base*by)+z.Base, uint64(l.dx*by)+z.DX, uint64(l.dy*by)+z.DY)
-	return true
+	const limit = 1 << 48 // below this nothing above has overflowed
+	return low, high, uint64(base>>12+limit)|uint64(dx+limit)|uint64(dy+limit) < 2*limit && (n.signed || low >= 0)
 }
 
-func (n number) convert(b *block, o *op, x, _, _ *vec.Value) bool {
-	if n.wide {
-		b.setAffine(o.d, x.Base, x.DX, x.DY)
-		return true
-	}
-	l, ok := n.line(b, x)
-	if ok {
-		b.setAffine(o.d, uint64(l.base), uint64(l.dx), uint64(l.dy))
-	}
-	return ok
-}
-
-func (n number) shiftLeft(b *block, o *op, x, y, _ *vec.Value) bool {
-	if y.Form != vec.Uniform {
-		return false
-	}
-	by := uint32(y.Base)
-	b.setAffine(o.d, x.Base<<by, x.DX<<by, x.DY<<by)
-	return true
-}
-
-func (n number) shiftRight(b *block, o *op, x, y, _ *vec.Value) bool {
-	l, ok := n.line(b, x)
-	switch by := uint32(y.Base); {
-	case !ok || y.Form != vec.Uniform:
-		return false
-	case l.low>>by == l.high>>by:
-		b.setUniform(o.d, uint64(l.low>>by))
-	case uint32(bits.TrailingZeros64(uint64(l.dx|l.dy))) >= by:
-		b.setAffine(o.d, uint64(l.base>>by), uint64(l.dx>>by), uint64(l.dy>>by))
-	default:
-		return false
-	}
-	return true
-}
-
-// changing returns the bits that may differ between threads, if the other value is uniform.
-func (n number) changing(b *block, x, y *vec.Value) (varied *vec.Value, fixed, changing uint64, ok bool) {
-	if y.Form != vec.Uniform {
-		x, y = y, x
-	}
-	l, ok := n.line(b, x)
-	changing = (1<<bits.Len64(uint64(l.low^l.high)) - 1) &^ (1<<bits.TrailingZeros64(uint64(l.dx|l.dy)) - 1)
-	return x, y.Base, changing, ok && y.Form == vec.Uniform
-}
-
-func (n number) and(b *block, o *op, x, y, _ *vec.Value) bool {
-	v, mask, changing, ok := n.changing(b, x, y)
-	return ok && keepBits(b, o, v, mask&changing, changing, v.Base&mask)
-}
-
-func (n number) or(b *block, o *op, x, y, _ *vec.Value) bool {
-	v, mask, changing, ok := n.changing(b, x, y)
-	return ok && keepBits(b, o, v, changing&^mask, changing, v.Base|mask)
-}
-
-// keepBits finishes an and or an or that keeps all of the changing bits, or none.
-func keepBits(b *block, o *op, v *vec.Value, kept, changing, base uint64) bool {
-	switch kept {
-	case changing:
-		b.setAffine(o.d, base, v.DX, v.DY)
-	case 0:
-		b.setUniform(o.d, base)
-	default:
-		return false
-	}
-	return true
-}
-
-// comparison settles a setp whose sources lie in ranges that do not overlap.
-func (n number) comparison(m *isa.Mnemonic) affineRule {
-	// Where the ranges only touch, the comparison may still go one way for all.
-	belowIfEqual := m.Has(".le") || m.Has(".ls") || m.Has(".gt") || m.Has(".hi")
-	aboveIfEqual := m.Has(".ge") || m.Has(".hs") || m.Has(".lt") || m.Has(".lo")
-	return func(b *block, o *op, x, y, _ *vec.Value) bool {
-		left, leftOK := n.line(b, x)
-		right, rightOK := n.line(b, y)
-		if leftOK && rightOK && (left.high < right.low || left.low > right.high ||
-			belowIfEqual && left.high == right.low || aboveIfEqual && left.low == right.high) {
-			b.setUniform(o.d, o.scalar(x.Base, y.Base, 0, 0))
-			return true
+func (n number) multiplyWide() runFunc {
+	return func(b *block, o *op) {
+		x, factor, ok := b.scaled(o)
+		z := b.reg(o.c)
+		if ok && x.Form != vec.Uniform {
+			_, _, ok = n.extent(b, x)
 		}
-		return false
+		if !ok || z.Form == vec.Varying {
+			runVector(b, o)
+			return
+		}
+		by := n.value(factor)
+		b.setAffine(o.d, uint64(n.value(x.Base)*by)+z.Base, uint64(n.slope(x.DX)*by)+z.DX, uint64(n.slope(x.DY)*by)+z.DY)
+	}
+}
+
+func (n number) convert() runFunc {
+	return func(b *block, o *op) {
+		x := b.reg(o.a)
+		if _, _, ok := n.extent(b, x); ok || n.wide && x.Form != vec.Varying {
+			b.setAffine(o.d, uint64(n.value(x.Base)), uint64(n.slope(x.DX)), uint64(n.slope(x.DY)))
+			return
+		}
+		runVector(b, o)
+	}
+}
+
+func (n number) shiftRight() runFunc {
+	return func(b *block, o *op) {
+		x, y := b.reg(o.a), b.reg(o.b)
+		low, high, ok := n.extent(b, x)
+		switch by := uint32(y.Base); {
+		case !ok || y.Form != vec.Uniform:
+			runVector(b, o)
+		case low>>by == high>>by:
+			b.setUniform(o.d, uint64(low>>by))
+		case uint32(bits.TrailingZeros64(uint64(n.slope(x.DX)|n.slope(x.DY)))) >= by:
+			b.setAffine(o.d, uint64(n.value(x.Base)>>by), uint64(n.slope(x.DX)>>by), uint64(n.slope(x.DY)>>by))
+		default:
+			runVector(b, o)
+		}
+	}
+}
+
+// masking runs an and or an or that keeps all of the bits that differ between lanes, or none.
+func (n number) masking(isOr bool) runFunc {
+	return func(b *block, o *op) {
+		x, mask, ok := b.scaled(o)
+		if !ok {
+			runVector(b, o)
+			return
+		}
+		low, high, ok := n.extent(b, x)
+		changing := uint64(1<<bits.Len64(uint64(low^high))-1) & (math.MaxUint64 << bits.TrailingZeros64(x.DX|x.DY))
+		base, kept := x.Base&mask, changing&mask
+		if isOr {
+			base, kept = x.Base|mask, changing&^mask
+		}
+		switch {
+		case ok && kept == 0:
+			b.setUniform(o.d, base)
+		case ok && kept == changing:
+			b.setAffine(o.d, base, x.DX, x.DY)
+		default:
+			runVector(b, o)
+		}
+	}
+}
+
+// comparison settles a setp that has one outcome over the whole ranges of its sources.
+func (n number) comparison(m *isa.Mnemonic) runFunc {
+	const below, equal, above = 1, 2, 4
+	var holds uint64
+	switch m.Modifiers[0] {
+	case ".lt", ".lo":
+		holds = below
+	case ".le", ".ls":
+		holds = below | equal
+	case ".eq":
+		holds = equal
+	case ".ne":
+		holds = below | above
+	case ".ge", ".hs":
+		holds = equal | above
+	default:
+		holds = above
+	}
+	return func(b *block, o *op) {
+		if x, y := b.reg(o.a), b.reg(o.b); (x.Form|y.Form)&vec.Varying == 0 {
+			xLow, xHigh, xOK := n.extent(b, x)
+			yLow, yHigh, yOK := n.extent(b, y)
+			possible := below*bit(xLow < yHigh) | equal*(bit(xLow <= yHigh)&bit(yLow <= xHigh)) | above*bit(xHigh > yLow)
+			if xOK && yOK && (possible&holds == 0 || possible&^holds == 0) {
+				b.setUniform(o.d, bit(possible&holds != 0))
+				return
+			}
+		}
+		runVector(b, o)
 	}
 }

@@ -1,10 +1,13 @@
 package engine
 
 import (
+	"math"
+	"math/bits"
 	"sync/atomic"
 	"unsafe"
 
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/alu"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/vec"
 	"github.com/ptxtool/ptxtool/verify"
@@ -43,7 +46,7 @@ func (x *transfer) loadStrong(b *block, o *op) {
 		contended := b.contended()
 		b.lockWide(x.size, (*Machine).lock)
 		for i, r := range o.out {
-			v := &b.regs[r]
+			v := b.reg(r)
 			for lane := range b.batch.members.All() {
 				v.Put(lane, x.extend(loadElement(unsafe.Add(b.batch.pointer(lane), i*x.element), x.element, contended), 0, 0, 0))
 			}
@@ -187,7 +190,7 @@ func (m *modification) run(b *block, o *op) {
 		case m.global == nil:
 			m.swapWide(b, o)
 		case m.adds:
-			b.addWords(&b.operands[0], &b.regs[o.d])
+			b.addWords(&b.operands[0], b.reg(o.d))
 		default:
 			m.modify(b, o)
 		}
@@ -202,27 +205,52 @@ func (m *modification) modify(b *block, o *op) {
 	for lane := range b.batch.members.All() {
 		for i, r := range o.out {
 			p := unsafe.Add(b.batch.pointer(lane), i*m.element)
-			b.regs[r].Put(lane, b.update(p, m.element, contended, f, b.operands[i].At(lane), last.At(lane)))
+			b.reg(r).Put(lane, b.update(p, m.element, contended, f, b.operands[i].At(lane), last.At(lane)))
 		}
 	}
 }
 
 func (b *block) addWords(amount, old *vec.Value) {
 	b.sources[0] = *amount
-	x, olds, data, offsets := b.cursor(0), old.Words(b.room), b.batch.data, b.batch.offsets
+	x, contended := b.cursor(0), b.contended()
 	var added uint32
-	if b.contended() {
-		for lane := range b.batch.members.All() {
-			by := uint32(x.at(lane))
-			olds[lane], added = atomic.AddUint32((*uint32)(unsafe.Add(data, offsets[lane])), by)-by, added|by
-		}
-	} else {
-		for lane := range b.batch.members.All() {
-			p, by := (*uint32)(unsafe.Add(data, offsets[lane])), uint32(x.at(lane))
-			olds[lane], *p, added = *p, *p+by, added|by
+	for w, word := range b.batch.members {
+		olds, offsets := (*[lanes.Word]uint32)(old.Words(b.room)[w*lanes.Word:]), (*[lanes.Word]uint32)(b.batch.offsets[w*lanes.Word:])
+		amounts := cursor{unsafe.Add(x.start, w*lanes.Word*x.stride), x.stride}
+		if contended {
+			added |= addAtomically(b.batch.data, offsets, olds, amounts, word)
+		} else {
+			added |= addPlainly(b.batch.data, offsets, olds, amounts, word)
 		}
 	}
 	b.cluster.changes += bit(added != 0)
+}
+
+func addAtomically(data unsafe.Pointer, offsets, olds *[lanes.Word]uint32, amounts cursor, members uint64) (added uint32) {
+	for ; members != 0; members &= members - 1 {
+		i := bits.TrailingZeros64(members) % lanes.Word
+		by := uint32(amounts.at(i))
+		olds[i], added = atomic.AddUint32((*uint32)(unsafe.Add(data, offsets[i])), by)-by, added|by
+	}
+	return added
+}
+
+func addPlainly(data unsafe.Pointer, offsets, olds *[lanes.Word]uint32, amounts cursor, members uint64) (added uint32) {
+	add := func(i int) {
+		p, by := (*uint32)(unsafe.Add(data, offsets[i])), uint32(amounts.at(i))
+		old := *p
+		*p, olds[i], added = old+by, old, added|by
+	}
+	if members == math.MaxUint64 {
+		for i := range lanes.Word {
+			add(i)
+		}
+		return added
+	}
+	for ; members != 0; members &= members - 1 {
+		add(bits.TrailingZeros64(members) & (lanes.Word - 1))
+	}
+	return added
 }
 
 func (m *modification) swapWide(b *block, o *op) {
@@ -238,7 +266,7 @@ func (m *modification) swapWide(b *block, o *op) {
 			*p = pair(2)
 		}
 		b.cluster.changes += bit(*p != old)
-		b.regs[o.out[0]].Put(lane, old[0])
-		b.regs[o.out[1]].Put(lane, old[1])
+		b.reg(o.out[0]).Put(lane, old[0])
+		b.reg(o.out[1]).Put(lane, old[1])
 	}
 }

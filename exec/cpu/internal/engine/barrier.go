@@ -108,7 +108,7 @@ func (d *decoder) reduction() {
 		in[1] = d.source(&operands[2])
 	}
 	d.emit(op{in: in, run: func(b *block, o *op) {
-		votes := b.truth(&b.regs[o.c])
+		votes := b.truth(b.reg(o.c))
 		for i, running := range b.active {
 			b.votes[i] = b.votes[i]&^running | votes[i]&running
 		}
@@ -130,7 +130,7 @@ func (d *decoder) reduction() {
 }
 
 func runBarrierSync(b *block, o *op) {
-	id, expected := &b.regs[o.a], &b.regs[o.b]
+	id, expected := b.reg(o.a), b.reg(o.b)
 	if b.count != b.living || id.Form|expected.Form != 0 || uint32(id.Base) >= barrierCount || uint32(expected.Base) != 0 {
 		b.arrive(o, true, false)
 	} else if b.watch != nil {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math/bits"
 	"sync/atomic"
 	"unsafe"
 
@@ -15,11 +16,13 @@ import (
 // block is the state of one thread block. It is used again for block after block.
 type block struct {
 	// The running group.
-	regs   []vec.Value
-	needed flow.Set // the slots that waiting groups will read
+	regs     *vec.Value // the first of its frame
+	diverged bool       // other groups wait in the frame
+	needed   flow.Set   // the slots that they will read
 	team
 	frame *frame
 	node  *node
+	fresh bool  // the block has not run yet, and the group is all of it
 	limit int32 // the earliest node at which a ready group of this frame waits
 
 	geometry
@@ -28,12 +31,14 @@ type block struct {
 	granules []uint16
 	basics   basics
 
-	cluster  *cluster
-	peers    []*block // the blocks of the cluster
-	rank     int
-	position [3]int
-	shared   []mem.Object
-	local    []byte
+	cluster    *cluster
+	peers      []*block // the blocks of the cluster
+	rank       int
+	position   [3]int
+	shared     []mem.Object
+	local      []byte
+	stackLimit uint64
+	recent     []recent // for each load and store
 
 	alive, ready, yielded lanes.Mask // a living lane that is neither ready nor yielded is asleep
 	living                int
@@ -56,7 +61,7 @@ type block struct {
 	place     place
 	batch     batch
 	subset    lanes.Mask
-	spare     []vec.Value
+	spare     [3]*vec.Value // by width
 	scalars   [2]vec.Value
 	sources   [4]vec.Value
 	expanded  [4][]uint64
@@ -79,7 +84,7 @@ type geometry struct {
 	shape             [3]int
 	threads, room     int // room is threads, rounded up to whole words of a mask
 	tiled             bool
-	axes              [2][2]vec.Value // %tid.x and %tid.y, in lanes of four and of eight bytes
+	axes              [2][2]*vec.Value // %tid.x and %tid.y, in lanes of four and of eight bytes
 	everyLane, noLane lanes.Mask
 }
 
@@ -88,7 +93,7 @@ func newGeometry(shape [3]int) geometry {
 	g.everyLane, g.noLane = lanes.First(g.threads), lanes.New(g.threads)
 	g.room = len(g.everyLane) * lanes.Word
 	g.tiled = shape[0]%vec.RowLanes == 0 && shape[2] == 1
-	values := newValues([]uint8{4, 4, 8, 8}, 0, g.room)
+	values := newValues(g.room, 4, 4, 8, 8)
 	for i := range values {
 		values[i].Form = vec.Varying
 		for lane, x, y := 0, 0, 0; lane < g.threads; lane++ {
@@ -112,9 +117,11 @@ func newBlock(c *cluster, rank int) *block {
 	for _, m := range []*lanes.Mask{&b.alive, &b.ready, &b.yielded, &b.subset, &b.batch.members, &b.batch.pending, &b.active} {
 		*m = b.newMask()
 	}
+	b.activate(b.active)
 	b.synchronisation.prepare(b)
-	b.spare = newValues([]uint8{0, 4, 8, 4, 0}, 0, b.room)
-	b.batch.located, b.batch.hits = &b.spare[3], &b.spare[4]
+	values := newValues(b.room, 0, 4, 8, 4, 0)
+	b.spare, b.batch.located, b.batch.hits = [3]*vec.Value(values), values[3], values[4]
+	b.recent, b.stackLimit = make([]recent, l.kernel.transfers), uint64(min(maxStack, maxBlockStack/b.room))
 	b.batch.located.Form, b.batch.offsets = vec.Varying, b.batch.located.Words(b.room)
 	if l.machine.Sanitize {
 		b.watch, b.order = newWatcher(b), &c.order
@@ -126,7 +133,12 @@ func newBlock(c *cluster, rank int) *block {
 func (b *block) start(position [3]int) {
 	b.position, b.living, b.executed, b.polled = position, b.threads, 0, false
 	b.alive.Set(b.everyLane)
-	b.ready.Set(b.everyLane)
+	if left := b.request.Grid.X - position[0]; left < b.gang {
+		b.living = left * b.request.Block.X
+		clear(b.alive)
+		copy(b.alive, lanes.First(b.living))
+	}
+	b.ready.Set(b.alive)
 	for i := range b.shared {
 		clear(b.shared[i].Data)
 	}
@@ -139,10 +151,10 @@ func (b *block) start(position [3]int) {
 	if b.frame != nil {
 		b.releaseAll()
 	}
-	b.active.Set(b.everyLane)
-	b.activate(b.active)
+	b.active.Set(b.alive)
+	b.recount()
 	b.enter(b.kernel.entry, nil, nil)
-	b.park(b.frame.function.nodes[0], b.active)
+	b.node, b.fresh = b.kernel.entry.nodes[0], true
 }
 
 func (b *block) newMask() lanes.Mask {
@@ -162,6 +174,15 @@ func (b *block) activate(m lanes.Mask) {
 
 // recount follows a change to b.active.
 func (b *block) recount() {
-	b.first, b.last, b.count = b.active.Lowest(), b.active.Highest(), b.active.Count()
-	b.low, b.high = b.first>>6, b.last>>6+1
+	b.low, b.high, b.count = 0, 1, 0
+	for i, word := range b.active {
+		if word != 0 {
+			if b.count == 0 {
+				b.low = i
+			}
+			b.high, b.count = i+1, b.count+bits.OnesCount64(word)
+		}
+	}
+	b.first = b.low*lanes.Word + bits.TrailingZeros64(b.active[b.low])
+	b.last = b.high*lanes.Word - 1 - bits.LeadingZeros64(b.active[b.high-1])
 }

@@ -32,10 +32,10 @@ type op struct {
 	d, a, b, c reg // out[0] and in[0:3], kept here for speed
 	kernel     vec.Kernel
 	scalar     alu.Func
-	affine     affineRule
 	in, out    []reg
 	guard      condition
 	effect     effect
+	pure       bool // it has one result, which follows from its sources and the lane, and it cannot fault
 	instr      *verify.Instr
 }
 
@@ -80,24 +80,33 @@ type node struct {
 
 // function is a decoded kernel or device function.
 type function struct {
-	source          *verify.Function
-	nodes           []*node
-	widths          []uint8 // of each slot: 0 for a predicate, 4 or 8
-	fixed           []uint64
-	presets         []preset
-	params, results []reg
-	undefined       []reg    // the slots that may be read before they are written
-	everySlot       flow.Set // for a write that must keep what other threads hold
-	locals          []local
-	localSize       uint64
-	stackCost       uint64 // what a call takes of a thread's stack
-	serial          int
+	source              *verify.Function
+	nodes               []*node
+	widths              []uint8 // of each slot: 0 for a predicate, 4 or 8
+	fixed               []fixed
+	prelude             []op // computes the hoisted registers
+	presets, invariants []preset
+	params, results     []reg
+	undefined           []reg    // the slots that may be read before they are written
+	everySlot           flow.Set // for a write that must keep what other threads hold
+	locals              []local
+	localSize           uint64
+	stackCost           uint64 // what a call takes of a thread's stack
+	serial              int
 }
 
-// preset is a register that is set on entry to a function, and never changes.
+// fixed is a register outside the slots: a constant, a preset, or the result of a hoisted op.
+type fixed struct {
+	value   uint64
+	varies  bool // from block to block, or from call to call
+	hoisted bool
+	width   uint8 // if it is hoisted
+}
+
+// preset is a register that is set on entry to a function, to one value for all threads.
 type preset struct {
-	reg reg
-	set func(b *block, v *vec.Value)
+	reg   reg
+	value func(b *block) uint64
 }
 
 // local is a variable in a function's frame.

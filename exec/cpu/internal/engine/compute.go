@@ -23,7 +23,7 @@ func (d *decoder) arithmetic() {
 	var ops []op
 	for i := range meaning.Results {
 		result := &meaning.Results[i]
-		ops = append(ops, op{run: runScalar, scalar: result.Func, in: in, out: []reg{d.dest(&result.Dest)}, effect: d.effect()})
+		ops = append(ops, op{run: runScalar, scalar: result.Func, in: in, out: []reg{d.dest(&result.Dest)}, effect: d.effect(), pure: true})
 	}
 	if meaning.CarryOut != nil {
 		ops = append(ops, op{run: runScalar, scalar: meaning.CarryOut, in: in, out: []reg{d.carry}, effect: computes})
@@ -86,7 +86,7 @@ func (d *decoder) isPlain() bool {
 	return !d.mapsDoubles() && d.Program.Target.SM >= 20 // older targets flush subnormals
 }
 
-// accelerate gives an op the vector kernel and the affine rule of a mnemonic, if there are any.
+// accelerate gives an op the vector kernel of a mnemonic, if there is one.
 func (d *decoder) accelerate(o *op, m *isa.Mnemonic) {
 	kernel, widths := vec.Find(m)
 	if kernel == nil || len(widths) != len(o.in)+1 || d.widths[o.out[0]] != widths[0] {
@@ -97,25 +97,22 @@ func (d *decoder) accelerate(o *op, m *isa.Mnemonic) {
 			return
 		}
 	}
-	o.run, o.kernel, o.affine = runVector, kernel, affineRuleOf(m)
+	o.run, o.kernel = shortcut(m), kernel
 }
 
 // sum returns an op that adds two integers.
 func (d *decoder) sum(to, x, y reg) op {
-	o := op{run: runScalar, scalar: func(a, b, _, _ uint64) uint64 { return a + b }, in: []reg{x, y}, out: []reg{to}, effect: computes}
+	o := op{run: runScalar, scalar: func(a, b, _, _ uint64) uint64 { return a + b }, in: []reg{x, y}, out: []reg{to}, effect: computes, pure: true}
 	d.accelerate(&o, isa.Parse([...]string{"add.u32", "add.u64"}[d.widths[to]/8]))
 	return o
 }
 
 // runVector runs an op that has a vector kernel.
 func runVector(b *block, o *op) {
-	regs := b.regs
-	x, y, z := &regs[o.a], &regs[o.b], &regs[o.c]
+	x, y, z := b.reg(o.a), b.reg(o.b), b.reg(o.c)
 	switch forms := x.Form | y.Form | z.Form; {
 	case forms == vec.Uniform:
 		b.setUniform(o.d, o.scalar(x.Base, y.Base, z.Base, 0))
-		return
-	case forms&vec.Varying == 0 && o.affine != nil && o.affine(b, o, x, y, z):
 		return
 	case forms&vec.Unfilled != 0:
 		b.fill(x)
@@ -123,12 +120,12 @@ func runVector(b *block, o *op) {
 		b.fill(z)
 	}
 	if b.keeps(o.d) {
-		fresh := b.scratch(regs[o.d].Width)
+		fresh := b.scratch(b.reg(o.d).Width)
 		o.kernel(fresh, x, y, z, b.low, b.high)
 		b.commit(o.d, fresh)
 		return
 	}
-	v := &regs[o.d]
+	v := b.reg(o.d)
 	o.kernel(v, x, y, z, b.low, b.high)
 	v.Form = vec.Varying
 }

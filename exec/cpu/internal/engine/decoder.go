@@ -27,6 +27,7 @@ type decoder struct {
 	promoted  map[*verify.Variable]reg // .param variables that live in a register
 	uppers    map[reg]reg              // the upper half of each .b128 register
 	carry     reg
+	hoisted   []reg // of each virtual register: the fixed one that it has become, or 0
 }
 
 func decode(k *kernel, f *function) *decoder {
@@ -162,6 +163,7 @@ func (d *decoder) straight(opcode string) bool {
 	case "mbarrier":
 		d.mbarrier()
 	case "activemask":
+		d.usesWarps = true
 		d.emit(op{run: runActiveMask, out: d.dests(&d.in.Operands[0])})
 	case "alloca", "stacksave", "stackrestore":
 		d.stack()
@@ -189,6 +191,7 @@ func (d *decoder) control(opcode string) {
 		d.emit(op{run: runTrap})
 		d.stop()
 	case "bar", "barrier":
+		d.usesBlock = d.usesBlock || !d.in.Has(".warp")
 		d.barrier()
 	case "shfl", "vote", "match", "redux", "elect":
 		d.collective()

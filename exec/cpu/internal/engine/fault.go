@@ -32,7 +32,8 @@ const maxRelated = 8
 func tuple(c [3]int) string { return fmt.Sprintf("(%d,%d,%d)", c[0], c[1], c[2]) }
 
 func (l *launch) thread(position [3]int, lane int) string {
-	return fmt.Sprintf("thread %s of block %s", tuple(coordinates(lane, l.blockGeometry.shape)), tuple(position))
+	block, thread := l.threadOf(position, lane)
+	return fmt.Sprintf("thread %s of block %s", tuple(thread), tuple(block))
 }
 
 func (l *launch) related(in *verify.Instr, message string) diag.Related {

@@ -61,24 +61,30 @@ func (b *block) top(f *frame) uint64 {
 
 // enter gives the running lanes a new frame.
 func (b *block) enter(fn *function, parent *frame, site *node) {
-	f := b.newFrame(fn)
-	f.parent, f.site, f.tops, f.base, f.stack = parent, site, nil, frameAlign, 0
+	base, stack := uint64(frameAlign), uint64(0)
 	if parent != nil {
-		f.base, f.stack = alignUp(b.top(parent), frameAlign), parent.stack+fn.stackCost
-		if limit := uint64(min(maxStack, maxBlockStack/b.room)); f.stack > limit {
-			b.fail(site.last, b.first, exec.Trap, "stack overflow: calls nested %d deep need more than %d bytes", b.depth()+1, limit)
+		base, stack = alignUp(b.top(parent), frameAlign), parent.stack+fn.stackCost
+		if stack > b.stackLimit {
+			b.fail(site.last, b.first, exec.Trap, "stack overflow: calls nested %d deep need more than %d bytes", b.depth()+1, b.stackLimit)
 		}
 	}
+	var f *frame
+	if free := b.frames[fn.serial]; len(free) > 0 {
+		f, b.frames[fn.serial] = free[len(free)-1], free[:len(free)-1]
+	} else {
+		f = b.newFrame(fn)
+	}
+	f.parent, f.site, f.tops, f.base, f.stack = parent, site, nil, base, stack
 	b.switchTo(f)
 	if fn.localSize > 0 {
 		b.reserve(f.base, f.base+fn.localSize, site)
 	}
-	clear(f.taints)
+	f.taints = nil
 	for _, r := range fn.undefined {
 		f.regs[r].SetAffine(0, 0, 0)
 	}
-	for i := range fn.presets {
-		fn.presets[i].set(b, &f.regs[fn.presets[i].reg])
+	for _, p := range fn.presets {
+		f.regs[p.reg].Base = p.value(b)
 	}
 }
 
@@ -109,18 +115,28 @@ func (b *block) depth() (depth int) {
 }
 
 func (b *block) newFrame(fn *function) *frame {
-	if free := b.frames[fn.serial]; len(free) > 0 {
-		b.frames[fn.serial] = free[:len(free)-1]
-		return free[len(free)-1]
+	f := &frame{function: fn, regs: make([]vec.Value, len(fn.widths)+len(fn.fixed))}
+	f.needed = make(flow.Set, len(fn.everySlot))
+	var stored []*vec.Value
+	for i, width := range fn.widths {
+		f.regs[i].Width, stored = width, append(stored, &f.regs[i])
 	}
-	f := &frame{function: fn, regs: newValues(fn.widths, len(fn.fixed), b.room), needed: make(flow.Set, len(fn.everySlot))}
-	for i, value := range fn.fixed {
-		f.regs[len(fn.widths)+i].Base = value
+	for i, r := range fn.fixed {
+		v := &f.regs[len(fn.widths)+i]
+		if v.Base, v.Width = r.value, r.width; r.hoisted {
+			stored = append(stored, v)
+		}
 	}
+	giveLanes(stored, b.room)
+	for _, p := range fn.invariants {
+		f.regs[p.reg].Base = p.value(b)
+	}
+	b.switchTo(f)
+	b.runPrelude(fn)
 	return f
 }
 
-// release frees a frame, with any calls whose threads ended inside them.
+// releaseFrame frees a frame, with any calls whose threads ended inside them.
 func (b *block) releaseFrame(f *frame) {
 	for _, g := range f.groups {
 		if b.masks = append(b.masks, g.lanes); g.callee != nil {
@@ -229,7 +245,7 @@ func (d *decoder) stack() {
 	}
 	switch d.in.Opcode {
 	case "stacksave":
-		d.emit(op{out: d.dests(&operands[0]), run: each(func(b *block, o *op, lane int, top *uint64) { b.regs[o.d].Put(lane, *top) })})
+		d.emit(op{out: d.dests(&operands[0]), run: each(func(b *block, o *op, lane int, top *uint64) { b.reg(o.d).Put(lane, *top) })})
 	case "stackrestore":
 		d.emit(op{in: d.sources(&operands[0]), run: each(func(b *block, _ *op, lane int, top *uint64) {
 			*top = max(b.frame.base+b.frame.allocated.offset, min(*top, uint64(uint32(b.sources[0].At(lane)))))
@@ -242,7 +258,7 @@ func (d *decoder) stack() {
 		d.emit(op{in: d.sources(&operands[1]), out: d.dests(&operands[0]), run: each(func(b *block, o *op, lane int, top *uint64) {
 			start := alignUp(*top, align)
 			*top = start + min(extend(b.sources[0].At(lane), 0, 0, 0), 2*maxLocal)
-			b.regs[o.d].Put(lane, start)
+			b.reg(o.d).Put(lane, start)
 		})})
 	}
 }

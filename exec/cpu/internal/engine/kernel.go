@@ -16,8 +16,8 @@ type kernel struct {
 	nodes     []*node
 	shared    sharedLayout
 	sites     []*verify.Instr // the instructions that touch memory, by the sanitizer's numbers
-	prints    bool
-	polls     bool // it has a volatile or atomic read
+	traits
+	transfers int // how many loads and stores there are
 	refused   diag.List
 	reasons   map[string]bool
 	pointed   []int // the functions whose address is taken; nil until it is needed
@@ -81,6 +81,9 @@ func (k *kernel) finish(d *decoder) {
 			k.link(n.call)
 		}
 	}
+	d.hoist()
+	f.rename(d.hoistedAs)
+	k.noteCost(f)
 	blocks := make([]flow.Block, len(f.nodes))
 	for i, n := range f.nodes {
 		blocks[i] = flow.Block{Steps: n.steps(f), Successors: n.successors()}
@@ -131,49 +134,60 @@ func (n *node) steps(f *function) []flow.Step {
 	return steps
 }
 
-// assign replaces virtual registers by slots. Constants and presets follow the slots.
+// rename replaces every register that f names.
+func (f *function) rename(to func(reg) reg) {
+	var slab []reg
+	all := func(regs []reg) []reg {
+		if len(slab) < len(regs) {
+			slab = make([]reg, len(regs)+128)
+		}
+		renamed := slab[:len(regs):len(regs)]
+		for i, r := range regs {
+			renamed[i] = to(r)
+		}
+		slab = slab[len(regs):]
+		return renamed
+	}
+	inOps := func(ops []op) {
+		for i := range ops {
+			o := &ops[i]
+			o.in, o.out, o.guard.reg = all(o.in), all(o.out), to(o.guard.reg)
+			first := [3]reg{to(zero), to(zero), to(zero)}
+			copy(first[:], o.in)
+			if o.a, o.b, o.c = first[0], first[1], first[2]; len(o.out) > 0 {
+				o.d = o.out[0]
+			}
+		}
+	}
+	inOps(f.prelude)
+	for _, n := range f.nodes {
+		inOps(n.ops)
+		n.cond.reg, n.chooser = to(n.cond.reg), to(n.chooser)
+		if n.call != nil {
+			n.call.args, n.call.results = all(n.call.args), all(n.call.results)
+		}
+	}
+	for _, presets := range [][]preset{f.presets, f.invariants} {
+		for i := range presets {
+			presets[i].reg = to(presets[i].reg)
+		}
+	}
+	f.params, f.results = all(f.params), all(f.results)
+}
+
+// assign replaces virtual registers by slots. The fixed registers follow the slots.
 func (f *function) assign(a flow.Allocation) {
 	f.widths, f.everySlot = a.Classes, a.Full
-	slot := func(r reg) reg {
+	f.rename(func(r reg) reg {
 		if r < 0 {
 			return reg(len(f.widths)) + ^r
 		}
 		return a.Slots[r]
-	}
-	slots := func(virtual []reg) []reg {
-		assigned := make([]reg, len(virtual))
-		for i, r := range virtual {
-			assigned[i] = slot(r)
-		}
-		return assigned
-	}
-	for _, n := range f.nodes {
-		for i := range n.ops {
-			o := &n.ops[i]
-			o.in, o.out = slots(o.in), slots(o.out)
-			first := [3]reg{slot(zero), slot(zero), slot(zero)}
-			copy(first[:], o.in)
-			o.a, o.b, o.c = first[0], first[1], first[2]
-			if len(o.out) > 0 {
-				o.d = o.out[0]
-			}
-			if o.guard.present {
-				o.guard.reg = slot(o.guard.reg)
-			}
-		}
-		if n.cond.present {
-			n.cond.reg = slot(n.cond.reg)
-		}
-		n.chooser = slot(n.chooser)
-		if n.call != nil {
-			n.call.args, n.call.results = slots(n.call.args), slots(n.call.results)
-		}
-	}
-	for i := range f.presets {
-		f.presets[i].reg = slot(f.presets[i].reg)
-	}
-	f.params, f.results = slots(f.params), slots(f.results)
+	})
 	f.stackCost = f.localSize + callOverhead
+	for _, r := range f.fixed {
+		f.stackCost += uint64(r.width)
+	}
 	for s, width := range f.widths {
 		f.stackCost += uint64(width)
 		if a.LiveIn[0].Has(reg(s)) {

@@ -41,6 +41,7 @@ type launch struct {
 	kernel                 *kernel
 	blockGeometry          geometry
 	clusters, clusterShape [3]int
+	gang                   int // blocks that run as one
 	total, capacity        int // clusters: in the grid, and that a GPU holds at once
 	params                 []mem.Object
 	workspace              uint64
@@ -104,14 +105,17 @@ func (l *launch) prepare() error {
 	if shared := k.shared.static + uint64(r.SharedBytes); shared > exec.MaxSharedBytes {
 		return fmt.Errorf("%s needs %d bytes of shared memory, and a block can have %d", r.Kernel.Name, shared, exec.MaxSharedBytes)
 	}
-	l.blockGeometry, l.clusterShape, l.total = newGeometry(r.Block.Extents()), r.Cluster.Extents(), 1
+	l.gang, l.clusterShape, l.total = l.gangSize(), r.Cluster.Extents(), 1
+	shape := r.Block.Extents()
+	shape[1], l.clusterShape[0] = shape[1]*l.gang, l.clusterShape[0]*l.gang
+	l.blockGeometry = newGeometry(shape)
 	for axis, blocks := range r.Grid.Extents() {
-		l.clusters[axis] = blocks / l.clusterShape[axis]
+		l.clusters[axis] = (blocks + l.clusterShape[axis] - 1) / l.clusterShape[axis]
 		l.total *= l.clusters[axis]
 	}
 	warps := (r.Block.Count() + lanes.Warp - 1) / lanes.Warp
 	resident := multiprocessors * min(residentBlocks, residentWarps/warps)
-	if l.capacity = resident / r.Cluster.Count(); r.Cooperative && l.total > l.capacity {
+	if l.capacity = resident / r.Cluster.Count() / l.gang; r.Cooperative && l.total > l.capacity {
 		return fmt.Errorf("a cooperative launch of such blocks can have %d of them, not %d", resident, r.Grid.Count())
 	}
 	return l.setParams()

@@ -32,6 +32,7 @@ const warpgroup = 4 * lanes.Warp
 
 // meet makes the lanes in a mask wait for each other.
 func (d *decoder) meet(members, value reg, delivers bool) {
+	d.usesWarps = true
 	d.emit(op{in: []reg{members, value}, effect: ignores, run: func(b *block, o *op) {
 		if b.count == b.living && b.watch == nil {
 			return
@@ -65,6 +66,7 @@ func (d *decoder) converge(threads int) {
 		d.meet(d.constant(math.MaxUint32), zero, false)
 		return
 	}
+	d.usesBlock = true
 	d.emit(op{run: func(b *block, _ *op) {
 		b.gathered.Or(b.active)
 		for w, members := range b.active.ByWarp() {

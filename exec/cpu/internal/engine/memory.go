@@ -16,6 +16,7 @@ import (
 // transfer is a load or a store. Its op has the address in a, and then the values.
 type transfer struct {
 	access
+	serial  int
 	element int // bytes
 	extend  alu.Func
 	movers  []vec.Mover // one for each element
@@ -26,7 +27,8 @@ func (d *decoder) transfer(address *verify.Operand, space isa.Space, t isa.Type,
 	element := min(8, t.Bytes())
 	r, a := d.access(address, space, element*len(values))
 	a.kind = kind
-	x := &transfer{access: *a, element: element, extend: extension(t)}
+	x := &transfer{access: *a, serial: d.transfers, element: element, extend: extension(t)}
+	d.transfers++
 	for _, value := range values {
 		width := widthOf(t)
 		if value >= 0 {
@@ -73,11 +75,10 @@ func (d *decoder) loadKernelParam(to []reg, v *verify.Variable, offset uint64, t
 		return false
 	}
 	extend := extension(t)
-	d.emit(op{out: to, run: func(b *block, o *op) {
-		for i, r := range o.out {
-			b.setUniform(r, extend(readWord(b.params[index].Data[int(offset)+i*element:]), 0, 0, 0))
-		}
-	}})
+	for i, r := range to {
+		at := int(offset) + i*element
+		d.move(r, d.invariant(func(b *block) uint64 { return extend(readWord(b.params[index].Data[at:]), 0, 0, 0) }))
+	}
 	return true
 }
 
@@ -110,7 +111,7 @@ func (d *decoder) store(to *verify.Operand, from []reg, space isa.Space, t isa.T
 func readWord(data []byte) uint64 { return binary.LittleEndian.Uint64(data[:8]) }
 
 func (x *transfer) load(b *block, o *op) {
-	address := &b.regs[o.a]
+	address := b.reg(o.a)
 	switch {
 	case x.kind != 0:
 		x.loadStrong(b, o)
@@ -133,19 +134,18 @@ func (x *transfer) load(b *block, o *op) {
 			b.observeLoad(&x.access, o.out, x.element)
 		}
 		for i, r := range o.out {
-			x.movers[i](b.regs[r].Lanes, unsafe.Add(b.batch.data, i*x.element), b.batch.offsets, b.batch.members)
+			x.movers[i](b.reg(r).Lanes, unsafe.Add(b.batch.data, i*x.element), b.batch.offsets, b.batch.members)
 		}
 	}
 }
 
 func (x *transfer) loadUniform(b *block, o *op, address uint64) bool {
-	p := b.check(&x.access, b.first, address+x.offset)
-	if p.object == nil || b.watch != nil && !b.observeUniformLoad(&x.access) {
+	data := x.stretch(b, address, x.size)
+	if data == nil || b.watch != nil && !b.observeUniformLoad(&x.access, address) {
 		return false
 	}
-	data := p.object.Data[p.offset:]
 	for i, r := range o.out {
-		b.setUniform(r, x.extend(readElement(unsafe.Pointer(&data[i*x.element]), x.element), 0, 0, 0))
+		b.setUniform(r, x.extend(readElement(unsafe.Add(data, i*x.element), x.element), 0, 0, 0))
 	}
 	return true
 }
@@ -155,7 +155,7 @@ func (x *transfer) store(b *block, o *op) {
 		x.storeStrong(b, o)
 		return
 	}
-	if address := &b.regs[o.a]; address.Form&vec.Affine != 0 && x.direct && b.watch == nil && x.storeRegular(b, o, address) {
+	if address := b.reg(o.a); address.Form&vec.Affine != 0 && x.direct && b.watch == nil && x.storeRegular(b, o, address) {
 		return
 	}
 	for b.beginBatches(o.a); b.nextBatch(&x.access); {
@@ -170,7 +170,7 @@ func (x *transfer) store(b *block, o *op) {
 
 // lanesOf returns the running lanes of a value to be stored. A constant is as wide as the element needs.
 func (b *block) lanesOf(r reg, element int) unsafe.Pointer {
-	v := &b.regs[r]
+	v := b.reg(r)
 	if v.Form != vec.Uniform {
 		b.fill(v)
 		return v.Lanes

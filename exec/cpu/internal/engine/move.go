@@ -15,13 +15,13 @@ const negatedOrSelected = verify.Negated | verify.Selected
 
 func (d *decoder) mapsDoubles() bool { return slices.Contains(d.Program.Options, "map_f64_to_f32") }
 
-func runMove(b *block, o *op) { b.move(o.d, &b.regs[o.a]) }
+func runMove(b *block, o *op) { b.move(o.d, b.reg(o.a)) }
 
 func (d *decoder) move(to, from reg) { d.emit(d.moving(to, from)) }
 
 // moving returns an op that copies a register. A narrower one is zero-extended.
 func (d *decoder) moving(to, from reg) op {
-	o := op{run: runMove, in: []reg{from}, out: []reg{to}, effect: copies}
+	o := op{run: runMove, in: []reg{from}, out: []reg{to}, effect: copies, pure: true}
 	if !d.fits(from, d.widths[to]) {
 		o.run, o.scalar = runScalar, func(a, _, _, _ uint64) uint64 { return a & math.MaxUint32 }
 	}
@@ -60,7 +60,7 @@ func (d *decoder) foldSpecial(move op) bool {
 }
 
 func (d *decoder) packing(to reg, parts []reg, width int) op {
-	o := op{run: runScalar, in: parts, out: []reg{to}, effect: rearranges}
+	o := op{run: runScalar, in: parts, out: []reg{to}, effect: rearranges, pure: true}
 	mask := uint64(1)<<width - 1
 	if len(parts) == 4 {
 		o.scalar = func(a, b, c, e uint64) uint64 {
@@ -76,7 +76,7 @@ func (d *decoder) packing(to reg, parts []reg, width int) op {
 }
 
 func (d *decoder) unpacking(to, from reg, shift int) op {
-	o := op{run: runScalar, in: []reg{from, d.constant(uint64(shift))}, out: []reg{to}, effect: rearranges}
+	o := op{run: runScalar, in: []reg{from, d.constant(uint64(shift))}, out: []reg{to}, effect: rearranges, pure: true}
 	o.scalar = func(a, by, _, _ uint64) uint64 { return a >> by }
 	if from >= 0 && d.widths[to] == 4 {
 		o.run, o.kernel = runVector, vec.Named([...]string{"shr.u32", "unpack.b64"}[d.widths[from]/8])

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/alu"
-	"github.com/ptxtool/ptxtool/exec/cpu/internal/vec"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
@@ -27,29 +26,32 @@ func (d *decoder) temporary(width uint8) reg {
 	return reg(len(d.widths) - 1)
 }
 
-func (d *decoder) fix(value uint64) reg {
-	d.function.fixed = append(d.function.fixed, value)
+func (d *decoder) fix(f fixed) reg {
+	d.function.fixed = append(d.function.fixed, f)
 	return ^reg(len(d.function.fixed) - 1)
 }
 
 func (d *decoder) constant(value uint64) reg {
 	r, ok := d.constants[value]
 	if !ok {
-		r = d.fix(value)
+		r = d.fix(fixed{value: value})
 		d.constants[value] = r
 	}
 	return r
 }
 
-func (d *decoder) preset(set func(b *block, v *vec.Value)) reg {
-	r := d.fix(0)
-	d.function.presets = append(d.function.presets, preset{r, set})
+// preset returns a register that is set anew for each call.
+func (d *decoder) preset(value func(b *block) uint64) reg {
+	r := d.fix(fixed{varies: true})
+	d.function.presets = append(d.function.presets, preset{r, value})
 	return r
 }
 
-// uniform returns a preset that is the same for all threads.
-func (d *decoder) uniform(value func(b *block) uint64) reg {
-	return d.preset(func(b *block, v *vec.Value) { v.Base = value(b) })
+// invariant returns a register whose value holds for the whole launch, in the block of one rank.
+func (d *decoder) invariant(value func(b *block) uint64) reg {
+	r := d.fix(fixed{})
+	d.function.invariants = append(d.function.invariants, preset{r, value})
+	return r
 }
 
 // fits reports whether r can be read as having the given width. A constant always can.
@@ -58,7 +60,7 @@ func (d *decoder) fits(r reg, width uint8) bool { return r < 0 || d.widths[r] ==
 // derive returns a temporary that holds f of the sources.
 func (d *decoder) derive(width uint8, f alu.Func, sources ...reg) reg {
 	t := d.temporary(width)
-	d.emitAlways(op{run: runScalar, scalar: f, in: sources, out: []reg{t}, effect: rearranges})
+	d.emitAlways(op{run: runScalar, scalar: f, in: sources, out: []reg{t}, effect: rearranges, pure: true})
 	return t
 }
 
@@ -172,18 +174,18 @@ func (d *decoder) place(v *verify.Variable) reg {
 	}
 	if index := d.kernelParam(v); index >= 0 {
 		if v.Type.IsOpaque() {
-			return d.uniform(func(b *block) uint64 { return readWord(b.params[index].Data) })
+			return d.invariant(func(b *block) uint64 { return readWord(b.params[index].Data) })
 		}
 		return d.constant(paramAddress(index))
 	}
 	switch v.Space {
 	case isa.Shared:
 		object := d.shared.add(v)
-		return d.uniform(func(b *block) uint64 { return b.shared[object].Base })
+		return d.invariant(func(b *block) uint64 { return b.shared[object].Base })
 	case isa.Local, isa.Param, isa.Reg:
 		if v.Function != nil && v.Space != isa.Reg {
 			offset := d.function.addLocal(v)
-			return d.uniform(func(b *block) uint64 { return b.frame.base + offset })
+			return d.preset(func(b *block) uint64 { return b.frame.base + offset })
 		}
 		d.unsupported("%s is a %s variable at module scope", v.Name, v.Space)
 	}

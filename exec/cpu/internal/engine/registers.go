@@ -12,24 +12,37 @@ import (
 // will read that slot. Otherwise it may overwrite them, and so stay uniform or
 // affine however the threads have diverged.
 
-// newValues returns registers of the given widths, and spare ones that have no lanes.
-func newValues(widths []uint8, spare, room int) []vec.Value {
-	size := func(width uint8) int { return max(int(width)*room, int(alignUp(uint64(room/8), 64))) }
-	total := 64
-	for _, width := range widths {
-		total += size(width)
-	}
-	slab := mem.Bytes(total)
-	at := int(-uintptr(unsafe.Pointer(&slab[0])) & 63)
-	values := make([]vec.Value, len(widths)+spare)
+// newValues returns registers of the given widths.
+func newValues(room int, widths ...uint8) []*vec.Value {
+	values := make([]*vec.Value, len(widths))
 	for i, width := range widths {
-		values[i] = vec.Value{Lanes: unsafe.Pointer(&slab[at]), Width: width}
-		at += size(width)
+		values[i] = &vec.Value{Width: width}
 	}
+	giveLanes(values, room)
 	return values
 }
 
-func (b *block) keeps(r reg) bool { return b.needed.Has(r) }
+// giveLanes gives some values their memory, each on a cache line of its own.
+func giveLanes(values []*vec.Value, room int) {
+	size := func(v *vec.Value) int { return max(int(v.Width)*room, int(alignUp(uint64(room/8), 64))) }
+	total := 64
+	for _, v := range values {
+		total += size(v)
+	}
+	slab := mem.Bytes(total)
+	at := int(-uintptr(unsafe.Pointer(&slab[0])) & 63)
+	for _, v := range values {
+		v.Lanes = unsafe.Pointer(&slab[at])
+		at += size(v)
+	}
+}
+
+// reg returns a register of the running frame. Decoding has seen to it that r is one.
+func (b *block) reg(r reg) *vec.Value {
+	return (*vec.Value)(unsafe.Add(unsafe.Pointer(b.regs), uintptr(r)*unsafe.Sizeof(vec.Value{})))
+}
+
+func (b *block) keeps(r reg) bool { return b.diverged && b.needed.Has(r) }
 
 // bits returns the lanes of a predicate that is not uniform.
 func (b *block) bits(v *vec.Value) lanes.Mask { return unsafe.Slice((*uint64)(v.Lanes), len(b.active)) }
@@ -50,7 +63,7 @@ func (b *block) setUniform(r reg, value uint64) {
 		b.mergeAffine(r, value, 0, 0)
 		return
 	}
-	v := &b.regs[r]
+	v := b.reg(r)
 	v.Base, v.DX, v.DY, v.Form = value, 0, 0, vec.Uniform
 }
 
@@ -59,11 +72,11 @@ func (b *block) setAffine(r reg, base, dx, dy uint64) {
 		b.mergeAffine(r, base, dx, dy)
 		return
 	}
-	b.regs[r].SetAffine(base, dx, dy)
+	b.reg(r).SetAffine(base, dx, dy)
 }
 
 func (b *block) mergeAffine(r reg, base, dx, dy uint64) {
-	v := &b.regs[r]
+	v := b.reg(r)
 	if v.Form != vec.Varying && v.Base == base && v.DX == dx && v.DY == dy {
 		return
 	}
@@ -73,7 +86,7 @@ func (b *block) mergeAffine(r reg, base, dx, dy uint64) {
 	b.merge(v, fresh)
 }
 
-func (b *block) scratch(width uint8) *vec.Value { return &b.spare[width/4] }
+func (b *block) scratch(width uint8) *vec.Value { return b.spare[width/4] }
 
 // fill makes sure that an affine value can be read lane by lane.
 func (b *block) fill(v *vec.Value) {
@@ -88,12 +101,12 @@ func (b *block) fillAffine(v *vec.Value) {
 	start.Base, v.Form = v.Base, vec.Affine
 	if v.DX != 0 {
 		step.Base = v.DX
-		mad(v, &b.axes[wide][0], step, start, 0, words)
+		mad(v, b.axes[wide][0], step, start, 0, words)
 		start = v
 	}
 	if v.DY != 0 {
 		step.Base = v.DY
-		mad(v, &b.axes[wide][1], step, start, 0, words)
+		mad(v, b.axes[wide][1], step, start, 0, words)
 	}
 }
 
@@ -127,7 +140,7 @@ func (b *block) merge(v, from *vec.Value) {
 
 // target returns where to compute every lane of r, from b.low to b.high; commit follows.
 func (b *block) target(r reg) *vec.Value {
-	v := &b.regs[r]
+	v := b.reg(r)
 	if b.keeps(r) {
 		return b.scratch(v.Width)
 	}
@@ -136,14 +149,14 @@ func (b *block) target(r reg) *vec.Value {
 
 func (b *block) commit(r reg, computed *vec.Value) {
 	computed.Form = vec.Varying
-	if v := &b.regs[r]; v != computed {
+	if v := b.reg(r); v != computed {
 		b.merge(v, computed)
 	}
 }
 
 // open readies r for writes to single running lanes. Take any reader of it first.
 func (b *block) open(r reg) *vec.Value {
-	v := &b.regs[r]
+	v := b.reg(r)
 	if v.Form != vec.Varying && b.keeps(r) {
 		b.spread(v)
 	}
@@ -153,21 +166,21 @@ func (b *block) open(r reg) *vec.Value {
 
 // read returns a copy of r's tag, whose lanes can be read even after r is opened.
 func (b *block) read(r reg) vec.Value {
-	v := &b.regs[r]
+	v := b.reg(r)
 	b.fill(v)
 	return *v
 }
 
 // at returns the value of r in one lane.
 func (b *block) at(r reg, lane int) uint64 {
-	v := &b.regs[r]
+	v := b.reg(r)
 	b.fill(v)
 	return v.At(lane)
 }
 
 // move sets r from a value of the same width, which may be in another frame.
 func (b *block) move(r reg, from *vec.Value) {
-	v := &b.regs[r]
+	v := b.reg(r)
 	switch {
 	case from.Form != vec.Varying:
 		b.setAffine(r, from.Base, from.DX, from.DY)
@@ -196,7 +209,7 @@ func findBasics() basics {
 // guarded runs an op for the threads whose guard holds.
 func guarded(run runFunc) runFunc {
 	return func(b *block, o *op) {
-		p := &b.regs[o.guard.reg]
+		p := b.reg(o.guard.reg)
 		if b.watch != nil {
 			b.use(o.guard.reg, o.instr)
 		}
@@ -210,11 +223,11 @@ func guarded(run runFunc) runFunc {
 		if !left {
 			run(b, o)
 		} else if took {
-			outer, needed := b.team, b.needed
+			outer, needed, diverged := b.team, b.needed, b.diverged
 			b.activate(b.subset)
-			b.needed = b.frame.function.everySlot
+			b.needed, b.diverged = b.frame.function.everySlot, true
 			run(b, o)
-			b.team, b.needed = outer, needed
+			b.team, b.needed, b.diverged = outer, needed, diverged
 		}
 	}
 }

@@ -11,18 +11,35 @@ import (
 // An affine address needs one check for all its lanes, and often one copy.
 // Whatever does not fit here, faults included, is left to the general path.
 
-// stretch returns size bytes at an address, or nil unless they are all plainly valid.
-func (b *block) stretch(a *access, address uint64, size int) []byte {
-	address = (address + a.offset) & a.mask
-	p := &b.place
-	if address&uint64(a.align-1) != 0 || !b.find(a.space, address) || p.object == nil || !p.holds(uint64(size)) ||
-		a.kind&race.Write != 0 && !p.writable() || p.space == isa.Shared && p.owner != b {
-		return nil
-	}
-	return p.object.Data[p.offset:][:size]
+// recent is the object that a load or a store reached last.
+type recent struct {
+	start, size uint64
+	data        unsafe.Pointer
 }
 
-// strides returns the steps of an address along x and y, as signed numbers.
+// stretch returns the memory of size bytes at an address, or nil unless they are all plainly valid.
+func (x *transfer) stretch(b *block, address uint64, size int) unsafe.Pointer {
+	address = (address + x.offset) & x.mask
+	r := &b.recent[x.serial]
+	if offset := address - r.start; offset < r.size && uint64(size) <= r.size-offset && address&uint64(x.align-1) == 0 {
+		return unsafe.Add(r.data, offset)
+	}
+	return x.stretchAnew(b, address, size)
+}
+
+func (x *transfer) stretchAnew(b *block, address uint64, size int) unsafe.Pointer {
+	p := &b.place
+	if address&uint64(x.align-1) != 0 || !b.find(x.space, address) || p.object == nil || !p.holds(uint64(size)) ||
+		x.kind&race.Write != 0 && !p.writable() || p.space == isa.Shared && p.owner != b {
+		return nil
+	}
+	if !p.object.Heap { // which may be freed
+		b.recent[x.serial] = recent{address - p.offset, p.size, unsafe.Pointer(&p.object.Data[0])}
+	}
+	return unsafe.Pointer(&p.object.Data[p.offset])
+}
+
+// strides returns the steps of an address from column to column and from row to row.
 func (a *access) strides(address *vec.Value) (dx, dy int) {
 	if a.wide {
 		return int(address.DX), int(address.DY)
@@ -30,57 +47,56 @@ func (a *access) strides(address *vec.Value) (dx, dy int) {
 	return int(int32(address.DX)), int(int32(address.DY))
 }
 
-// consecutive returns the memory of the lanes from b.first to b.last, if each follows the one before.
-func (x *transfer) consecutive(b *block, address *vec.Value) []byte {
-	if dx, dy := x.strides(address); dx != x.size || b.shape[2] > 1 || b.shape[1] > 1 && dy != dx*b.shape[0] {
-		return nil
-	}
-	return b.stretch(&x.access, address.Base+uint64(b.first*x.size), (b.last-b.first+1)*x.size)
+// isConsecutive reports whether each lane's element follows the one before.
+func (x *transfer) isConsecutive(b *block, dx, dy int) bool {
+	return dx == x.size && b.shape[2] == 1 && (b.shape[1] == 1 || dy == dx*b.shape[0])
 }
 
-// rows returns the memory of a whole two-dimensional block, whose rows are each consecutive or one word.
-func (x *transfer) rows(b *block, address *vec.Value) (data []byte, dx, dy int) {
-	dx, dy = x.strides(address)
-	if !b.tiled || x.size != 4 || dx&^4 != 0 || dy&3 != 0 || uint(dy) >= 1<<40 {
-		return nil, 0, 0
+// rows returns the memory of a whole two-dimensional block, if its rows are each consecutive or one word.
+func (x *transfer) rows(b *block, address uint64, dx, dy int) unsafe.Pointer {
+	if !b.tiled || x.size != 4 || dx&^4 != 0 || dy&3 != 0 || uint(dy) >= 1<<30 {
+		return nil
 	}
-	return b.stretch(&x.access, address.Base, (b.shape[1]-1)*dy+(b.shape[0]-1)*dx+4), dx, dy
+	return x.stretch(b, address, (b.shape[1]-1)*dy+(b.shape[0]-1)*dx+4)
+}
+
+func copyBytes(to, from unsafe.Pointer, size int) {
+	copy(unsafe.Slice((*byte)(to), size), unsafe.Slice((*byte)(from), size))
 }
 
 func (x *transfer) loadRegular(b *block, o *op, address *vec.Value) bool {
-	if data := x.consecutive(b, address); data != nil {
-		v := b.target(o.d)
-		copy(unsafe.Slice((*byte)(unsafe.Add(v.Lanes, b.first*x.size)), len(data)), data)
-		b.commit(o.d, v)
-		return true
-	}
-	data, dx, dy := x.rows(b, address)
-	if data == nil {
+	v := b.target(o.d)
+	if dx, dy := x.strides(address); x.isConsecutive(b, dx, dy) {
+		skipped, size := b.first*dx, (b.last-b.first+1)*dx
+		data := x.stretch(b, address.Base+uint64(skipped), size)
+		if data == nil {
+			return false
+		}
+		copyBytes(unsafe.Add(v.Lanes, skipped), data, size)
+	} else if data, row := x.rows(b, address.Base, dx, dy), 4*b.shape[0]; data == nil {
 		return false
-	}
-	v, row := b.target(o.d), 4*b.shape[0]
-	if dx == 0 {
-		vec.SpreadRows(v.Lanes, unsafe.Pointer(&data[0]), dy, row, b.shape[1])
+	} else if dx == 0 {
+		vec.SpreadRows(v.Lanes, data, dy, row, b.shape[1])
 	} else {
-		vec.CopyRows(v.Lanes, unsafe.Pointer(&data[0]), row, dy, row, b.shape[1])
+		vec.CopyRows(v.Lanes, data, row, dy, row, b.shape[1])
 	}
 	b.commit(o.d, v)
 	return true
 }
 
 func (x *transfer) storeRegular(b *block, o *op, address *vec.Value) bool {
-	if b.count != b.last-b.first+1 {
-		return false
+	dx, dy := x.strides(address)
+	var data unsafe.Pointer
+	switch {
+	case b.count != b.last-b.first+1:
+	case x.isConsecutive(b, dx, dy):
+		if data = x.stretch(b, address.Base+uint64(b.first*dx), b.count*dx); data != nil {
+			copyBytes(data, unsafe.Add(b.lanesOf(o.b, dx), b.first*dx), b.count*dx)
+		}
+	case dx != 0 && b.count == b.threads && dy >= 4*b.shape[0]:
+		if data = x.rows(b, address.Base, dx, dy); data != nil {
+			vec.CopyRows(data, b.lanesOf(o.b, dx), dy, 4*b.shape[0], 4*b.shape[0], b.shape[1])
+		}
 	}
-	if data := x.consecutive(b, address); data != nil {
-		copy(data, unsafe.Slice((*byte)(unsafe.Add(b.lanesOf(o.b, x.size), b.first*x.size)), len(data)))
-		return true
-	}
-	data, dx, dy := x.rows(b, address)
-	if data == nil || dx == 0 || b.count != b.threads {
-		return false
-	}
-	row := 4 * b.shape[0]
-	vec.CopyRows(unsafe.Pointer(&data[0]), b.lanesOf(o.b, x.size), dy, row, row, b.shape[1])
-	return true
+	return data != nil
 }

@@ -126,8 +126,9 @@ func (b *block) observeLane(a *access, lane int) {
 }
 
 // observeUniformLoad lets two lanes stand for all. It returns false if the load needs the general path.
-func (b *block) observeUniformLoad(a *access) bool {
+func (b *block) observeUniformLoad(a *access, address uint64) bool {
 	w := b.watch
+	b.check(a, b.first, address+a.offset)
 	w.only(b.first).Add(b.last)
 	clear(w.unwritten)
 	b.observe(a, w.single, int(b.place.offset), w.zeros, w.unwritten)

@@ -26,7 +26,8 @@ const patience = 256
 
 // run goes on until no thread is ready.
 func (b *block) run() {
-	for b.pick() {
+	for b.fresh || b.pick() {
+		b.fresh = false
 		b.execute()
 	}
 }
@@ -71,9 +72,9 @@ func (b *block) drop(f *frame, i int) {
 // switchTo makes f the frame of the running lanes.
 func (b *block) switchTo(f *frame) {
 	if f != b.frame {
-		b.frame, b.regs, b.needed = f, f.regs, f.needed
+		b.frame, b.regs, b.needed = f, &f.regs[0], f.needed
 	}
-	b.limit, b.stirred = math.MaxInt32, false
+	b.limit, b.stirred, b.diverged = math.MaxInt32, false, len(f.groups) > 0
 	for i := range f.needed {
 		var needed uint64
 		for j := range f.groups {
@@ -117,7 +118,7 @@ func (b *block) insert(i int, g group, m lanes.Mask) {
 	} else {
 		f.groups = slices.Insert(f.groups, i, g)
 	}
-	b.limit = min(b.limit, g.node.index)
+	b.limit, b.diverged = min(b.limit, g.node.index), true
 	for i, live := range g.node.live {
 		f.needed[i] |= live
 	}
@@ -160,7 +161,7 @@ func (b *block) execute() {
 		if next.index <= n.index {
 			b.goBack(b.active)
 		}
-		if next.index >= b.limit || b.stirred {
+		if b.stirred || next.index >= b.limit && !b.join(next) {
 			b.park(next, b.active)
 			return
 		}
@@ -168,9 +169,22 @@ func (b *block) execute() {
 	}
 }
 
+// join takes in the first waiting group, if it is ready at the node where the running one arrives.
+func (b *block) join(n *node) bool {
+	f := b.frame
+	if g := &f.groups[0]; g.node != n || g.callee != nil || !b.ready.Covers(g.lanes) {
+		return false
+	}
+	b.active.Or(f.groups[0].lanes)
+	b.drop(f, 0)
+	b.recount()
+	b.switchTo(f)
+	return true
+}
+
 // branch returns where the running lanes go. If they part, those that go further on wait.
 func (b *block) branch(n *node) *node {
-	p, taken, other := &b.regs[n.cond.reg], n.targets[0], n.next
+	p, taken, other := b.reg(n.cond.reg), n.targets[0], n.next
 	if b.watch != nil {
 		b.use(n.cond.reg, n.last)
 	}
@@ -225,7 +239,7 @@ func (b *block) takeAlike(n *node, mask uint64) uint64 {
 	if b.watch != nil {
 		b.use(n.chooser, n.last)
 	}
-	v := &b.regs[n.chooser]
+	v := b.reg(n.chooser)
 	if v.Form == vec.Uniform {
 		b.subset.Set(b.active)
 		return v.Base & mask

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"time"
 	"unsafe"
 
@@ -24,9 +25,14 @@ func (d *decoder) special(s isa.Special, t isa.Type) reg {
 		d.emitAlways(op{run: func(b *block, o *op) { b.setUniform(o.d, read(b)) }, out: []reg{r}})
 		return r
 	}
-	if value := blockValue(s); value != nil {
+	if value := blockValue(s); value != nil && s != isa.CtaidX {
+		d.usesBlock = d.usesBlock || s == isa.SMID || isa.ClusterIDX <= s && s <= isa.NclusterIDW
+		define := d.invariant
+		if s == isa.SMID || s == isa.CtaidY || s == isa.CtaidZ || isa.ClusterIDX <= s && s <= isa.ClusterIDZ {
+			define = d.preset
+		}
 		if _, ok := d.specials[s]; !ok {
-			d.specials[s] = d.uniform(value)
+			d.specials[s] = define(value)
 		}
 		return d.specials[s]
 	}
@@ -34,9 +40,8 @@ func (d *decoder) special(s isa.Special, t isa.Type) reg {
 	if set == nil {
 		d.unsupported("%s is not implemented", s)
 	}
-	// A copy, so that every preset that an op sees is uniform and fits any width.
 	r := d.temporary(4)
-	d.emitAlways(op{run: set, out: []reg{r}})
+	d.emitAlways(op{run: set, out: []reg{r}, pure: s != isa.CtaidX})
 	return r
 }
 
@@ -99,11 +104,11 @@ func blockValue(s isa.Special) func(*block) uint64 {
 func blockComponent(vector isa.Special, axis int) func(*block) uint64 {
 	switch vector {
 	case isa.NtidX:
-		return func(b *block) uint64 { return uint64(b.shape[axis]) }
+		return func(b *block) uint64 { return uint64(b.request.Block.Extents()[axis]) }
 	case isa.CtaidX:
 		return func(b *block) uint64 { return uint64(b.position[axis]) }
 	case isa.NctaidX:
-		return func(b *block) uint64 { return uint64(b.clusters[axis] * b.clusterShape[axis]) }
+		return func(b *block) uint64 { return uint64(b.request.Grid.Extents()[axis]) }
 	case isa.ClusterIDX:
 		return func(b *block) uint64 { return uint64(b.position[axis] / b.clusterShape[axis]) }
 	case isa.NclusterIDX:
@@ -128,7 +133,9 @@ func laneValue(s isa.Special) runFunc {
 	case isa.TidX:
 		return func(b *block, o *op) { b.setAffine(o.d, 0, bit(b.shape[0] > 1), 0) }
 	case isa.TidY:
-		return func(b *block, o *op) { b.setAffine(o.d, 0, 0, bit(b.shape[1] > 1)) }
+		return func(b *block, o *op) { b.setAffine(o.d, 0, 0, bit(b.request.Block.Y > 1)) }
+	case isa.CtaidX:
+		return func(b *block, o *op) { b.setAffine(o.d, uint64(b.position[0]), 0, bit(b.gang > 1)) }
 	case isa.TidZ:
 		return table(func(b *block, lane int) uint32 { return uint32(coordinates(lane, b.shape)[2]) })
 	case isa.LaneID:
@@ -153,13 +160,12 @@ func laneValue(s isa.Special) runFunc {
 func (b *block) table(s isa.Special, f func(b *block, lane int) uint32) *vec.Value {
 	v := b.tables[s]
 	if v == nil {
-		values, any := make([]uint32, b.room+1), uint32(0)
+		values := make([]uint32, b.room+1)
 		for lane := range b.threads {
-			values[lane] = f(b, lane)
-			any |= values[lane]
+			values[lane] = f(b, lane%(b.threads/b.gang))
 		}
 		v = &vec.Value{}
-		if any != 0 {
+		if slices.Max(values) != 0 {
 			v = &vec.Value{Lanes: unsafe.Pointer(&values[0]), Form: vec.Varying, Width: 4}
 		}
 		b.tables[s] = v

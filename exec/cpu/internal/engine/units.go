@@ -107,7 +107,7 @@ func (b *block) runUnit(u *unit.Op, o *op, a *access, masks []uint64) {
 			b.fail(o.instr, lane, failure.Code, "%v", err)
 		}
 		for i, r := range o.out {
-			b.regs[r].CopyFrom(s.dst[i], s.first)
+			b.reg(r).CopyFrom(s.dst[i], s.first)
 		}
 	}
 }

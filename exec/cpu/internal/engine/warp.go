@@ -15,6 +15,7 @@ type collect func(lane int, members uint32, values *[lanes.Warp]uint64) (uint64,
 // collective decodes shfl, vote, match, redux and elect. Its op has the value in a, and the mask last.
 func (d *decoder) collective() {
 	var in []reg
+	d.usesWarps = true
 	operands := d.in.Operands
 	if d.in.Opcode == "elect" {
 		in = append(in, zero)
@@ -71,8 +72,8 @@ func collecting(f collect, alike bool) runFunc {
 }
 
 func (b *block) putResults(o *op, lane int, result uint64, predicate bool) {
-	if b.regs[o.d].Put(lane, result); len(o.out) > 1 {
-		b.regs[o.out[1]].Put(lane, bit(predicate))
+	if b.reg(o.d).Put(lane, result); len(o.out) > 1 {
+		b.reg(o.out[1]).Put(lane, bit(predicate))
 	}
 }
 
@@ -195,10 +196,10 @@ func (s *shuffle) permute(b *block, o *op, value *vec.Value, by, clamp uint64) {
 		source, ok := s.from(i, by, clamp)
 		sources[i], inRange = uint32(source), inRange|bit(ok)<<i
 	}
-	vec.PermuteWarps(b.regs[o.d].Lanes, value.Lanes, &sources, b.threads/lanes.Warp)
+	vec.PermuteWarps(b.reg(o.d).Lanes, value.Lanes, &sources, b.threads/lanes.Warp)
 	if len(o.out) > 1 {
 		for i := range b.active {
-			b.bits(&b.regs[o.out[1]])[i] = inRange<<lanes.Warp | inRange
+			b.bits(b.reg(o.out[1]))[i] = inRange<<lanes.Warp | inRange
 		}
 	}
 }

@@ -141,7 +141,7 @@ func (l *launch) positionOf(cluster, rank int) [3]int {
 	if cluster >= l.clusters[0] {
 		position = coordinates(cluster, l.clusters)
 	}
-	if l.request.Cluster.X != 0 {
+	if position[0] *= l.gang; l.request.Cluster.X != 0 {
 		for axis, within := range coordinates(rank, l.clusterShape) {
 			position[axis] = position[axis]*l.clusterShape[axis] + within
 		}
