@@ -42,6 +42,7 @@ wrong usage or something missing on this machine.`,
 	root.AddCommand(
 		newVerifyCommand(),
 		newCompileCommand(),
+		newGenerateCommand(),
 		newFmtCommand(),
 		newDiffCommand(),
 		newStatsCommand(),

@@ -22,6 +22,7 @@ type argument struct {
 	name     string
 	selector string // from the parameter to the argument, as in ".Data"
 	typ      types.Type
+	hidden   bool // the selector is not one that the kernel's package can write
 }
 
 // arguments splits a parameter. It returns the type that cannot be passed, if there is one.
@@ -41,7 +42,10 @@ func (c *compiler) arguments(whole argument) (parts []argument, refused types.Ty
 	case *types.Struct:
 		for i := range t.NumFields() {
 			field := t.Field(i)
-			more, refused := c.arguments(argument{whole.name + "$" + parameterName(field.Name(), i), whole.selector + "." + field.Name(), field.Type()})
+			more, refused := c.arguments(argument{
+				name: whole.name + "$" + parameterName(field.Name(), i), selector: whole.selector + "." + field.Name(), typ: field.Type(),
+				hidden: whole.hidden || field.Name() == "_" || !field.Exported() && field.Pkg() != c.Main.Pkg,
+			})
 			if refused != nil {
 				return nil, refused
 			}

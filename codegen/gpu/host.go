@@ -23,6 +23,14 @@ func For(n int) Launch {
 	return Launch{Grid: Dim{X: (n + size - 1) / size}, Block: Dim{X: size}}
 }
 
+// Output returns where [Printf] prints.
+func (l Launch) Output() io.Writer {
+	if l.Stdout == nil {
+		return os.Stdout
+	}
+	return l.Stdout
+}
+
 // Panic is the error of a launch in which a thread panicked.
 type Panic struct {
 	Value         any // what was passed to panic
@@ -123,14 +131,6 @@ type block struct {
 	threads []*thread
 	votes   uint32 // the count of the last barrier
 	failure error
-}
-
-func (b *block) printf(format string, args []any) {
-	out := b.Stdout
-	if out == nil {
-		out = os.Stdout
-	}
-	fmt.Fprintf(out, format, args...)
 }
 
 type state uint8

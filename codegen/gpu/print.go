@@ -1,5 +1,7 @@
 package gpu
 
+import "fmt"
+
 // Printf prints as fmt.Printf does, to the launch's standard output.
 //
 // On a device the format is a constant, and there are at most 32 arguments:
@@ -9,4 +11,4 @@ package gpu
 // and NaN are spelled as in C.
 //
 //ptx:builtin printf
-func Printf(format string, args ...any) { self().block.printf(format, args) }
+func Printf(format string, args ...any) { fmt.Fprintf(self().block.Output(), format, args...) }
