@@ -87,7 +87,7 @@ func (r *running) prepare(paths []string) (err error) {
 	case len(paths) == 0:
 		r.module, err = r.recorded.Load()
 	default:
-		r.module, err = launch.Load(paths[0], r.cmd.InOrStdin(), r.spec.Kernel)
+		r.module, err = launch.Load(paths[0], r.cmd.InOrStdin(), r.spec.Kernel, *r.compile)
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ptxtool/ptxtool/codegen"
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cpu"
 	"github.com/ptxtool/ptxtool/internal/launch"
@@ -28,6 +29,8 @@ type runFlags struct {
 	save, record, replay, trace           string
 	sanitize, profile, time, all, compare bool
 	ulps                                  uint64
+
+	compile *codegen.Options
 }
 
 func (f *runFlags) register(cmd *cobra.Command) {
@@ -61,14 +64,19 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.record, "record", "", "save the launch with its input and results in `FILE`")
 	flags.StringVar(&f.replay, "replay", "", "repeat the launch recorded in `FILE`, and fail if the results differ")
 	flags.Uint64Var(&f.ulps, "ulps", 0, "let floats differ by `N` units in the last place, for the three above")
+
+	f.compile = addCompileFlags(cmd)
 }
 
 // check refuses flags that do not go together.
 func (f *runFlags) check(cmd *cobra.Command, paths []string) error {
 	described := slices.ContainsFunc([]string{"kernel", "grid", "block", "cluster", "shared", "cooperative", "arg", "set", "get"}, cmd.Flags().Changed)
+	compiles := slices.ContainsFunc([]string{"arch", "address-size", "fast-math", "no-checks", "optimize"}, cmd.Flags().Changed)
 	switch {
 	case len(paths) > 1 || len(paths) == 0 && f.replay == "":
 		return errors.New("give one module")
+	case compiles && (len(paths) == 0 || !launch.IsSource(paths[0])):
+		return errors.New("the compiler's flags are for a module in Go or LLVM IR")
 	case f.replay != "" && described:
 		return errors.New("--replay takes the kernel, its shape and its arguments from the recording")
 	case f.replay == "" && (f.grid == "" || f.block == ""):

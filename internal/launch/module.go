@@ -79,14 +79,17 @@ func (l locator) following(at diag.Location) diag.Location {
 			best = &f.Code[i]
 		}
 	}
-	if best == nil || at.Line == 0 {
+	switch {
+	case at.Line == 0:
 		return diag.Location{Position: diag.Position{File: l.Path}}
+	case best == nil:
+		return at
 	}
 	return l.instruction(best)
 }
 
-// relocate moves diagnostics from compiled PTX to its source.
-func (m *Module) relocate(list diag.List) diag.List {
+// Relocate moves diagnostics from compiled PTX to its source.
+func (m *Module) Relocate(list diag.List) diag.List {
 	if !m.compiled {
 		return list
 	}

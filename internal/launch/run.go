@@ -54,8 +54,8 @@ type Options struct {
 func Run(ctx context.Context, m *Module, spec *Spec, opts Options) (outcome Outcome, err error) {
 	defer func() {
 		var faults diag.List
-		if outcome.Notes = m.relocate(outcome.Notes); errors.As(err, &faults) {
-			err = m.relocate(faults)
+		if outcome.Notes = m.Relocate(outcome.Notes); errors.As(err, &faults) {
+			err = m.Relocate(faults)
 		}
 	}()
 	// No driver takes a 32-bit module, so there the CPU is no fallback but the choice.

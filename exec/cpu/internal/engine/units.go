@@ -10,6 +10,7 @@ import (
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/matrix"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/tensor"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/texture"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/unit"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
@@ -20,6 +21,8 @@ func unitOf(in *verify.Instr) func(*verify.Program, *verify.Instr) (*unit.Op, er
 	switch {
 	case matrix.Has(in.Opcode):
 		return matrix.Decode
+	case texture.Has(in.Mnemonic):
+		return texture.Decode
 	case tensor.Has(in.Mnemonic):
 		return tensor.Decode
 	case bulk.Has(in.Mnemonic):
