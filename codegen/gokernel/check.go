@@ -29,7 +29,12 @@ func (f *function) require(ok *ssa.Value, message string) {
 
 // panic ends the block. The message reaches the host as that of a failed CUDA assertion.
 func (f *function) panic(message string) {
-	f.b.Call(f.panicker("panic: "+message), f.place()...)
+	if len(f.caller) > 0 {
+		f.b.Call(f.panicker("panic: "+message, ""), f.caller...)
+	} else {
+		at := f.Fset.PositionFor(f.pos, false)
+		f.b.Call(f.panicker("panic: "+message, at.Filename), f.b.Const(ssa.I32, int64(at.Line)))
+	}
 	f.b.Unreachable()
 }
 
@@ -42,19 +47,24 @@ func (f *function) place() value {
 	return value{f.cString(at.Filename), f.b.Const(ssa.I32, int64(at.Line))}
 }
 
-// panicker returns a function of a file and a line, so that each check costs little code.
-func (f *function) panicker(message string) *ssa.Func {
-	if f.helpers[message] == nil {
-		fn := f.helper(message, "go_panic", ssa.Void, ssa.Ptr, ssa.I32)
+// panicker returns a function of a line, so that each check costs little code.
+// Unless the file is given here, it takes that first.
+func (c *compiler) panicker(message, file string) *ssa.Func {
+	key := file + "\x00" + message
+	if c.helpers[key] == nil {
+		fn := c.helper(key, "go_panic", ssa.Void, []ssa.Type{ssa.Ptr, ssa.I32}[pick(file == "", 0, 1):]...)
 		fn.NoReturn, fn.Inlining = true, ssa.InlineNever
-		body := &function{compiler: f.compiler, b: ssa.NewBuilder(fn)}
-		size := f.module.IntType(ssa.Ptr)
-		fail := f.extern("__assertfail", ssa.Void, ssa.Ptr, ssa.Ptr, ssa.I32, ssa.Ptr, size)
-		body.b.Call(fail, body.cString(message), body.b.Args[0], body.b.Args[1], body.cString("Go"), fn.Const(size, 1))
-		body.b.Trap()
+		f, size := &function{compiler: c, b: ssa.NewBuilder(fn)}, c.module.IntType(ssa.Ptr)
+		place := f.b.Args
+		if file != "" {
+			place = value{f.cString(file), place[0]}
+		}
+		fail := c.extern("__assertfail", ssa.Void, ssa.Ptr, ssa.Ptr, ssa.I32, ssa.Ptr, size)
+		f.b.Call(fail, f.cString(message), place[0], place[1], f.cString("Go"), fn.Const(size, 1))
+		f.b.Trap()
 		fn.Finish()
 	}
-	return f.helpers[message]
+	return c.helpers[key]
 }
 
 // helper declares a function of scalars, once for each key.

@@ -165,8 +165,14 @@ func (f *function) translate() {
 	f.b.Jump(f.starts[0])
 	for _, block := range blocks {
 		f.b.Block = f.starts[block.Index]
-		for _, instr := range block.Instrs[f.phis(block):] {
-			f.at(instr.Pos())
+		f.at(f.in.Fn.Pos())
+		code, placed := block.Instrs[f.phis(block):], -1
+		for i, instr := range code {
+			// What is implicit in the source takes the place of what it leads up to.
+			for placed < len(code)-1 && (placed < i || !code[placed].Pos().IsValid()) {
+				placed++
+			}
+			f.at(code[placed].Pos())
 			f.instruction(instr)
 		}
 		f.ends[block.Index] = f.b.Block

@@ -24,6 +24,8 @@ func (f *function) intrinsic(call *gossa.CallCommon, fn *gossa.Function, directi
 		return f.atomic(name, fn, args, ssa.Relaxed)
 	case "sequential":
 		return f.atomic(name, fn, args, ssa.Sequential)
+	case "address":
+		return value{f.b.Cast(args[0][0], pick(name == "shared", ssa.SharedSpace, ssa.GlobalSpace))}
 	case "check":
 		f.check(args[0][0], "index out of range of a view")
 	case "fast-math":

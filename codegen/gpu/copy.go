@@ -43,13 +43,13 @@ func WaitCopies(pending int) {
 //ptx:asm cp.async.wait_group #pending;
 func waitCopies(pending int32) { self().copies.wait(int(pending)) }
 
-//ptx:pure
-//ptx:asm cvta.to.shared.u64 $offset, $p;
-func sharedOffset(p unsafe.Pointer) (offset unsafe.Pointer) { return p }
+// These give addresses within a space, which may go nowhere but into inline PTX.
 
-//ptx:pure
-//ptx:asm cvta.to.global.u64 $address, $p;
-func globalAddress(p unsafe.Pointer) (address unsafe.Pointer) { return p }
+//ptx:builtin address shared
+func sharedOffset(p unsafe.Pointer) unsafe.Pointer { return p }
+
+//ptx:builtin address global
+func globalAddress(p unsafe.Pointer) unsafe.Pointer { return p }
 
 //ptx:asm cp.async.ca.shared.global [$dst], [$src], 4;
 func copy4(dst, src unsafe.Pointer) { self().copies.start(dst, src, 4) }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/ptxtool/ptxtool/codegen/ssa"
 )
@@ -82,7 +83,10 @@ func (m *machine) save(o *object) {
 	for _, offset := range slices.Sorted(maps.Keys(o.pointers)) {
 		target := o.pointers[offset]
 		if target.global == nil {
-			target.global = &ssa.Global{Name: "go_data", Space: ssa.GlobalSpace, Size: max(int64(len(target.data)), 1), Align: 16}
+			target.global = &ssa.Global{
+				Name: strings.TrimSuffix(g.Name, "_data") + "_data", Pos: g.Pos,
+				Space: ssa.GlobalSpace, Size: max(int64(len(target.data)), 1), Align: 16,
+			}
 			m.module.Globals, m.objects[target.global] = append(m.module.Globals, target.global), target
 		}
 		addend := m.load(word{offset, o}, ssa.Ptr).bits

@@ -215,11 +215,17 @@ func (g *Graph) typeAssert(in *Instance, v *ssa.TypeAssert) {
 	}
 }
 
-// DynamicTypes returns the types that the interface value v can hold.
+// DynamicTypes returns the types that interfaces in v, or within those, can hold.
 func (in *Instance) DynamicTypes(v ssa.Value) (list []types.Type) {
-	for _, o := range in.set(v).list {
+	var boxes set
+	for work := slices.Clone(in.set(v).list); len(work) > 0; work = work[1:] {
+		if work[0].dynamic != nil && boxes.add(work[0]) {
+			work = append(work, work[0].contents.list...)
+		}
+	}
+	for _, o := range boxes.list {
 		same := func(t types.Type) bool { return types.Identical(t, o.dynamic) }
-		if o.dynamic != nil && !slices.ContainsFunc(list, same) {
+		if !slices.ContainsFunc(list, same) {
 			list = append(list, o.dynamic)
 		}
 	}

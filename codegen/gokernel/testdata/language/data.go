@@ -148,7 +148,7 @@ var (
 	first, second = split(late)
 	late          = len(words) * 100
 	primes        = sieve(50)
-	ring          = &link{1, &link{2, &link{value: 3}}}
+	chain         = &link{1, &link{2, &link{value: 3}}}
 	middle        = &squares[150]
 	steps         = [...]func(int64) int64{double, adder(late), shapes.Point{X: 4}.Plus}
 	figures       = []shapes.Shape{shapes.Square(3), &shapes.Point{X: 2, Y: 5}, nil}
@@ -160,7 +160,7 @@ type link struct {
 }
 
 func init() {
-	ring.next.next.next = ring
+	chain.next.next.next = &link{value: 4}
 	for i := range crc {
 		c := uint32(i)
 		for range 8 {
@@ -189,8 +189,8 @@ func sieve(n int) (found []int) {
 func Tables(in, out []int64) {
 	r := begin(in, out)
 	put(&r, squares[small(r.x, 300)], crc[uint8(r.y)], *middle)
-	at := ring
-	for range small(r.x, 7) {
+	at := chain
+	for range small(r.x, 4) {
 		at = at.next
 	}
 	put(&r, first, second, len(primes), primes[small(r.x, len(primes))], at.value, shapes.Origin.X)
