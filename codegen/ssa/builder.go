@@ -34,6 +34,9 @@ func (b *Builder) Arguments(sig *Signature) (args []*Value) {
 			if field.NoAlias {
 				arg.Flags = NoAlias
 			}
+			if param.Opaque != NotOpaque {
+				arg.Aux = param.Opaque
+			}
 			args = append(args, arg)
 		}
 	}

@@ -18,7 +18,7 @@ const (
 
 	Copy    // Args[0]; what ReplaceWith leaves behind
 	Phi     // an argument for each of Block.Preds; first in its block
-	Arg     // the function's argument number Int, counted over the fields of all parameters
+	Arg     // the function's argument number Int, counted over all fields; Aux holds its Opaque, if any
 	Extract // result number Int of the Call or Asm in Args[0]
 	Freeze  // Args[0], but no fact that follows from the Flags of other values holds for it
 	Special // the I32 special register Register(Int)

@@ -72,7 +72,7 @@ func (l *funcLowerer) argument(v *ssa.Value) {
 	switch field := l.fields[v.Int]; {
 	case l.passesRegisters(l.f.Kernel):
 		l.emit(l.moveOf(v.Type), l.result(v), nameOf(l.signature.Params[v.Int]))
-	case !l.inRegister(v):
+	case !inRegister(v):
 		l.operands[v.ID] = nameOf(l.signature.Params[field.param])
 	default:
 		l.emit(l.paramAccess(false, v.Type), l.result(v), l.at(nameOf(l.signature.Params[field.param]), field.offset))

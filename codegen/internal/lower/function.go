@@ -18,11 +18,13 @@ type funcLowerer struct {
 
 	operands []ast.Expr                // by value ID: its register, name or literal, once it has one
 	tuples   map[*ssa.Value][]ast.Expr // the registers of each tuple's results
-	uses     []int32
 	counts   [classCount]int
-	liveness
-	dom *ssa.Dominators // once needed
 
+	webs, inboxes []*web // by value ID
+	moves         []move
+	written       map[*ast.Ident]bool
+
+	order       []int // by block ID
 	labelPrefix string
 	labels      []*ast.Ident // by block ID, for those that a branch names
 	labelCount  int
@@ -34,11 +36,14 @@ func (l *lowerer) function(f *ssa.Func, index int) *ast.Func {
 	decl := l.header(f)
 	fl := &funcLowerer{
 		lowerer: l, f: f, signature: decl.Signature, fields: fieldRefs(&f.Signature),
-		operands: make([]ast.Expr, f.NumValues()), uses: f.UseCounts(), tuples: map[*ssa.Value][]ast.Expr{},
+		operands: make([]ast.Expr, f.NumValues()), tuples: map[*ssa.Value][]ast.Expr{},
 		labelPrefix: "$L__BB" + strconv.Itoa(index) + "_", labels: make([]*ast.Ident, f.NumBlocks()),
-		stmts: l.scratch[:0],
+		stmts: l.scratch[:0], order: make([]int, f.NumBlocks()), written: map[*ast.Ident]bool{},
 	}
-	fl.coalesce()
+	fl.webs, fl.inboxes = coalesce(f)
+	for i, b := range f.Blocks {
+		fl.order[b.ID] = i
+	}
 	starts := make([]int, len(f.Blocks)+1)
 	for i, b := range f.Blocks {
 		var next *ssa.Block
@@ -72,6 +77,7 @@ func (l *funcLowerer) block(b, next *ssa.Block) {
 	if b.NoUnroll {
 		l.stmts = append(l.stmts, &ast.Pragma{Strings: []*ast.String{ast.Quote("nounroll")}})
 	}
+	l.enterPhis(b)
 	for _, v := range b.Values[len(b.Phis()):] {
 		l.locate(v)
 		if v.Op.IsTerminator() {
@@ -106,7 +112,7 @@ func (l *funcLowerer) newLabel() *ast.Ident {
 
 func (l *funcLowerer) label(b *ssa.Block) *ast.Ident {
 	if l.labels[b.ID] == nil {
-		l.labels[b.ID] = l.idents.new(ast.Ident{Name: l.names.local(l.labelPrefix + strconv.Itoa(int(l.order[b.ID])))})
+		l.labels[b.ID] = l.idents.new(ast.Ident{Name: l.names.local(l.labelPrefix + strconv.Itoa(l.order[b.ID]))})
 	}
 	return l.labels[b.ID]
 }
@@ -118,12 +124,21 @@ func (l *funcLowerer) jump(to, next *ssa.Block) {
 }
 
 func (l *funcLowerer) terminator(v *ssa.Value, next *ssa.Block) {
-	switch b := v.Block; v.Op {
+	b := v.Block
+	switch l.feedPhis(b); v.Op {
 	case ssa.Jump:
-		l.parallelCopy(l.edgeMoves(b, b.Succs[0]))
 		l.jump(b.Succs[0], next)
-	case ssa.If, ssa.Switch:
-		l.branch(v, next)
+	case ssa.If:
+		// Control falls through to the next block if it can, and otherwise branches back on the condition.
+		taken := 0
+		if b.Succs[0] == next || b.Succs[1] != next && l.order[b.Succs[1].ID] <= l.order[b.ID] {
+			taken = 1
+		}
+		guard := &ast.Guard{Negated: taken == 1, Predicate: *l.register(v.Args[0])}
+		l.emit("bra", l.label(b.Succs[taken])).Guard = guard
+		l.jump(b.Succs[1-taken], next)
+	case ssa.Switch:
+		l.jumpTable(v)
 	case ssa.Return:
 		l.returnValues(v)
 		l.emit("ret")
@@ -135,63 +150,10 @@ func (l *funcLowerer) terminator(v *ssa.Value, next *ssa.Block) {
 	}
 }
 
-// detour is an edge whose moves cannot come before the branch, and so get a block of their own.
-type detour struct {
-	label *ast.Ident
-	to    *ssa.Block
-	moves []move
-}
-
-func (l *funcLowerer) branch(v *ssa.Value, next *ssa.Block) {
-	b := v.Block
-	cond, negated := v.Args[0], false
-	detours := make([]detour, len(b.Succs))
-	var early []move
-	for i, succ := range b.Succs {
-		detours[i].to = succ
-		if moves := l.edgeMoves(b, succ); len(moves) == 0 || l.mayMoveEarly(b, succ) {
-			early = append(early, moves...)
-		} else {
-			detours[i].moves, detours[i].label = moves, l.newLabel()
-		}
-	}
-	l.parallelCopy(early)
-
-	if v.Op == ssa.Switch {
-		l.jumpTable(v, detours)
-	} else {
-		// Control falls through to the second: a detour if there is one, or else the next block.
-		if detours[0].label != nil || detours[1].label == nil && detours[0].to == next {
-			detours[0], detours[1], negated = detours[1], detours[0], !negated
-		}
-		guard := &ast.Guard{Negated: negated, Predicate: *l.register(cond)}
-		l.emit("bra", l.entrance(detours[0])).Guard = guard
-		if l.parallelCopy(detours[1].moves); detours[0].label != nil {
-			next = nil
-		}
-		l.jump(detours[1].to, next)
-		detours = detours[:1]
-	}
-	for _, d := range detours {
-		if d.label != nil {
-			l.stmts = append(l.stmts, &ast.Label{Name: d.label.Name})
-			l.parallelCopy(d.moves)
-			l.jump(d.to, nil)
-		}
-	}
-}
-
-func (l *funcLowerer) entrance(d detour) *ast.Ident {
-	if d.label != nil {
-		return d.label
-	}
-	return l.label(d.to)
-}
-
-func (l *funcLowerer) jumpTable(v *ssa.Value, edges []detour) {
+func (l *funcLowerer) jumpTable(v *ssa.Value) {
 	table := &ast.Targets{Name: l.newLabel()}
 	for _, c := range v.Aux.([]ssa.Case) {
-		table.Targets = append(table.Targets, &ast.Var{Name: l.entrance(edges[c.Succ])})
+		table.Targets = append(table.Targets, &ast.Var{Name: l.label(v.Block.Succs[c.Succ])})
 	}
 	index := l.register(v.Args[0])
 	l.stmts = append(l.stmts, table)

@@ -59,23 +59,18 @@ func (l *funcLowerer) declareRegisters(body []ast.Stmt) []ast.Stmt {
 }
 
 // inRegister reports whether v has a register of its own, rather than a name or a literal.
-func (l *funcLowerer) inRegister(v *ssa.Value) bool {
+func inRegister(v *ssa.Value) bool {
 	switch v.Op {
 	case ssa.Alloca, ssa.ParamAddr:
 		return false
 	case ssa.Arg:
-		return l.f.Params[l.fields[v.Int].param].Opaque == ssa.NotOpaque
+		return v.Aux == nil
 	}
 	return !v.Op.IsFloating()
 }
 
 // result returns the register that v is computed into.
-func (l *funcLowerer) result(v *ssa.Value) *ast.Ident {
-	if l.operands[v.ID] == nil {
-		l.operands[v.ID] = l.newRegister(v.Type)
-	}
-	return l.operands[v.ID].(*ast.Ident)
-}
+func (l *funcLowerer) result(v *ssa.Value) *ast.Ident { return l.direct(v).(*ast.Ident) }
 
 // direct returns v as it stands: a register, a literal or a name.
 func (l *funcLowerer) direct(v *ssa.Value) ast.Expr {
@@ -91,7 +86,11 @@ func (l *funcLowerer) direct(v *ssa.Value) ast.Expr {
 	case ssa.FuncAddr:
 		x = l.reference(v.Aux.(*ssa.Func))
 	default:
-		x = l.newRegister(v.Type)
+		if l.webs != nil && l.webs[v.ID] != nil {
+			x = l.registerOf(l.webs[v.ID], v.Type)
+		} else {
+			x = l.newRegister(v.Type)
+		}
 	}
 	l.operands[v.ID] = x
 	return x
@@ -120,7 +119,7 @@ func (l *funcLowerer) materialize(to *ast.Ident, v *ssa.Value) {
 
 // register returns a register that holds v.
 func (l *funcLowerer) register(v *ssa.Value) *ast.Ident {
-	if l.inRegister(v) {
+	if inRegister(v) {
 		return l.result(v)
 	}
 	r := l.newRegister(v.Type)

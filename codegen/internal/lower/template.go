@@ -14,8 +14,8 @@ import (
 
 // In a parsed template, the operands $N and #N are names with these prefixes.
 const (
-	inRegister = "%$register"
-	asItStands = "%$direct"
+	registerPrefix = "%$register"
+	directPrefix   = "%$direct"
 )
 
 const templateStart = ".version 9.0\n.target sm_90\n"
@@ -56,9 +56,9 @@ func nameOperands(text string) string {
 		}
 		switch isDigit := '0' <= next && next <= '9'; {
 		case c == '$' && isDigit:
-			b.WriteString(inRegister)
+			b.WriteString(registerPrefix)
 		case c == '#' && isDigit:
-			b.WriteString(asItStands)
+			b.WriteString(directPrefix)
 		case c == '$' && next == '$':
 			i++
 			fallthrough
@@ -118,7 +118,7 @@ func (in instance) copyStmts(stmts []ast.Stmt) []ast.Stmt {
 }
 
 func (in instance) guard(name *ast.Ident) *ast.Ident {
-	return in.operand(strings.Replace(name.Name, asItStands, inRegister, 1)).(*ast.Ident)
+	return in.operand(strings.Replace(name.Name, directPrefix, registerPrefix, 1)).(*ast.Ident)
 }
 
 func (in instance) copyExprs(list []ast.Expr) []ast.Expr {
@@ -163,8 +163,8 @@ func (in instance) copyExpr(expr ast.Expr) ast.Expr {
 
 // operand returns what a name in the template stands for.
 func (in instance) operand(name string) ast.Expr {
-	digits, needsRegister := strings.CutPrefix(name, inRegister)
-	digits, direct := strings.CutPrefix(digits, asItStands)
+	digits, needsRegister := strings.CutPrefix(name, registerPrefix)
+	digits, direct := strings.CutPrefix(digits, directPrefix)
 	if !needsRegister && !direct {
 		return &ast.Ident{Span: in.span, Name: name}
 	}

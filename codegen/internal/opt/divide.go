@@ -42,7 +42,10 @@ func ReduceDivisions(f *ssa.Func) bool {
 		default:
 			return v
 		}
-		if quotients[key] = q; v.Op == key.op {
+		if !v.Has(ssa.Exact) {
+			quotients[key] = q
+		}
+		if v.Op == key.op {
 			return q
 		}
 		return b.Binary(ssa.Sub, x, b.Binary(ssa.Mul, q, y))
@@ -51,6 +54,9 @@ func ReduceDivisions(f *ssa.Func) bool {
 
 func divideByConstant(b *ssa.Builder, v, x, y *ssa.Value) *ssa.Value {
 	signed := v.Op == ssa.SDiv || v.Op == ssa.SRem
+	if v.Has(ssa.Exact) {
+		return divideExactly(b, signed, x, y)
+	}
 	x = b.Resize(x, max(v.Type, ssa.I32), signed)
 	if !signed {
 		precision := v.Type.Bits()
@@ -64,6 +70,20 @@ func divideByConstant(b *ssa.Builder, v, x, y *ssa.Value) *ssa.Value {
 		q = b.Neg(q)
 	}
 	return b.Resize(q, v.Type, false)
+}
+
+// divideExactly multiplies by the inverse, modulo 2^64, of the odd part of y.
+func divideExactly(b *ssa.Builder, signed bool, x, y *ssa.Value) *ssa.Value {
+	even := bits.TrailingZeros64(y.Uint())
+	shift, odd := ssa.LShr, int64(y.Uint()>>even)
+	if signed {
+		shift, odd = ssa.AShr, y.Int>>even
+	}
+	inverse := odd
+	for inverse*odd != 1 {
+		inverse *= 2 - inverse*odd // Newton's step doubles the bits that are right
+	}
+	return b.BinaryConst(ssa.Mul, b.BinaryConst(shift, x, int64(even)), inverse)
 }
 
 // reciprocal returns the least m and shift for which x/d is x*m >> (width+shift) for all x of
@@ -112,7 +132,7 @@ func divideUnsigned(b *ssa.Builder, x *ssa.Value, d uint64, precision int) *ssa.
 func divideSigned(b *ssa.Builder, x *ssa.Value, d uint64) *ssa.Value {
 	width := int64(x.Type.Bits())
 	if n := int64(bits.TrailingZeros64(d)); d>>n == 1 {
-		bias := b.BinaryConst(ssa.LShr, b.BinaryConst(ssa.AShr, x, width-1), width-n)
+		bias := b.BinaryConst(ssa.LShr, b.BinaryConst(ssa.AShr, x, max(n-1, 0)), width-n)
 		return b.BinaryConst(ssa.AShr, b.Binary(ssa.Add, x, bias), n)
 	}
 	m, shift, _ := reciprocal(d, int(width), int(width-1))

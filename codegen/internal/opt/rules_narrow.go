@@ -36,7 +36,8 @@ func (s *Simplifier) narrow(v *ssa.Value) *ssa.Value {
 	default:
 		return nil
 	}
-	if fits && s.stage == Narrowing && result.lo != result.hi {
+	// A product by a constant is likely to be added to an address, and mad.wide does both.
+	if _, _, isScaled := scaled(v); fits && s.stage == Narrowing && result.lo != result.hi && !isScaled {
 		return s.Resize(s.Binary(v.Op, s.word(x), s.word(y)), ssa.I64, signed)
 	}
 	if s.stage == Expanded {

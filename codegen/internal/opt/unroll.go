@@ -8,16 +8,17 @@ import (
 
 // Limits of unrolling.
 const (
-	maxTrips        = 64
-	maxUnrolledSize = 4096    // values, for one loop
-	maxUnrolledFunc = 1 << 18 // values, past which a function is left as it is
+	maxTrips         = 64
+	maxUnrolledSize  = 4096    // values, for one loop
+	maxUnrolledLocal = 512     // bytes; a thread has at most 255 registers
+	maxUnrolledFunc  = 1 << 18 // values, past which a function is left as it is
 )
 
 // Unroll fully unrolls each innermost loop that runs a small, constant number
 // of times and indexes an Alloca, so that the array can become registers. All
 // other unrolling is left to ptxas.
 func Unroll(f *ssa.Func) bool {
-	if len(f.Blocks) == 1 || f.NumValues() >= maxUnrolledFunc {
+	if len(f.Blocks) == 1 || f.NumValues() >= maxUnrolledFunc || !hasLocals(f) {
 		return false
 	}
 	dom := f.Dominators()
@@ -28,9 +29,10 @@ func Unroll(f *ssa.Func) bool {
 			bodies[loop] = append(bodies[loop], b)
 		}
 	}
+	promising := promisingLocals(f, loops)
 	var chosen []*unroller
 	for _, loop := range loops.All {
-		if u := (&unroller{loops: loops, loop: loop, body: bodies[loop]}); u.body != nil && u.indexesLocal() && u.plan(dom) {
+		if u := (&unroller{loops: loops, loop: loop, body: bodies[loop]}); u.body != nil && u.indexes(promising) && u.plan(dom) {
 			chosen = append(chosen, u)
 		}
 	}
@@ -50,6 +52,41 @@ func Unroll(f *ssa.Func) bool {
 	return len(chosen) > 0
 }
 
+func hasLocals(f *ssa.Func) bool {
+	for v := range f.Values() {
+		if v.Op == ssa.Alloca {
+			return true
+		}
+	}
+	return false
+}
+
+// promisingLocals returns the Allocas that do not escape, and are indexed only by the counters of loops.
+func promisingLocals(f *ssa.Func, loops ssa.Loops) map[*ssa.Value]bool {
+	var counted func(v *ssa.Value, depth int) bool
+	counted = func(v *ssa.Value, depth int) bool {
+		if loop := loops.Of(v.Block); v.Op == ssa.Phi {
+			return loop != nil && loop.Header == v.Block && slices.ContainsFunc(v.Args, func(arg *ssa.Value) bool { return arg.Op == ssa.Const })
+		}
+		return v.Op == ssa.Const || depth > 0 && len(v.Args) > 0 && v.Effects() == 0 &&
+			!slices.ContainsFunc(v.Args, func(arg *ssa.Value) bool { return !counted(arg, depth-1) })
+	}
+	const depth = 6
+	promising := map[*ssa.Value]bool{}
+	for v := range f.Values() {
+		if v.Op == ssa.Alloca {
+			promising[v] = v.Int <= maxUnrolledLocal
+		}
+		for i, arg := range v.Args {
+			if !arg.Type.IsPtr() || !promising[baseOf(arg)] {
+				continue
+			}
+			promising[baseOf(arg)] = i < addressCount(v) || v.Op == ssa.SpaceCast || v.Op == ssa.PtrAdd && counted(v.Args[1], depth)
+		}
+	}
+	return promising
+}
+
 type unroller struct {
 	loops ssa.Loops
 	loop  *ssa.Loop
@@ -63,10 +100,10 @@ type unroller struct {
 
 func (u *unroller) contains(b *ssa.Block) bool { return u.loops.Of(b) == u.loop }
 
-func (u *unroller) indexesLocal() bool {
+func (u *unroller) indexes(locals map[*ssa.Value]bool) bool {
 	return slices.ContainsFunc(u.body, func(b *ssa.Block) bool {
 		return slices.ContainsFunc(b.Values, func(v *ssa.Value) bool {
-			return v.Op == ssa.PtrAdd && u.contains(v.Args[1].Block) && baseOf(v).Op == ssa.Alloca
+			return v.Op == ssa.PtrAdd && u.contains(v.Args[1].Block) && locals[baseOf(v)]
 		})
 	})
 }
