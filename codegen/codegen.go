@@ -36,6 +36,9 @@ type Options struct {
 	NoChecks    bool       // for Go: leave out the checks of bounds, nil pointers and divisors
 	NoOptimize  bool       // run only the passes that the target cannot do without
 
+	// InputLines makes each .loc name a line of the LLVM IR itself, in place of what its debug data says.
+	InputLines bool
+
 	// PrintAfter names passes, of those that Passes lists, after which the SSA is written to Log.
 	PrintAfter []string
 	Log        io.Writer
@@ -73,6 +76,15 @@ func CompileIR(name string, src []byte, opts Options) (*ast.Module, error) {
 	m, err := llvmir.Parse(name, src, llvmir.Options{Target: opts.Target, AddressBits: opts.AddressBits, FastMath: opts.FastMath})
 	if err != nil {
 		return nil, err
+	}
+	if opts.InputLines {
+		m.Files = []string{name}
+		for _, f := range m.Funcs {
+			for v := range f.Values() {
+				at := m.Locate(v.Pos)
+				v.Pos.File, v.Pos.Line, v.Pos.Column = 1, int32(at.Line), uint16(at.Column)
+			}
+		}
 	}
 	return Compile(m, opts)
 }

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"math"
 	"math/bits"
+
+	"github.com/ptxtool/ptxtool/internal/float"
 )
 
 // Eval returns what v gives when its arguments have the given bits. Both are
-// sign-extended, as Const holds them. It reports false if v has effects, is
-// arithmetic on 16-bit floats, divides by zero or depends on an address.
+// sign-extended, as Const holds them. It reports false if v has effects,
+// divides by zero or depends on an address.
 func Eval(v *Value, args ...int64) (int64, bool) {
 	if len(args) == 0 || len(args) > 3 {
 		return 0, false
@@ -129,28 +131,23 @@ func evalInt(op Op, t Type, x, y, z int64) (int64, bool) {
 	return int64(r), true
 }
 
-func toFloat(x int64, t Type) float64 {
-	if t == F32 {
-		return float64(math.Float32frombits(uint32(x)))
-	}
-	return math.Float64frombits(uint64(x))
+func formatOf(t Type) float.Format {
+	return [...]float.Format{F16: float.F16, BF16: float.BF16, F32: float.F32, F64: float.F64}[t]
 }
 
-func fromFloat(x float64, t Type) int64 {
-	if t == F32 {
-		return int64(math.Float32bits(float32(x)))
-	}
-	return int64(math.Float64bits(x))
-}
+func toFloat(x int64, t Type) float64 { return formatOf(t).Value(zeroExtend(x, t)) }
 
-func isNative(t Type) bool { return t == F32 || t == F64 }
+// fromFloat gives each NaN the same bits on every host.
+func fromFloat(x float64, t Type) int64 { return int64(formatOf(t).Round(x, float.Nearest)) }
 
 // evalFloat works in float64, which is wide enough that rounding twice does no harm but in FMA.
 func evalFloat(op Op, t Type, xBits, yBits, zBits int64) (int64, bool) {
-	if !isNative(t) {
-		return 0, false
+	if t.IsPacked() {
+		low, _ := evalFloat(op, t.Half(), xBits, yBits, zBits)
+		high, _ := evalFloat(op, t.Half(), xBits>>16, yBits>>16, zBits>>16)
+		return low&0xffff | high<<16, true
 	}
-	x, y, sign := toFloat(xBits, t), toFloat(yBits, t), int64(-1)<<(t.Bits()-1)
+	x, y, sign := toFloat(xBits, t), toFloat(yBits, t), int64(1)<<(t.Bits()-1)
 	var r float64
 	switch op {
 	case FNeg:
@@ -159,6 +156,8 @@ func evalFloat(op Op, t Type, xBits, yBits, zBits int64) (int64, bool) {
 		return xBits &^ sign, true
 	case CopySign:
 		return xBits&^sign | yBits&sign, true
+	case FMA:
+		return int64(formatOf(t).FMA(uint64(xBits), uint64(yBits), uint64(zBits), float.Nearest)), true
 	case FAdd:
 		r = x + y
 	case FSub:
@@ -169,10 +168,6 @@ func evalFloat(op Op, t Type, xBits, yBits, zBits int64) (int64, bool) {
 		r = x / y
 	case FRem:
 		r = math.Mod(x, y)
-	case FMA:
-		if r = math.FMA(x, y, toFloat(zBits, t)); t == F32 {
-			r = sumToOdd(float64(x*y), toFloat(zBits, t))
-		}
 	case FMin:
 		r = min(orElse(x, y), orElse(y, x))
 	case FMax:
@@ -194,9 +189,6 @@ func evalFloat(op Op, t Type, xBits, yBits, zBits int64) (int64, bool) {
 	case RoundAway:
 		r = math.Round(x)
 	}
-	if math.IsNaN(r) {
-		r = math.Float64frombits(0x7ff8 << 48) // the same on every host
-	}
 	return fromFloat(r, t), true
 }
 
@@ -207,22 +199,9 @@ func orElse(x, ifNaN float64) float64 {
 	return x
 }
 
-// sumToOdd returns x+y with its lowest bit set if it is inexact, so that it may be rounded again.
-func sumToOdd(x, y float64) float64 {
-	sum := x + y
-	part := sum - x
-	lost := (x - (sum - part)) + (y - part)
-	if lost == 0 || math.IsNaN(lost) || math.Float64bits(sum)&1 == 1 {
-		return sum
-	}
-	return math.Nextafter(sum, math.Copysign(math.Inf(1), lost))
-}
-
 func evalCmp(cond Cond, t Type, x, y int64) (int64, bool) {
 	order := cmp.Compare(x, y)
 	switch {
-	case t.IsFloat() && !isNative(t):
-		return 0, false
 	case t.IsFloat():
 		fx, fy := toFloat(x, t), toFloat(y, t)
 		if order = cmp.Compare(fx, fy); math.IsNaN(fx) || math.IsNaN(fy) {
@@ -238,20 +217,13 @@ func evalCmp(cond Cond, t Type, x, y int64) (int64, bool) {
 }
 
 func evalConversion(op Op, from, to Type, x int64) (int64, bool) {
-	if from.IsFloat() && !isNative(from) || to.IsFloat() && !isNative(to) {
-		return 0, false
-	}
 	switch {
 	case op == FConvert:
 		return fromFloat(toFloat(x, from), to), true
-	case op == SToF && to == F32:
-		return fromFloat(float64(float32(x)), to), true
 	case op == SToF:
-		return fromFloat(float64(x), to), true
-	case op == UToF && to == F32:
-		return fromFloat(float64(float32(zeroExtend(x, from))), to), true
+		return int64(formatOf(to).Scaled(x < 0, uint64(max(x, -x)), 0, float.Nearest)), true
 	case op == UToF:
-		return fromFloat(float64(zeroExtend(x, from)), to), true
+		return int64(formatOf(to).Scaled(false, zeroExtend(x, from), 0, float.Nearest)), true
 	}
 	f, limit, least := toFloat(x, from), math.Ldexp(1, to.Bits()-1), int64(-1)<<(to.Bits()-1)
 	switch {

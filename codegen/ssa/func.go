@@ -115,7 +115,7 @@ func (f *Func) Bool(truth bool) *Value {
 	return f.Const(Pred, 0)
 }
 
-// Float returns the F32 or F64 constant nearest to x. Give other floats to Const as bits.
+// Float returns the constant of an unpacked floating-point type that is nearest to x.
 func (f *Func) Float(t Type, x float64) *Value { return f.Const(t, fromFloat(x, t)) }
 
 // Addr returns the address of g in g's own space, or its Handle if it is Opaque.

@@ -65,7 +65,7 @@ func (v *Value) IsConst(n int64) bool { return v.Op == Const && v.Int == n }
 // Uint returns the bits of a Const, zero-extended.
 func (v *Value) Uint() uint64 { return zeroExtend(v.Int, v.Type) }
 
-// Float returns the number that an F32 or F64 Const stands for.
+// Float returns the number that an unpacked floating-point Const stands for.
 func (v *Value) Float() float64 { return toFloat(v.Int, v.Type) }
 
 // Cond returns the condition of a Cmp.

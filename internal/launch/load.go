@@ -29,6 +29,7 @@ func Load(path string, stdin io.Reader, kernel string, opts codegen.Options) (*M
 }
 
 func compile(path string, opts codegen.Options) (*Module, error) {
+	opts.InputLines = true
 	syntax, err := codegen.CompilePath(path, opts)
 	if err != nil {
 		return nil, err

@@ -170,6 +170,8 @@ func (m *Machine) conversion(s shape) string {
 	switch {
 	case from == ssa.Pred || to == ssa.Pred:
 		return ""
+	case min(from, to) == ssa.I8 && max(from, to) == ssa.BF16:
+		return "" // these forms take no byte in a wider register
 	case s.op == ssa.Trunc && from == ssa.I16:
 		return "mov.b16"
 	}
