@@ -28,7 +28,7 @@ func (d *decoder) widening(f Func) Func {
 	if len(d.types) < 2 {
 		return f
 	}
-	narrow, _ := FormatOf(d.types[1])
+	narrow, _ := float.Of(d.types[1])
 	widen := func(a uint64) uint64 { return fromSingle(float32(narrow.Value(a))) }
 	if d.Opcode == "fma" {
 		return func(a, b, c, _ uint64) uint64 { return f(widen(a), widen(b), c, 0) }

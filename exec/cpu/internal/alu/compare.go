@@ -87,7 +87,7 @@ func setPredicate(d *decoder) (first Func) {
 func set(d *decoder) Func {
 	to, from := d.types[0], d.types[len(d.types)-1]
 	truth := lowBits(uint64(to.Bits() / from.Lanes()))
-	if format, ok := FormatOf(to); ok {
+	if format, ok := float.Of(to); ok {
 		truth = format.One()
 	}
 	low, high := d.outcomes(from)

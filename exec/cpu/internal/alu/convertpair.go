@@ -54,7 +54,7 @@ func scaledLane(d *decoder, to, from isa.Type) Func {
 		relu := d.Take(".relu")
 		return func(a, scale, _, _ uint64) uint64 { return roundFixed(value(a, scale), relu) }
 	}
-	format, _ := FormatOf(to)
+	format, _ := float.Of(to)
 	return d.clamping(format, func(a, scale, _, _ uint64) uint64 { return format.Round(value(a, scale), mode) })
 }
 
@@ -65,7 +65,7 @@ func laneReader(t isa.Type) func(uint64) float64 {
 	case isa.S2F6x2:
 		return func(a uint64) float64 { return float64(int8(a)) / 64 }
 	}
-	format, _ := FormatOf(t)
+	format, _ := float.Of(t)
 	return format.Value
 }
 
@@ -100,7 +100,7 @@ func roundFixed(x float64, relu bool) uint64 {
 // stochasticLane rounds an f32 away from zero if adding random bits to the
 // discarded ones carries.
 func stochasticLane(d *decoder, to isa.Type) Func {
-	format, _ := FormatOf(to)
+	format, _ := float.Of(to)
 	discarded := 23 - format.FractionBits()
 	return d.clamping(format, func(a, random, _, _ uint64) uint64 {
 		x := float64(single(a))

@@ -16,36 +16,9 @@ type floating struct {
 	ftz bool
 }
 
-// FormatOf returns the format of each lane of t, if that is a signed float.
-func FormatOf(t isa.Type) (float.Format, bool) {
-	switch t.Element() {
-	case isa.F64:
-		return float.F64, true
-	case isa.F32:
-		return float.F32, true
-	case isa.TF32:
-		return float.TF32, true
-	case isa.F16:
-		return float.F16, true
-	case isa.BF16:
-		return float.BF16, true
-	case isa.E5M2:
-		return float.E5M2, true
-	case isa.E4M3:
-		return float.E4M3, true
-	case isa.E3M2:
-		return float.E3M2, true
-	case isa.E2M3:
-		return float.E2M3, true
-	case isa.E2M1:
-		return float.E2M1, true
-	}
-	return float.Format{}, false
-}
-
 // floating consumes .ftz, which sm_1x implies for f32.
 func (d *decoder) floating(t isa.Type) floating {
-	format, _ := FormatOf(t)
+	format, _ := float.Of(t)
 	return floating{format, d.Take(".ftz") || t == isa.F32 && d.firstGeneration()}
 }
 

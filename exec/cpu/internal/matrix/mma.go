@@ -1,8 +1,8 @@
 package matrix
 
 import (
-	"github.com/ptxtool/ptxtool/exec/cpu/internal/alu"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/unit"
+	"github.com/ptxtool/ptxtool/internal/float"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
@@ -55,8 +55,8 @@ func (d *decoder) inRegisters(p *product, sparse *sparsity, f fragments) run {
 // quadPairMultiply is mma.m8n8k4 on f16: four products, each by two groups of
 // four lanes (manual, 9.7.14.5.1). The four matrices lie one below the other.
 func quadPairMultiply(d *decoder, p *product, aByRows, bByRows bool) run {
-	from, _ := alu.FormatOf(p.c)
-	to, _ := alu.FormatOf(p.d)
+	from, _ := float.Of(p.c)
+	to, _ := float.Of(p.d)
 	p.dot, p.batches = convertingDot(to, from, serialDot), 4
 	factor := func(alongK bool) fragment {
 		lane, element := 1, 4

@@ -75,7 +75,7 @@ func (p *product) multiply(w *workspace) {
 }
 
 func readNumbers(numbers []number, cells []uint64, t isa.Type) {
-	format, isFloat := alu.FormatOf(t)
+	format, isFloat := float.Of(t)
 	if !isFloat {
 		var sign int64
 		if t.IsSigned() {
@@ -130,8 +130,8 @@ func (d *decoder) product(s shape, dest, a, b, c isa.Type) *product {
 
 // converting sums in the type that C and D share, or else in f32.
 func (p *product) converting(summing func(float.Format) dot) dot {
-	from, _ := alu.FormatOf(p.c)
-	to, _ := alu.FormatOf(p.d)
+	from, _ := float.Of(p.c)
+	to, _ := float.Of(p.d)
 	if from == to {
 		return summing(to)
 	}

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ptxtool/ptxtool/exec/cpu/internal/alu"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/unit"
 	"github.com/ptxtool/ptxtool/internal/float"
 	"github.com/ptxtool/ptxtool/verify/isa"
@@ -61,7 +60,7 @@ func multiplyFragments(d *decoder, s shape) run {
 	if p.a == isa.TF32 {
 		p.dot = inHalves(p.dot)
 	}
-	if format, isFloat := alu.FormatOf(p.d); isFloat && d.Take(".satfinite") {
+	if format, isFloat := float.Of(p.d); isFloat && d.Take(".satfinite") {
 		p.dot = finiteDot(format, p.dot)
 	}
 	return d.inRegisters(p, nil, fragments{s.wmmaSum(p.d), s.wmmaA(p.a), s.wmmaB(p.b), s.wmmaSum(p.c)})
