@@ -10,8 +10,8 @@ import (
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
-// Case is one instruction, with the inputs to try it on.
-type Case struct {
+// trial is one case: an instruction, with the inputs to try it on.
+type trial struct {
 	Instruction string // such as "add.rn.f32 %r0, %r1, %r2"
 
 	*isa.Mnemonic
@@ -44,10 +44,10 @@ const (
 	draws = 3
 )
 
-// Cases returns a case for each form in the instruction table whose results
+// trials returns a case for each form in the instruction table whose results
 // depend on its inputs alone, and that the options select.
-func (o Options) Cases() []*Case {
-	var cases []*Case
+func (o Options) trials() []*trial {
+	var cases []*trial
 	seen, domains := map[string]bool{}, domains{}
 	if o.Opcodes == nil {
 		o.Opcodes = isa.Opcodes()
@@ -59,11 +59,11 @@ func (o Options) Cases() []*Case {
 					continue
 				}
 				for draw := range draws {
-					b := builder{Case: &Case{Mnemonic: m}, domains: domains, draw: draw}
+					b := builder{trial: &trial{Mnemonic: m}, domains: domains, draw: draw}
 					b.random = seeded(m.Text+variant.Syntax, draw)
 					if b.build(variant.Operands) && !seen[b.Instruction] {
 						seen[b.Instruction] = true
-						cases = append(cases, b.Case)
+						cases = append(cases, b.trial)
 					}
 					if !b.varies {
 						break
@@ -123,9 +123,9 @@ func (all domains) of(t isa.Type) *domain {
 	return all[t]
 }
 
-// builder writes the operands of a Case.
+// builder writes the operands of a trial.
 type builder struct {
-	*Case
+	*trial
 	random
 	domains   domains
 	draw      int
@@ -158,11 +158,11 @@ func (b *builder) build(operands []isa.Operand) bool {
 	return !b.refused && (len(b.outputs) > 0 || b.memory != nil)
 }
 
-func (c *Case) readsCarry() bool {
+func (c *trial) readsCarry() bool {
 	return c.Opcode == "addc" || c.Opcode == "subc" || c.Opcode == "madc"
 }
 
-func (c *Case) isMatrix() bool {
+func (c *trial) isMatrix() bool {
 	return strings.HasSuffix(c.Opcode, "mma") || strings.HasSuffix(c.Opcode, "matrix")
 }
 
@@ -172,7 +172,7 @@ func (b *builder) operand(o *isa.Operand) string {
 		return b.operand(&o.Elems[0]) + "|" + b.operand(&o.Elems[1])
 	case o.Kind == isa.Address:
 		return b.address()
-	case o.Kind != isa.Value || o.Type.Bits() > 64 || o.Type == isa.NoType || o.Is(isa.Pieces):
+	case o.Kind != isa.Value || o.Type.Bits() > 64 || o.Type == isa.NoType:
 		b.refused = true
 		return ""
 	case o.Name == "membermask":
@@ -182,9 +182,14 @@ func (b *builder) operand(o *isa.Operand) string {
 	case o.Lengths == nil:
 		return b.negation(o) + b.scalar(o) + b.selector(o)
 	}
-	elements := make([]string, slices.Max(o.Lengths))
+	element, count := *o, slices.Max(o.Lengths)
+	if o.Is(isa.Pieces) {
+		b.varies, count = true, min(2<<(b.draw%2), o.Type.Bytes())
+		element.Type = o.Type.WithBits(o.Type.Bits() / count)
+	}
+	elements := make([]string, count)
 	for i := range elements {
-		elements[i] = b.scalar(o)
+		elements[i] = b.scalar(&element)
 	}
 	return "{" + strings.Join(elements, ", ") + "}"
 }
@@ -211,7 +216,8 @@ func (b *builder) selector(o *isa.Operand) string {
 	if o.Selectors == nil {
 		return ""
 	}
-	if b.varies = true; !o.Is(isa.Selected) && (b.draw == 0 || b.below(4) == 0) {
+	merges := o.Is(isa.Result) && !strings.ContainsAny(b.Opcode, "24") // then c has no other use
+	if b.varies = true; !merges && (b.draw == 0 || b.below(4) == 0) {
 		return ""
 	}
 	selector, ranges, _ := strings.Cut(pick(b.random, o.Selectors...), "[")
@@ -220,18 +226,21 @@ func (b *builder) selector(o *isa.Operand) string {
 			selector += string(digits[0] + byte(b.below(int(digits[2]-digits[0])+1)))
 		}
 	}
-	return selector
+	return strings.Replace(selector, ".b1024", ".b1025", 1) // which ptxas takes for a type
 }
 
 // newRegister names a register by its width.
-func (b *builder) newRegister(t isa.Type) register {
+func (b *builder) newRegister(t isa.Type, wider bool) register {
 	prefix := "%r"
 	switch bits := t.Bits(); {
 	case t == isa.Pred:
 		prefix = "%p"
 	case bits == 64:
 		prefix = "%d"
-	case bits <= 16 && !b.isMatrix():
+	case b.isMatrix():
+	case bits <= 8 && !wider:
+		prefix = "%c"
+	case bits <= 16:
 		prefix = "%h"
 	}
 	b.registers++
@@ -239,7 +248,7 @@ func (b *builder) newRegister(t isa.Type) register {
 }
 
 func (b *builder) scalar(o *isa.Operand) string {
-	r := b.newRegister(o.Type)
+	r := b.newRegister(o.Type, o.Is(isa.Wider))
 	if o.Is(isa.Result | isa.Accumulator) {
 		b.outputs = append(b.outputs, r)
 	}
@@ -255,7 +264,7 @@ func (b *builder) scalar(o *isa.Operand) string {
 
 // scalarValues gives the values of the input at a position.
 func (b *builder) scalarValues(t isa.Type, position int) func(random, int) uint64 {
-	c, d := b.Case, b.domains.of(t)
+	c, d := b.trial, b.domains.of(t)
 	if t == isa.Pred || b.Opcode == "match" { // so that some warps are unanimous
 		return func(r random, thread int) uint64 {
 			return (uint64(thread/128+r.below(1+thread/32%4)) << (t.Bits() - 1)) & lowBits(t.Bits())

@@ -21,8 +21,8 @@ func (d Difference) String() string {
 
 func word(data []byte, i int) uint64 { return binary.LittleEndian.Uint64(data[8*i:]) }
 
-// Compare returns how two results of the case differ, or nil if they agree.
-func (c *Case) Compare(seed int, want, got []byte) *Difference {
+// compare returns how two results of the case differ, or nil if they agree.
+func (c *trial) compare(seed int, want, got []byte) *Difference {
 	if bytes.Equal(want, got) {
 		return nil
 	}
@@ -30,7 +30,7 @@ func (c *Case) Compare(seed int, want, got []byte) *Difference {
 	buffer := c.buffer(seed)
 	for i := range len(want) / 8 {
 		x, y := word(want, i), word(got, i)
-		if x == y {
+		if x == y || c.isApproximate() && c.near(c.sources(buffer, i), x, y) {
 			continue
 		}
 		if first == nil {
@@ -42,7 +42,7 @@ func (c *Case) Compare(seed int, want, got []byte) *Difference {
 }
 
 // sources returns the inputs of a thread.
-func (c *Case) sources(buffer []byte, thread int) []uint64 {
+func (c *trial) sources(buffer []byte, thread int) []uint64 {
 	values := make([]uint64, len(c.inputs))
 	for i := range values {
 		values[i] = word(buffer, i*c.threads+thread)
@@ -51,7 +51,7 @@ func (c *Case) sources(buffer []byte, thread int) []uint64 {
 }
 
 // place describes a word of the results.
-func (c *Case) place(buffer []byte, i int) string {
+func (c *trial) place(buffer []byte, i int) string {
 	if inMemory := i - len(c.outputs)*c.threads; inMemory >= 0 {
 		return fmt.Sprintf("memory at %d, once %#x,", 8*inMemory, word(buffer[c.memoryStart():], inMemory))
 	}

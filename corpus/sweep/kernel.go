@@ -12,12 +12,12 @@ import (
 // Each case is a kernel with one buffer. That holds a column of 8-byte words for
 // each input and each output, a word to a thread, and then each block's memory.
 
-func (c *Case) column(i int) int { return i * c.threads * 8 }
+func (c *trial) column(i int) int { return i * c.threads * 8 }
 
-func (c *Case) memoryStart() int { return c.column(len(c.inputs) + len(c.outputs)) }
+func (c *trial) memoryStart() int { return c.column(len(c.inputs) + len(c.outputs)) }
 
 // buffer returns the buffer as it is before the launch.
-func (c *Case) buffer(seed int) []byte {
+func (c *trial) buffer(seed int) []byte {
 	r, data := seeded(c.Instruction, seed), make([]byte, c.memoryStart())
 	for i, in := range c.inputs {
 		for thread := range c.threads {
@@ -39,7 +39,7 @@ func (c *Case) buffer(seed int) []byte {
 }
 
 // results returns the part of the buffer that the kernel writes.
-func (c *Case) results(buffer []byte) []byte {
+func (c *trial) results(buffer []byte) []byte {
 	if c.memory == nil || !c.memory.written {
 		buffer = buffer[:c.memoryStart()]
 	}
@@ -48,8 +48,8 @@ func (c *Case) results(buffer []byte) []byte {
 
 func kernelName(i int) string { return fmt.Sprint("case", i) }
 
-// Module returns the PTX that runs the cases, with a kernel for each.
-func Module(version isa.Version, target isa.Target, cases []*Case) []byte {
+// moduleText returns the PTX that runs the cases, with a kernel for each.
+func moduleText(version isa.Version, target isa.Target, cases []*trial) []byte {
 	module := fmt.Appendf(nil, ".version %s\n.target %s\n.address_size 64\n", version, target)
 	for i, c := range cases {
 		module = fmt.Appendf(module, kernelText, kernelName(i), blockThreads, strings.Join(c.body(), "\n\t"))
@@ -61,6 +61,7 @@ const kernelText = `
 .visible .entry %s(.param .u64 buffer)
 {
 	.reg .pred %%p<200>;
+	.reg .b8 %%c<200>;
 	.reg .b16 %%h<200>;
 	.reg .b32 %%r<200>, %%lane, %%block, %%word, %%carry;
 	.reg .b64 %%d<200>, %%start, %%row;
@@ -78,7 +79,7 @@ type lines []string
 
 func (l *lines) add(format string, args ...any) { *l = append(*l, fmt.Sprintf(format, args...)) }
 
-func (c *Case) body() (code lines) {
+func (c *trial) body() (code lines) {
 	if c.memory != nil {
 		c.prepareMemory(&code)
 	}
@@ -110,6 +111,8 @@ func (c *Case) body() (code lines) {
 
 func (r register) width() int {
 	switch r.name[1] {
+	case 'c':
+		return 8
 	case 'h':
 		return 16
 	case 'd':
@@ -119,7 +122,7 @@ func (r register) width() int {
 }
 
 // execution is the instruction, with what must come before and after it.
-func (c *Case) execution() (code lines) {
+func (c *trial) execution() (code lines) {
 	if c.Opcode == "wgmma" {
 		return lines{
 			"fence.proxy.async;", "bar.sync 0;", "wgmma.fence.sync.aligned;", c.Instruction + ";",
@@ -137,7 +140,7 @@ func (c *Case) execution() (code lines) {
 }
 
 // prepareMemory sets the registers that addresses start from.
-func (c *Case) prepareMemory(code *lines) {
+func (c *trial) prepareMemory(code *lines) {
 	code.add(".reg .b64 %%global, %%shared, %%generic, %%descriptor, %%at, %%from, %%to;")
 	code.add("mad.wide.u32 %%global, %%block, %d, %%start;", c.memory.bytes)
 	code.add("add.u64 %%global, %%global, %d;", c.memoryStart())

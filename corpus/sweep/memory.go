@@ -45,7 +45,7 @@ func (b *builder) address() string {
 		b.refused = true
 		return ""
 	}
-	r, origin := b.newRegister(isa.B64), "%generic"
+	r, origin := b.newRegister(isa.B64, false), "%generic"
 	if b.Has(".shared") {
 		origin = "%shared"
 	} else if b.Has(".global") || !b.memory.shared {
@@ -56,7 +56,7 @@ func (b *builder) address() string {
 }
 
 // extents returns the m, n and k of a matrix instruction.
-func (c *Case) extents() (m, n, k int) {
+func (c *trial) extents() (m, n, k int) {
 	for _, word := range c.Modifiers {
 		if _, err := fmt.Sscanf(word, ".m%dn%dk%d", &m, &n, &k); err == nil {
 			break

@@ -52,16 +52,16 @@ func (r *Report) Err() error {
 // Compare runs the cases on both devices, using all processors. The reference
 // gives the values that are wanted.
 func Compare(ctx context.Context, reference, subject exec.Device, options Options) (*Report, error) {
-	cases := options.Cases()
+	cases := options.trials()
 	outcomes := make([]struct {
 		values     int
 		difference *Difference
 		failure    error
 	}, len(cases))
-	err := options.Run(ctx, cases, []exec.Device{reference, subject}, func(i int, results [][]byte, err error) {
+	err := options.run(ctx, cases, []exec.Device{reference, subject}, func(i int, results [][]byte, err error) {
 		if outcomes[i].failure = err; err == nil {
 			outcomes[i].values = len(results[0]) / 8
-			outcomes[i].difference = cases[i].Compare(options.Seed, results[0], results[1])
+			outcomes[i].difference = cases[i].compare(options.Seed, results[0], results[1])
 		}
 	})
 	report := &Report{}
@@ -81,9 +81,9 @@ func Compare(ctx context.Context, reference, subject exec.Device, options Option
 // casesPerModule spreads the cost of starting a driver's compiler.
 const casesPerModule = 64
 
-// Run runs each case on each device, and passes its index and the devices'
+// run runs each case on each device, and passes its index and the devices'
 // results, or its failure, to done. Calls of done may overlap.
-func (o Options) Run(ctx context.Context, cases []*Case, devices []exec.Device, done func(i int, results [][]byte, err error)) error {
+func (o Options) run(ctx context.Context, cases []*trial, devices []exec.Device, done func(i int, results [][]byte, err error)) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for first := 0; first < len(cases) && ctx.Err() == nil; first += casesPerModule {
@@ -99,7 +99,7 @@ func (o Options) Run(ctx context.Context, cases []*Case, devices []exec.Device, 
 type batch struct {
 	Options
 	devices []exec.Device
-	cases   []*Case
+	cases   []*trial
 	done    func(int, [][]byte, error)
 }
 
@@ -128,8 +128,8 @@ func (b *batch) run(ctx context.Context, first, end int) {
 	}
 }
 
-func (b *batch) load(cases []*Case) (modules []exec.Module, err error) {
-	program, err := verify.Parse("sweep.ptx", Module(b.Version, b.Target, cases))
+func (b *batch) load(cases []*trial) (modules []exec.Module, err error) {
+	program, err := verify.Parse("sweep.ptx", moduleText(b.Version, b.Target, cases))
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +143,7 @@ func (b *batch) load(cases []*Case) (modules []exec.Module, err error) {
 	return modules, nil
 }
 
-func (b *batch) launch(ctx context.Context, modules []exec.Module, c *Case, kernel string) (results [][]byte, err error) {
+func (b *batch) launch(ctx context.Context, modules []exec.Module, c *trial, kernel string) (results [][]byte, err error) {
 	initial := c.buffer(b.Seed)
 	launch := exec.Launch{Kernel: kernel, Grid: exec.Dim{X: c.threads / blockThreads}, Block: exec.Dim{X: blockThreads}}
 	for i, m := range modules {

@@ -44,9 +44,12 @@ func lowBits(n int) uint64 { return 1<<n - 1 }
 func floatEdges(f float.Format) []uint64 {
 	one, least := f.One(), f.MinNormal()
 	positive := []uint64{
-		0, 1, least - 1, least, least + 1, one - least, one - 2, one - 1, one, one + 1,
-		one + least/2, one + least + least/4, f.Max(), f.Inf(),
+		0, 1, least - 1, least, least + 1, 2*least - 1, one - least, one - 2, one - 1, one, one + 1,
+		one + least/2, one + least, one + least + least/4, f.Max(), f.Inf(),
 		f.Abs(f.Inf() + 1), f.Abs(f.Inf()+least/2) | 1, f.NaN() &^ 8, f.NaN(),
+	}
+	if f == float.F64 { // these round up to the least normal f32
+		positive = append(positive, math.Float64bits(0x1p-126-0x1p-150), math.Float64bits(0x1p-126-0x1p-152))
 	}
 	edges := slices.Clone(positive)
 	for _, magnitude := range positive {

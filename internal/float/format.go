@@ -47,7 +47,7 @@ func (f Format) FractionBits() int { return int(f.fraction) }
 // MinExponent returns the exponent of the smallest normal number.
 func (f Format) MinExponent() int { return 1 - f.bias() }
 
-func (f Format) bias() int { return 1<<(f.exponent-1) - 1 }
+func (f Format) bias() int { return 1<<((f.exponent-1)&63) - 1 }
 
 // Sign returns the sign bit.
 func (f Format) Sign() uint64 { return 1 << ((f.exponent + f.fraction) & 63) }
@@ -96,22 +96,15 @@ func (f Format) Flush(a uint64) uint64 {
 
 // Value returns the number that a stands for, exactly.
 func (f Format) Value(a uint64) float64 {
-	switch f {
-	case F64:
-		return math.Float64frombits(a)
-	case F32:
-		return float64(math.Float32frombits(uint32(a)))
-	}
-	sign := a & f.Sign() << (64 - f.Bits())
-	magnitude := f.Abs(a)
+	sign, magnitude := a>>((f.exponent+f.fraction)&63)<<63, f.Abs(a)
 	switch {
+	case magnitude-f.MinNormal() <= f.Max()-f.MinNormal(), f.fraction == 52:
+		return math.Float64frombits(sign | (magnitude<<((52-f.fraction)&63) + uint64(1023-f.bias())<<52))
 	case magnitude > f.Inf():
 		return math.NaN()
 	case magnitude > f.Max():
 		return math.Float64frombits(sign | F64.Inf())
-	case magnitude < f.MinNormal():
-		unit := math.Float64frombits(sign | uint64(1023+f.MinExponent()-int(f.fraction))<<52)
-		return float64(int64(magnitude)) * unit
 	}
-	return math.Float64frombits(sign | (magnitude<<(52-f.fraction) + uint64(1023-f.bias())<<52))
+	unit := math.Float64frombits(sign | uint64(1023+f.MinExponent()-int(f.fraction))<<52)
+	return float64(int64(magnitude)) * unit
 }

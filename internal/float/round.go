@@ -51,6 +51,16 @@ func (m Mode) grows(negative bool, kept, dropped uint64) bool {
 
 // Round returns x in format f. A format without infinity saturates.
 func (f Format) Round(x float64, mode Mode) uint64 {
+	// Most results are normal and not in the top binade, and need only their
+	// low bits dropped. With the exponent rebiased, a carry runs into it.
+	encoded, drop := math.Float64bits(x), (52-f.fraction)&63
+	rebiased := F64.Abs(encoded) - uint64(1023-f.bias())<<52
+	if kept := rebiased >> drop; kept-f.MinNormal() < f.Sign()-3*f.MinNormal() {
+		if mode.grows(x < 0, kept, rebiased<<1<<((63-drop)&63)) {
+			kept++
+		}
+		return -(encoded>>63)&f.Sign() | kept
+	}
 	switch {
 	case math.IsNaN(x):
 		return f.NaN()

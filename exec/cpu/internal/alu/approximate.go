@@ -30,7 +30,7 @@ func upperWord(f func(float64) float64) Func {
 // approximateQuotient is div.approx and div.full.
 func approximateQuotient(d *decoder, t floating) Func {
 	if d.Choose(".approx", ".full") == ".full" {
-		return t.flushing(quotient(t, float.Nearest).single)
+		return d.finish(t, float.Nearest, quotient(t, float.Nearest))
 	}
 	return t.flushing(func(a, b, _, _ uint64) uint64 {
 		x, y := single(a), single(b)

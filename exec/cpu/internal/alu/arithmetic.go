@@ -20,6 +20,9 @@ func (d *decoder) finish(t floating, mode float.Mode, ways arithmetic) Func {
 	case mode == float.Nearest && t.Format == float.F64:
 		f = ways.double
 	}
+	if d.Opcode != "add" && d.Opcode != "sub" { // tiny sums are exact
+		f = t.underflowing(f)
+	}
 	return d.clamping(t.Format, d.widening(t.flushing(f)))
 }
 

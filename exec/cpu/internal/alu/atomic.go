@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ptxtool/ptxtool/internal/float"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
@@ -12,7 +13,7 @@ import (
 // memory from the old one and their operands: f(old, b, c, 0). The operation is
 // a modifier such as ".add", and the space is the one that the address lies in.
 func Atomic(p *verify.Program, operation string, t isa.Type, space isa.Space) (Func, error) {
-	mask := integerOf(t).mask
+	mask, shared := integerOf(t).mask, space == isa.Shared || space == isa.SharedCluster
 	switch {
 	case t.Bits() > 64:
 	case operation == ".exch":
@@ -23,12 +24,27 @@ func Atomic(p *verify.Program, operation string, t isa.Type, space isa.Space) (F
 		return func(old, b, _, _ uint64) uint64 { return (old + 1) & mask * bit(old&mask < b&mask) }, nil
 	case operation == ".dec":
 		return func(old, b, _, _ uint64) uint64 { return min((old-1)&mask, b&mask) }, nil
-	case operation == ".add" && t == isa.F32 && space != isa.Shared && space != isa.SharedCluster:
+	case operation == ".add" && t == isa.F64:
+		return atomicAddDouble(shared), nil
+	case operation == ".add" && t == isa.F32 && !shared:
 		return combining(p, "add.ftz.f32") // manual, 9.7.13.5
 	default:
 		return combining(p, strings.TrimPrefix(operation, ".")+t.String())
 	}
 	return nil, fmt.Errorf("atomic %s%s is not implemented", operation, t)
+}
+
+// atomicAddDouble differs from add.f64 in its NaNs. The adder of global memory passes them on unchanged.
+func atomicAddDouble(shared bool) Func {
+	return func(old, b, _, _ uint64) uint64 {
+		switch {
+		case !shared && float.F64.IsNaN(b):
+			return b
+		case !shared && float.F64.IsNaN(old):
+			return old
+		}
+		return fromDouble(double(old)+double(b), old, b, 0)
+	}
 }
 
 // Redux returns the function by which redux.sync folds its lanes: f(sum, x, 0, 0).

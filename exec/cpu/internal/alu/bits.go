@@ -44,6 +44,9 @@ func findNthBit(*decoder, integer) Func {
 		if left == 0 && uint32(mask)>>at&1 != 0 {
 			return uint64(at)
 		}
+		if left == math.MinInt32 { // whose negation overflows in the code that ptxas writes
+			return 0
+		}
 		if left < 0 {
 			left, step = -left, math.MaxUint32
 		}
@@ -56,9 +59,18 @@ func findNthBit(*decoder, integer) Func {
 	}
 }
 
+// fieldLimit masks the start and length of a field, which the manual confines to 0..255.
+func (t integer) fieldLimit() uint64 {
+	if t.bits == 64 {
+		return math.MaxUint32
+	}
+	return math.MaxUint8
+}
+
 func extractField(_ *decoder, t integer) Func {
+	limit := t.fieldLimit()
 	return func(a, start, length, _ uint64) uint64 {
-		start, length = start&0xff, length&0xff
+		start, length = start&limit, length&limit
 		if length == 0 {
 			return 0
 		}
@@ -71,8 +83,9 @@ func extractField(_ *decoder, t integer) Func {
 }
 
 func insertField(_ *decoder, t integer) Func {
+	limit := t.fieldLimit()
 	return func(a, b, start, length uint64) uint64 {
-		start, length = start&0xff, length&0xff
+		start, length = start&limit, length&limit
 		field := lowBits(length) << start
 		return (a<<start&field | b&^field) & t.mask
 	}

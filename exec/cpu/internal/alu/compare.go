@@ -47,12 +47,11 @@ func holds[T int64 | uint64 | float32 | float64](r relation, x, y T) uint64 {
 // comparison compares the lowest lanes of two values of type t.
 func (d *decoder) comparison(r relation, t isa.Type) Func {
 	if !t.IsFloat() {
-		d.Take(".ftz") // set.ftz.f16.s32 has nothing to flush
 		n := integerOf(t)
 		return func(a, b, _, _ uint64) uint64 { return holds(r, n.rank(a), n.rank(b)) }
 	}
 	switch f := d.floating(t); {
-	case f.ftz && f.Format != float.F64:
+	case f.ftz:
 		return func(a, b, _, _ uint64) uint64 { return holds(r, f.Value(f.Flush(a)), f.Value(f.Flush(b))) }
 	case f.Format == float.F32:
 		return func(a, b, _, _ uint64) uint64 { return holds(r, single(a), single(b)) }

@@ -18,6 +18,8 @@ func convert(d *decoder) Func {
 		return packIntegers(d, integerOf(to), integerOf(from))
 	case to.IsPacked():
 		return convertPair(d, to, from)
+	case to == isa.TF32:
+		return toTensorFloat(d)
 	case to.IsFloat() && from.IsFloat():
 		return floatToFloat(d, to, from)
 	case to.IsFloat():
@@ -104,36 +106,53 @@ func floatToInteger(d *decoder, to integer, from floating) Func {
 
 func floatToFloat(d *decoder, toType, fromType isa.Type) Func {
 	to, from := d.convertedFloat(toType), d.convertedFloat(fromType)
+	from.ftz = from.ftz && toType != isa.F16 // hardware ignores it, which shows under .rm and .rp
 	mode, integral := d.Rounding("i")
 	if !integral {
 		mode, _ = d.Rounding("")
 	}
-	f := func(a, _, _, _ uint64) uint64 {
+	copied := toType == fromType && toType.Bits() > 16 || toType == isa.F32 && fromType == isa.BF16
+	if copied && !integral && !to.ftz {
+		shift, mask := to.Bits()-from.Bits(), lowBits(uint64(to.Bits()))
+		return d.clamping(to.Format, func(a, _, _, _ uint64) uint64 { return a << shift & mask })
+	}
+	return d.clamping(to.Format, func(a, _, _, _ uint64) uint64 {
 		x := from.read(a)
 		switch {
 		case x != x:
-			return convertNaN(to.Format, from.Format, a)
+			return convertNaN(to.Format, from, a)
 		case integral:
 			x = mode.Integral(x)
 		}
-		r := to.Round(x, mode)
 		if to.ftz {
-			return to.Flush(r)
+			return to.Flush(to.Round(x, mode))
 		}
-		return r
-	}
-	f = d.clamping(to.Format, f)
-	if toType == isa.TF32 {
-		return then(f, func(r uint64) uint64 { return r << 13 })
-	}
-	return f
+		return to.Round(x, mode)
+	})
 }
 
 // convertNaN keeps the sign and the top of the payload where f64 is involved.
-func convertNaN(to, from float.Format, a uint64) uint64 {
-	if to != float.F64 && from != float.F64 {
+func convertNaN(to float.Format, from floating, a uint64) uint64 {
+	if to != float.F64 && from.Format != float.F64 {
 		return to.NaN()
+	}
+	if from.ftz { // flushing is an f32 operation of its own
+		a = singleNaN
 	}
 	payload := a << (64 - from.FractionBits()) >> (64 - to.FractionBits())
 	return to.Sign()*bit(a&from.Sign() != 0) | to.Inf() | to.MinNormal()>>1 | payload
+}
+
+// toTensorFloat leaves a tf32 in the high bits of a word.
+func toTensorFloat(d *decoder) Func {
+	const padding = 13
+	if !d.Take(".rna") {
+		return then(floatToFloat(d, isa.TF32, isa.F32), func(r uint64) uint64 { return r << padding })
+	}
+	// ptxas does .rna with integers, so a NaN is only cut short and may turn into a number.
+	finite := bit(d.Take(".satfinite"))
+	return func(a, _, _, _ uint64) uint64 {
+		r := (a&math.MaxUint32)>>padding + a>>(padding-1)&bit(float.F32.Abs(a) < float.F32.Inf())
+		return (r - finite&bit(float.TF32.Abs(r) >= float.TF32.Inf())) << padding
+	}
 }

@@ -37,6 +37,23 @@ func (t floating) flushing(f Func) Func {
 	return func(a, b, c, _ uint64) uint64 { return t.Flush(f(t.Flush(a), t.Flush(b), t.Flush(c), 0)) }
 }
 
+// underflowing completes the flushing of a product or a quotient. Hardware
+// rounds as if exponents had no lower bound, and flushes what is then too small.
+// Twice the result shows whether it only became normal by a subnormal's rounding.
+func (t floating) underflowing(f Func) Func {
+	if !t.ftz {
+		return f
+	}
+	magnitude, least := t.Sign()-1, t.MinNormal()
+	return func(a, b, c, _ uint64) uint64 {
+		r := f(a, b, c, 0)
+		if r&magnitude == least && f(t.Add(a, a, float.Nearest), b, t.Add(c, c, float.Nearest), 0)&magnitude < 2*least {
+			return r - least
+		}
+		return r
+	}
+}
+
 // clamping applies .sat, .satfinite and .relu to the result of f.
 func (d *decoder) clamping(t float.Format, f Func) Func {
 	if d.Take(".sat") {

@@ -1,7 +1,5 @@
 package alu
 
-import "github.com/ptxtool/ptxtool/internal/float"
-
 // Floating-point instructions that need no rounding (manual, 9.7.3 and 9.7.4).
 
 // changeSign is abs and neg.
@@ -61,20 +59,17 @@ func extremeFloat(d *decoder, t floating) Func {
 }
 
 func extreme(t floating, greatest, keepNaN bool) Func {
-	mask := lowBits(uint64(t.Bits()))
+	sign, infinity := t.Sign(), t.Inf()
+	// rank orders the numbers, with -0 below +0.
+	rank := func(a uint64) int64 { return int64(a&(sign-1) ^ -bit(a&sign != 0)) }
 	return func(a, b, _, _ uint64) uint64 {
-		badA, badB := t.IsNaN(a), t.IsNaN(b)
+		badA, badB := a&(sign-1) > infinity, b&(sign-1) > infinity
 		switch {
 		case badA && badB, keepNaN && (badA || badB):
 			return t.result(t.NaN(), b, a, 0)
-		case badA, !badB && (floatRank(t.Format, b) > floatRank(t.Format, a)) == greatest:
-			return b & mask
+		case badA, !badB && (rank(b) > rank(a)) == greatest:
+			return b & (2*sign - 1)
 		}
-		return a & mask
+		return a & (2*sign - 1)
 	}
-}
-
-// floatRank orders the numbers of a format, with -0 below +0.
-func floatRank(t float.Format, a uint64) int64 {
-	return int64(t.Abs(a) ^ -bit(a&t.Sign() != 0))
 }

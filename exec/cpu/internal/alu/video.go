@@ -1,7 +1,6 @@
 package alu
 
 import (
-	"math/bits"
 	"strings"
 
 	"github.com/ptxtool/ptxtool/verify"
@@ -41,11 +40,10 @@ func partsOf(o verify.Operand, t isa.Type, fallback string) []part {
 	return parts
 }
 
-// videoTypes returns the types of d, a and b. A comparison names only the last two.
+// videoTypes returns the types of d, a and b. A comparison names only the
+// last two, and ptxas gives d the first where the manual has it unsigned.
 func (d *decoder) videoTypes() (dest, a, b isa.Type) {
-	types := append([]isa.Type{isa.U32, isa.U32}, d.types...)
-	types = types[len(types)-3:]
-	return types[0], types[1], types[2]
+	return d.types[0], d.types[max(len(d.types)-2, 0)], d.types[len(d.types)-1]
 }
 
 // videoOperation returns the operation with the given name, such as "add".
@@ -68,33 +66,12 @@ func (d *decoder) videoOperation(name string) func(x, y int64) int64 {
 		return func(x, y int64) int64 { return int64(holds(r, x, y)) }
 	case "shl":
 		count := d.amount()
-		return func(x, y int64) int64 { return x << count.of(uint64(y)) << 30 >> 30 } // 34 bits are kept
+		return func(x, y int64) int64 { return x << count.of(uint64(y)) }
 	case "shr":
 		count := d.amount()
 		return func(x, y int64) int64 { return x >> count.of(uint64(y)) }
 	}
 	return nil
-}
-
-func scalarVideo(d *decoder) Func {
-	if len(d.op.Sources) < 2 {
-		return nil
-	}
-	destType, aType, bType := d.videoTypes()
-	dest := partsOf(d.dest, destType, "")[0]
-	left, right := partsOf(d.op.Sources[0], aType, "")[0], partsOf(d.op.Sources[1], bType, "")[0]
-	first, saturate := d.videoOperation(d.Opcode[1:]), d.Take(".sat")
-	second := d.videoOperation(strings.TrimPrefix(d.Choose(".add", ".min", ".max"), "."))
-	return func(a, b, c, _ uint64) uint64 {
-		n := first(left.of(a), right.of(b))
-		if saturate {
-			n = dest.clamp(n)
-		}
-		if second != nil {
-			n = second(n, dest.of(c))
-		}
-		return dest.into(c, n)
-	}
 }
 
 func packedVideo(d *decoder) Func {
@@ -127,34 +104,3 @@ func packedVideo(d *decoder) Func {
 	}
 }
 
-func videoMultiplyAdd(d *decoder) Func {
-	sources := d.op.Sources
-	if len(sources) < 3 {
-		return nil
-	}
-	_, aType, bType := d.videoTypes()
-	left, right := partsOf(sources[0], aType, "")[0], partsOf(sources[1], bType, "")[0]
-	negateProduct := bit(sources[0].Is(verify.Negated) != sources[1].Is(verify.Negated))
-	negateAddend := bit(sources[2].Is(verify.Negated))
-	for i := range sources {
-		sources[i].Flags &^= verify.Negated
-	}
-	result := newInteger(32, left.signed() || right.signed() || negateProduct|negateAddend != 0)
-	carry, saturate := bit(d.Take(".po"))|negateProduct|negateAddend, d.Take(".sat")
-	scale := 7*bit(d.Take(".shr7")) + 15*bit(d.Take(".shr15"))
-	long := newInteger(64, true)
-	return func(a, b, c, _ uint64) uint64 {
-		x, y, addend := uint64(left.of(a)), uint64(right.of(b)), result.extend(c^-negateAddend)
-		low, overflow := bits.Add64(x*y^-negateProduct, addend, carry)
-		high := int64(long.highProduct(x, y)^-negateProduct) + int64(addend)>>63 + int64(overflow)
-		n := int64(low>>scale | uint64(high)<<(64-scale))
-		if !saturate {
-			return uint64(n) & result.mask
-		}
-		if high>>scale != n>>63 { // beyond 64 bits
-			n = high << 40
-			n |= 1 << 39
-		}
-		return result.saturate(n)
-	}
-}

@@ -105,3 +105,9 @@ func serialDot(a, b []number, c uint64) uint64 {
 	}
 	return float.F32.Round(float64(sum+math.Float32frombits(uint32(c))), float.Nearest)
 }
+
+// pairwiseDot is the same where D is f16. The products are exact in an f32.
+func pairwiseDot(a, b []number, c uint64) uint64 {
+	pair := func(k int) float32 { return float32(a[k].value*b[k].value) + float32(a[k+1].value*b[k+1].value) }
+	return float.F32.Round(float64(math.Float32frombits(uint32(c))+pair(0)+pair(2)), float.Nearest)
+}

@@ -58,6 +58,9 @@ func quadPairMultiply(d *decoder, p *product, aByRows, bByRows bool) run {
 	from, _ := float.Of(p.c)
 	to, _ := float.Of(p.d)
 	p.dot, p.batches = convertingDot(to, from, serialDot), 4
+	if p.d == isa.F16 {
+		p.dot = convertingDot(to, from, pairwiseDot)
+	}
 	factor := func(alongK bool) fragment {
 		lane, element := 1, 4
 		if alongK {

@@ -56,7 +56,12 @@ func halfKernels() (kernels []kernel) {
 	f16 := half{"f16", (*machine).fromF16, (*machine).toF16}
 	for _, h := range []half{f16, {"bf16", func(m *machine, a value) value { return m.left(a, 16) }, (*machine).toBF16}} {
 		kernels = append(kernels,
-			kernel{"cvt.f32." + h.name, "44", "", unary(func(m *machine, a value) value { return m.canonical(h.widen(m, a)) }), false},
+			kernel{"cvt.f32." + h.name, "44", "", unary(func(m *machine, a value) value {
+				if h.name == "bf16" { // a plain shift, which keeps a NaN as it is
+					return h.widen(m, a)
+				}
+				return m.canonical(h.widen(m, a))
+			}), false},
 			kernel{"cvt.rn." + h.name + ".f32", "44", "", unary(h.narrow), false},
 			kernel{"cvt.rn." + h.name + "x2.f32", "444", "", binary(func(m *machine, a, b value) value { return m.packHalves(h.narrow(m, b), h.narrow(m, a)) }), false})
 	}

@@ -19,12 +19,28 @@ func floatKernels() []kernel {
 		flushed.vector = func(m *machine, a, b, c value) value {
 			return m.flush(plain.vector(m, m.flush(a), m.flush(b), m.flush(c)))
 		}
+		if strings.Contains(k.names, "mul") || strings.Contains(k.names, "fma") || strings.Contains(k.names, "full") {
+			flushed.vector = underflowing(plain.vector)
+		}
 		if flushed.portable = ""; k.portable != "" {
 			plain.portable = "canonical(" + k.portable + ")"
 		}
 		kernels = append(kernels, plain, flushed)
 	}
 	return kernels
+}
+
+// underflowing flushes a result that is too small before a subnormal's rounding, as twice the result shows.
+func underflowing(f body) body {
+	return func(m *machine, a, b, c value) value {
+		a, b, c = m.flush(a), m.flush(b), m.flush(c)
+		result := f(m, a, b, c)
+		if c.Op != nil {
+			c = m.float("VADD", c, c)
+		}
+		twice := m.absolute(f(m, m.float("VADD", a, a), b, c))
+		return m.pick(m.compareFloats("lt", twice, m.number(twice, 0x1p-125)), m.mask(result, 1<<31), result)
+	}
 }
 
 func arithmetic(stem string) body {
