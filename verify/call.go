@@ -215,7 +215,7 @@ func (c *checker) argumentMisfit(o *Operand, formal *Variable, access OperandFla
 	switch {
 	case o.Kind == Invalid || formal.Type == isa.NoType, o.Kind == Sink && access == Written:
 		return "", ""
-	case o.Flags&^(Read|Written) != 0, o.Kind != Immediate && o.Value != 0:
+	case o.Is(Bracketed | Negated | Selected), o.Kind != Immediate && o.Value != 0:
 		return "is not a plain name", viaParam
 	case o.Kind == Var:
 		return variableMisfit(c.program.Variables[o.Index], formal)
@@ -271,7 +271,7 @@ func passesAs(have, want isa.Type) bool {
 
 func (c *checker) applyArgument(o *Operand, formal *Variable, access OperandFlags) {
 	if o.Kind == Immediate {
-		o.Value = convertLiteral(o.Value, o.Type, formal.Type)
+		o.convert(formal.Type)
 	}
 	o.Type, o.Flags = formal.Type, o.Flags|access
 	for i := range o.Elems {

@@ -9,7 +9,6 @@ package verify
 import (
 	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/ast/diag"
-	"github.com/ptxtool/ptxtool/grammar"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
@@ -48,24 +47,6 @@ func Check(m *ast.Module, opts Options) (*Program, diag.List) {
 	return c.program, c.errors
 }
 
-// Parse parses and checks the text of one module. The error is a diag.List.
-func Parse(name string, src []byte) (*Program, error) {
-	file, list := grammar.Parse(name, src)
-	if len(file.Modules) != 1 {
-		if len(list) == 0 {
-			list = append(list, diag.FileErrorf(name, codeHeader, "the file holds %d modules, but one is needed", len(file.Modules)))
-		}
-		return nil, list
-	}
-	program, found := Check(file.Modules[0], Options{})
-	list = append(list, found...)
-	list.Sort()
-	if err := list.Err(); err != nil {
-		return nil, err
-	}
-	return program, nil
-}
-
 // checker holds the state of one Check.
 type checker struct {
 	Options
@@ -82,7 +63,8 @@ type checker struct {
 	functions     []functionInfo // beside program.Functions
 	functionIndex map[string]int32
 	missing       missingNames
-	rangedTargets int // how many names the ranges in lists of targets have stood for
+	shortRow      ast.Expr // the first list that is cut short in the current initializer
+	rangedTargets int      // how many names the ranges in lists of targets have stood for
 }
 
 func (c *checker) moduleStmt(stmt ast.Stmt) {

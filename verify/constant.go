@@ -123,7 +123,10 @@ func (c *checker) binary(x *ast.Binary) constant {
 	if x.Op <= ast.Div || isComparison(x.Op) {
 		evaluate = c.constant
 	}
-	a, b := evaluate(x.X), evaluate(x.Y)
+	a, b := evaluate(x.X), constant{}
+	if a.typ != isa.NoType {
+		b = evaluate(x.Y)
+	}
 	switch {
 	case a.typ == isa.NoType || b.typ == isa.NoType:
 	case a.typ.IsFloat() != b.typ.IsFloat():
@@ -218,4 +221,25 @@ func (c *checker) word(x *ast.Int) uint32 {
 		c.errorf(x.Span, codeConstant, "%d does not fit in 32 bits", x.Value)
 	}
 	return uint32(min(x.Value, math.MaxUint32))
+}
+
+// fits reports whether v keeps its meaning as a t, read as signed or as unsigned.
+// Since ~x is unsigned, so is a value that has only ones above t.
+func (v constant) fits(t isa.Type) bool {
+	switch {
+	case v.typ == isa.F64 && t.Bits() == 32:
+		return math.IsInf(v.float(), 0) || !math.IsInf(float64(float32(v.float())), 0)
+	case v.typ.IsFloat() || t == isa.Pred || t == isa.NoType || t.Bits() >= 64:
+		return true
+	}
+	above := int64(v.bits) >> t.Bits()
+	return above == 0 || above == -1 && (v.typ == isa.U64 || v.bits>>(t.Bits()-1)&1 == 1)
+}
+
+// convert gives an Immediate the bits that it has as a t.
+func (o *Operand) convert(t isa.Type) {
+	if !(constant{o.Value, o.Type}).fits(t) {
+		o.Flags |= Truncated
+	}
+	o.Value = convertLiteral(o.Value, o.Type, t)
 }

@@ -24,6 +24,7 @@ func (c *checker) initialize(v *Variable) {
 		c.errorf(init.Bounds(), codeInitializer, "a variable of type %s cannot have an initializer", v.Type).
 			remedy("declare it as .b%d, and give its bits", v.Type.Bits())
 	default:
+		c.shortRow = nil
 		c.initializeArray(v, init, v.Syntax.Dims)
 		if list, ok := init.(*ast.Braces); ok && v.isOpen() {
 			v.Size = saturatedProduct(v.ElementSize(), uint64(len(list.Elems)))
@@ -48,7 +49,8 @@ func (c *checker) initializeArray(v *Variable, x ast.Expr, dims []ast.Expr) bool
 		c.errorf(x.Bounds(), codeInitializer, "%s is %s, so a list in braces is needed here", v.Name, v.describeType())
 		return false
 	}
-	if length := c.dimension(dims[0]); length != 0 && uint64(len(list.Elems)) > length {
+	length := c.dimension(dims[0])
+	if length != 0 && uint64(len(list.Elems)) > length {
 		c.errorf(list.Elems[length].Bounds(), codeInitializer, "this list has %d elements, but %s has room for %d", len(list.Elems), v.Name, length)
 		return false
 	}
@@ -57,6 +59,9 @@ func (c *checker) initializeArray(v *Variable, x ast.Expr, dims []ast.Expr) bool
 		if !c.initializeArray(v, elem, dims[1:]) {
 			return false
 		}
+	}
+	if uint64(len(list.Elems)) < length && c.shortRow == nil {
+		c.shortRow = list
 	}
 	return true
 }
@@ -103,6 +108,12 @@ func (c *checker) initializeScalar(v *Variable, x ast.Expr) bool {
 		c.errorf(x.Bounds(), codeInitializer, "%s is %s, but %s is %s", v.Name, v.describeType(), emit.Expr(x), describeLiteral(value.typ)).
 			remedy("PTX does not convert between them: 1 is an integer, and 1.0 is not")
 		return false
+	}
+	if v.Truncated == nil && !value.fits(v.Type) {
+		v.Truncated = x
+	}
+	if c.shortRow != nil && v.ShortRow == nil && (value.bits != 0 || value.typ == isa.NoType) {
+		v.ShortRow = c.shortRow
 	}
 	v.Init = appendConstant(v.Init, value, v.Type)
 	return true

@@ -53,7 +53,7 @@ func (c *operandChecker) applyScalar(in *Instr, have *Operand, t isa.Type, acces
 			c.require(in, &indirectHandle)
 		}
 	case Immediate:
-		have.Value = convertLiteral(have.Value, have.Type, t)
+		have.convert(t)
 	case Special:
 		c.checkSpecial(in, isa.Special(have.Index))
 	case Element:

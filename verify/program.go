@@ -71,6 +71,10 @@ type Variable struct {
 	Init        []byte
 	Relocations []Relocation
 
+	// Truncated is the first initial value that does not fit in Type, and ShortRow
+	// the first list that is cut short although more values follow. Each may be nil.
+	Truncated, ShortRow ast.Expr
+
 	// Registers holds, for a .reg parameter or result of a defined function,
 	// the index in Function.Registers of each of its elements.
 	Registers []int32
@@ -162,6 +166,7 @@ const (
 	Selected                           // a.b0 or a.h10: Value is not an offset, see Operand.Selector
 	Read
 	Written
+	Truncated // an Immediate that was written with more bits than its Type has
 )
 
 // Operand is one resolved operand.

@@ -1,4 +1,8 @@
-// Package flow analyses the control flow of a resolved function.
+// Package flow analyses the control and data flow of a verified function: its
+// basic blocks, dominators, live registers and static single assignment form.
+//
+// Graph, Tree and SSA have Build methods that reuse their memory, so one value
+// can serve all the functions of a module.
 package flow
 
 import (
@@ -7,125 +11,151 @@ import (
 	"github.com/ptxtool/ptxtool/verify"
 )
 
-// Graph is the control-flow graph of a function. Blocks are in the order of the
-// code, so block 0 is the entry. The last block is empty: it is the exit, which
-// ret, exit, trap and the end of the code lead to.
+// None stands for no block, instruction, register or value.
+const None = -1
+
+// Graph is the control-flow graph of a function. The first and the last block
+// are empty: Entry leads to the code, and all that returns, exits or traps leads
+// to Exit.
 type Graph struct {
 	Function *verify.Function
-	Blocks   []Block
+	Blocks   []Block // in the order of the code
 	BlockOf  []int32 // for each instruction, and for the end of the code
-	Order    []int32 // the blocks that can be reached, in reverse postorder
 
-	edges []int32 // the storage of all Succs and Preds
+	program *verify.Program
+	edges   []int32
 }
 
-// Block is the instructions Code[Start:End], of which only the last may branch.
+// Block is the instructions from Start up to End.
 type Block struct {
-	Start, End   int32
-	Succs, Preds []int32 // after a guarded branch, the last successor is the next block
-	Rank         int32   // its place in Graph.Order, or Unreachable
+	Start, End int32
+
+	// After a guarded jump, the last of Succs is where the code goes on if the guard fails.
+	Succs, Preds []int32
 }
 
-// Unreachable is the Rank of a block that no path from the entry leads to.
-const Unreachable = -1
+// Entry is the index of the first block.
+const Entry = 0
 
-// Build makes g the graph of f, in the memory that g had before.
-func (g *Graph) Build(f *verify.Function) {
-	g.Function = f
-	g.split()
-	g.connect()
-	g.sort()
-}
-
-// Exit returns the exit block.
+// Exit returns the index of the last block.
 func (g *Graph) Exit() int32 { return int32(len(g.Blocks) - 1) }
 
-// targets returns the labels that in may jump to, and whether it leaves its block.
-func targets(in *verify.Instr) (labels []verify.Operand, leaves bool) {
+// Last returns the last instruction of a block, or nil if it is empty.
+func (g *Graph) Last(block int32) *verify.Instr {
+	if b := &g.Blocks[block]; b.Start < b.End {
+		return &g.Function.Code[b.End-1]
+	}
+	return nil
+}
+
+// Halts reports whether a thread that executes in runs no further.
+func (g *Graph) Halts(in *verify.Instr) bool {
+	if in.Opcode != "call" {
+		return in.Opcode == "exit" || in.Opcode == "trap"
+	}
+	_, callee, _ := in.Call()
+	if callee.Kind != verify.Func {
+		return false
+	}
+	f := g.program.Functions[callee.Index]
+	_, declared := f.Directives[".noreturn"]
+	return declared || f.Name == "__assertfail"
+}
+
+// labels returns where a branch can go, and nil for any other instruction.
+func labels(in *verify.Instr) []verify.Operand {
 	switch in.Opcode {
 	case "bra":
-		return in.Operands[:1], true
+		return in.Operands
 	case "brx":
-		return in.Operands[1].Elems, true
-	case "ret", "exit", "trap":
-		return nil, true
+		return in.Operands[1].Elems
 	}
-	return nil, false
+	return nil
+}
+
+// Build makes g the graph of f, a function of p that has no errors.
+func (g *Graph) Build(p *verify.Program, f *verify.Function) {
+	g.program, g.Function = p, f
+	g.split()
+	edges := g.edges[:0]
+	for i := range g.Blocks {
+		start := len(edges)
+		edges = g.appendSuccessors(edges, int32(i))
+		g.Blocks[i].Succs = edges[start:len(edges):len(edges)]
+	}
+	// Each list of predecessors is cut to its length from what follows the successors.
+	start := len(edges)
+	edges = slices.Grow(edges, start+len(g.Blocks))
+	counts := edges[2*start : 2*start+len(g.Blocks)]
+	clear(counts)
+	for _, to := range edges {
+		counts[to]++
+	}
+	for i, count := range counts {
+		g.Blocks[i].Preds = edges[start : start : start+int(count)]
+		start += int(count)
+	}
+	for from := range g.Blocks {
+		for _, to := range g.Blocks[from].Succs {
+			g.Blocks[to].Preds = append(g.Blocks[to].Preds, int32(from))
+		}
+	}
+	g.edges = edges
 }
 
 func (g *Graph) split() {
 	code := g.Function.Code
-	starts := append(g.BlockOf[:0], make([]int32, len(code)+1)...)
-	starts[0], starts[len(code)] = 1, 1
+	const leader = 1
+	g.BlockOf = filled(g.BlockOf, len(code)+1, 0)
+	g.BlockOf[0], g.BlockOf[len(code)] = leader, leader
 	for i := range code {
-		if labels, leaves := targets(&code[i]); leaves {
-			starts[i+1] = 1
-			for j := range labels {
-				starts[labels[j].Index] = 1
-			}
+		in := &code[i]
+		targets := labels(in)
+		for j := range targets {
+			g.BlockOf[targets[j].Index] = leader
+		}
+		if targets != nil || in.Opcode == "ret" || g.Halts(in) {
+			g.BlockOf[i+1] = leader
 		}
 	}
-	g.Blocks, g.BlockOf = g.Blocks[:0], starts
-	for i, isStart := range starts {
-		if isStart != 0 {
-			g.Blocks = append(g.Blocks, Block{Start: int32(i), Rank: Unreachable})
+	g.Blocks = append(g.Blocks[:0], Block{})
+	for i, mark := range g.BlockOf {
+		if mark == leader {
+			g.Blocks[len(g.Blocks)-1].End = int32(i)
+			g.Blocks = append(g.Blocks, Block{Start: int32(i), End: int32(i)})
 		}
-		g.BlockOf[i] = g.Exit()
-		g.Blocks[g.Exit()].End = int32(min(i+1, len(code)))
-	}
-}
-
-func (g *Graph) connect() {
-	g.edges = g.edges[:0]
-	incoming := make([]int32, len(g.Blocks))
-	for i := range g.Exit() {
-		b, first := &g.Blocks[i], len(g.edges)
-		last := &g.Function.Code[b.End-1]
-		labels, leaves := targets(last)
-		for j := range labels {
-			g.edges = append(g.edges, g.BlockOf[labels[j].Index])
-		}
-		if leaves && labels == nil {
-			g.edges = append(g.edges, g.Exit())
-		}
-		if !leaves || last.Guard != verify.NoGuard {
-			g.edges = append(g.edges, i+1)
-		}
-		b.Succs = slices.Clip(g.edges[first:])
-		for _, next := range b.Succs {
-			incoming[next]++
-		}
-	}
-	free := slices.Grow(g.edges, len(g.edges))
-	g.edges, free = free, free[len(free):]
-	for i, count := range incoming {
-		g.Blocks[i].Preds, free = free[:0:count], free[count:count]
-	}
-	for i := range g.Exit() {
-		for _, next := range g.Blocks[i].Succs {
-			g.Blocks[next].Preds = append(g.Blocks[next].Preds, i)
-		}
+		g.BlockOf[i] = int32(len(g.Blocks) - 1)
 	}
 }
 
-// sort walks the graph depth first. While it does, Rank counts the successors that are done.
-func (g *Graph) sort() {
-	g.Order = g.Order[:0]
-	g.Blocks[0].Rank = 0
-	for path := []int32{0}; len(path) > 0; {
-		top := path[len(path)-1]
-		b := &g.Blocks[top]
-		if int(b.Rank) == len(b.Succs) {
-			g.Order, path = append(g.Order, top), path[:len(path)-1]
-			continue
-		}
-		next := b.Succs[b.Rank]
-		if b.Rank++; g.Blocks[next].Rank == Unreachable {
-			g.Blocks[next].Rank, path = 0, append(path, next)
-		}
+func (g *Graph) appendSuccessors(edges []int32, block int32) []int32 {
+	in := g.Last(block)
+	switch {
+	case block == g.Exit():
+		return edges
+	case in == nil:
+		return append(edges, block+1)
 	}
-	slices.Reverse(g.Order)
-	for rank, block := range g.Order {
-		g.Blocks[block].Rank = int32(rank)
+	start := len(edges)
+	for _, target := range labels(in) {
+		edges = append(edges, g.BlockOf[target.Index])
 	}
+	if in.Opcode == "ret" || g.Halts(in) {
+		edges = append(edges, g.Exit())
+	}
+	slices.Sort(edges[start:])
+	edges = edges[:start+len(slices.Compact(edges[start:]))]
+	if len(edges) == start || in.Guard != verify.NoGuard && !slices.Contains(edges[start:], block+1) {
+		edges = append(edges, block+1)
+	}
+	return edges
+}
+
+// filled returns n copies of value, in the memory of list if it has room.
+func filled[T any](list []T, n int, value T) []T {
+	list = slices.Grow(list[:0], n)[:n]
+	for i := range list {
+		list[i] = value
+	}
+	return list
 }

@@ -5,18 +5,7 @@ import (
 	"testing"
 
 	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/flow"
 )
-
-func graphOf(body string) (*flow.Graph, error) {
-	program, err := verify.Parse("k.ptx", []byte(".version 8.0\n.target sm_80\n.entry k() {\n.reg .b32 a, b, c; .reg .pred p;\n"+body+"}"))
-	if err != nil {
-		return nil, err
-	}
-	var g flow.Graph
-	g.Build(program.Functions[0])
-	return &g, nil
-}
 
 func TestPeakLive(t *testing.T) {
 	for body, want := range map[string]int{
@@ -29,10 +18,7 @@ func TestPeakLive(t *testing.T) {
 		"mov.b32 a, 1; mov.b32 b, 1; setp.eq.b32 p, b, 0; @p mov.b32 a, 2; not.b32 c, a;":                2, // a guarded write may not happen
 		"setp.eq.b32 p, 1, 0; @p bra L; mov.b32 a, 1; not.b32 c, a; ret; L: mov.b32 b, 1; not.b32 c, b;": 1,
 	} {
-		g, err := graphOf(body)
-		if err != nil {
-			t.Fatal(err)
-		}
+		g := graphOf(body)
 		if got := g.PeakLive(func(r verify.Register) int { return r.Type.Bits() / 32 }); got != want {
 			t.Errorf("%s: got %d, want %d", body, got, want)
 		}
@@ -40,16 +26,15 @@ func TestPeakLive(t *testing.T) {
 }
 
 func ExampleGraph() {
-	g, _ := graphOf("mov.b32 a, 0; L: add.u32 a, a, 1; setp.lt.u32 p, a, 9; @p bra L; ret; trap;")
+	g := graphOf("mov.b32 a, 0; L: add.u32 a, a, 1; setp.lt.u32 p, a, 9; @p bra L; ret; trap;")
 	for i, b := range g.Blocks {
 		fmt.Println(i, "from", b.Preds, "to", b.Succs)
 	}
-	fmt.Println(g.Order)
 	// Output:
 	// 0 from [] to [1]
-	// 1 from [0 1] to [1 2]
-	// 2 from [1] to [4]
-	// 3 from [] to [4]
-	// 4 from [2 3] to []
-	// [0 1 2 4]
+	// 1 from [0] to [2]
+	// 2 from [1 2] to [2 3]
+	// 3 from [2] to [5]
+	// 4 from [] to [5]
+	// 5 from [3 4] to []
 }

@@ -1,0 +1,224 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/ptxtool/ptxtool/verify"
+)
+
+// SSA tells, for each read of a register, which write it sees.
+type SSA struct {
+	// Values are in the Order of the dominators, so each comes after those that
+	// it is made from, but for what a phi takes from the end of a loop.
+	Values []Value
+
+	graph *Graph
+	refs  []Ref
+	spans []span // for each instruction, and for the return at Exit
+	args  []int32
+
+	// What only Build needs.
+	registers []register
+	phis      []phi
+	links     []link
+	blocks    []blockState
+	undo      []Ref
+	work      []int32
+}
+
+// The first two of Values.
+const (
+	Undefined = 0 // what a register holds before it is written
+	Incoming  = 1 // what a .reg parameter holds
+)
+
+// Value is one write of a register, or a phi where several meet.
+type Value struct {
+	Register int32
+	Block    int32
+	Instr    int32 // None for a phi
+	Prior    int32 // for a guarded write, what the register keeps if the guard fails; otherwise None
+	args     int32
+}
+
+// Ref is a register that an instruction reads or writes, and its value there.
+type Ref struct{ Register, Value int32 }
+
+type span struct{ reads, writes, end int32 }
+
+// Hidden is state other than registers, such as the carry flag, that an
+// instruction reads and writes. Each is a number from len(Registers) on, or None.
+type Hidden struct{ Read, Written int32 }
+
+// Reads returns what an instruction reads, its guard first. At the end of the
+// code, the function's results are read.
+func (s *SSA) Reads(instr int32) []Ref { return s.refs[s.spans[instr].reads:s.spans[instr].writes] }
+
+// Writes returns what an instruction writes.
+func (s *SSA) Writes(instr int32) []Ref { return s.refs[s.spans[instr].writes:s.spans[instr].end] }
+
+// Read returns the value that an instruction reads from a register.
+func (s *SSA) Read(instr, register int32) int32 {
+	for _, ref := range s.Reads(instr) {
+		if ref.Register == register {
+			return ref.Value
+		}
+	}
+	return Undefined
+}
+
+// IsPhi reports whether value is a phi.
+func (s *SSA) IsPhi(value int32) bool { return value > Incoming && s.Values[value].Instr == None }
+
+// Args returns the value of a phi for each of the Preds of its block. It is None
+// for one that cannot be reached.
+func (s *SSA) Args(phi int32) []int32 {
+	v := &s.Values[phi]
+	return s.args[v.args:][:len(s.graph.Blocks[v.Block].Preds)]
+}
+
+// Build makes s the form of g, whose dominators are given. hidden is nil, or has
+// an element for each instruction and for the end of the code.
+//
+// In contrived graphs the form is quadratic in size. Build then gives up in
+// linear time, and reports false.
+func (s *SSA) Build(g *Graph, dominators *Tree, hidden []Hidden) bool {
+	s.graph = g
+	s.gather(hidden)
+	s.classify(dominators)
+	if !s.placePhis(dominators) {
+		return false
+	}
+	s.rename(dominators)
+	return true
+}
+
+func (s *SSA) gather(hidden []Hidden) {
+	f := s.graph.Function
+	count := int32(len(f.Registers))
+	s.refs, s.spans = s.refs[:0], slices.Grow(s.spans[:0], len(f.Code)+1)
+	for i := range len(f.Code) + 1 {
+		at, state := span{reads: int32(len(s.refs))}, Hidden{None, None}
+		if hidden != nil {
+			state = hidden[i]
+			count = max(count, state.Read+1, state.Written+1)
+		}
+		s.work = s.work[:0]
+		if i < len(f.Code) {
+			s.addRef(f.Code[i].Guard)
+			s.addOperands(f.Code[i].Operands)
+		} else {
+			for _, result := range f.Results {
+				for _, r := range result.Registers {
+					s.addRef(r)
+				}
+			}
+		}
+		s.addRef(state.Read)
+		at.writes = int32(len(s.refs))
+		for _, r := range s.work {
+			s.addRef(r)
+		}
+		s.addRef(state.Written)
+		at.end = int32(len(s.refs))
+		s.spans = append(s.spans, at)
+	}
+	s.registers = filled(s.registers, int(count), register{first: None, blocks: None, killed: None})
+	for _, param := range f.Params {
+		for _, r := range param.Registers {
+			s.registers[r].current, s.registers[r].writes = Incoming, 1
+		}
+	}
+}
+
+func (s *SSA) addRef(register int32) {
+	if register != None {
+		s.refs = append(s.refs, Ref{Register: register})
+	}
+}
+
+// addOperands adds the reads to refs, and leaves the writes in work.
+func (s *SSA) addOperands(operands []verify.Operand) {
+	for i := range operands {
+		o := &operands[i]
+		if o.Kind != verify.Reg {
+			if o.Elems != nil && o.Kind != verify.BranchTable {
+				s.addOperands(o.Elems)
+			}
+			continue
+		}
+		if o.Is(verify.Read) {
+			s.refs = append(s.refs, Ref{Register: o.Index})
+		}
+		if o.Is(verify.Written) {
+			s.work = append(s.work, o.Index)
+		}
+	}
+}
+
+// rename walks down the dominators, with the current value of each register.
+func (s *SSA) rename(dominators *Tree) {
+	g := s.graph
+	none := Value{Register: None, Instr: None, Prior: None}
+	s.Values, s.undo = append(s.Values[:0], none, none), s.undo[:0]
+	for _, block := range dominators.Order {
+		state := &s.blocks[block]
+		if parent := dominators.Parent[block]; parent != None {
+			s.restore(s.blocks[parent].undoMark)
+		}
+		for p := state.phis; p != None; p = s.phis[p].next {
+			s.define(Value{Register: s.phis[p].register, Block: block, Instr: None, Prior: None, args: s.phis[p].args})
+		}
+		for i := g.Blocks[block].Start; i < g.end(block); i++ {
+			s.renameInstr(block, i)
+		}
+		state.undoMark = int32(len(s.undo))
+		for _, next := range g.Blocks[block].Succs {
+			if p := s.blocks[next].phis; p != None {
+				edge, _ := slices.BinarySearch(g.Blocks[next].Preds, block)
+				for ; p != None; p = s.phis[p].next {
+					s.args[int(s.phis[p].args)+edge] = s.registers[s.phis[p].register].current
+				}
+			}
+		}
+	}
+}
+
+// end returns the End of a block, counting the return at Exit as an instruction.
+func (g *Graph) end(block int32) int32 {
+	if block == g.Exit() {
+		return g.Blocks[block].End + 1
+	}
+	return g.Blocks[block].End
+}
+
+func (s *SSA) renameInstr(block, instr int32) {
+	reads, writes := s.Reads(instr), s.Writes(instr)
+	for i := range reads {
+		reads[i].Value = s.registers[reads[i].Register].current
+	}
+	for i := range writes {
+		v := Value{Register: writes[i].Register, Block: block, Instr: instr, Prior: None}
+		if s.graph.Function.Code[instr].Guard != verify.NoGuard {
+			v.Prior = s.registers[v.Register].current
+		}
+		writes[i].Value = s.define(v)
+	}
+}
+
+func (s *SSA) define(v Value) int32 {
+	r := &s.registers[v.Register]
+	if r.writes > 1 || r.exposed {
+		s.undo = append(s.undo, Ref{v.Register, r.current})
+	}
+	r.current = int32(len(s.Values))
+	s.Values = append(s.Values, v)
+	return r.current
+}
+
+func (s *SSA) restore(mark int32) {
+	for _, ref := range slices.Backward(s.undo[mark:]) {
+		s.registers[ref.Register].current = ref.Value
+	}
+	s.undo = s.undo[:mark]
+}
