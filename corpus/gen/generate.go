@@ -133,6 +133,17 @@ func (g *generator) scalarType() typ {
 	return typ{scalar: t.member(0)}
 }
 
+// passedType is that of a parameter or a result. llc 22 writes a vector of lanes
+// that are not whole bytes past the end of its parameter, and declares an integer
+// of 65 to 127 bits with a type that its own .version lacks.
+func (g *generator) passedType() typ {
+	t := g.anyType()
+	if g.Dialect == Portable && (t.lanes > 0 && t.bits%8 != 0 || t.bits > 64 && t.bits < 128) {
+		return intType(32)
+	}
+	return t
+}
+
 // memoryType is one whose loads and stores cover whole bytes.
 func (g *generator) memoryType() typ {
 	if t := g.anyType(); t.record == nil && t.bits%8 == 0 && g.Dialect != Go {
@@ -168,9 +179,9 @@ func (g *generator) begin(params []variable) {
 func (g *generator) newCallee() *function {
 	params := []variable{{typ: pointerType, byValue: g.Dialect != Go && g.oneIn(4)}}
 	for range 1 + g.choose(3) {
-		params = append(params, variable{typ: g.anyType()})
+		params = append(params, variable{typ: g.passedType()})
 	}
-	result := g.anyType()
+	result := g.passedType()
 	define := func() *function {
 		g.begin(params)
 		g.f.attribute, g.f.result = oneOf(g, "", "noinline", "alwaysinline", "noinline"), g.constant(result)
@@ -332,7 +343,10 @@ func (g *generator) access() *stmt {
 		args := []*expr{p, index, g.expr(t, 1), oneOf(g, current, g.leaf(t))}
 		return &stmt{kind: atomic, n: g.choose(names), args: args, target: g.target(t)}
 	case choice == 7 && g.Dialect != Go:
-		return &stmt{kind: move, variant: g.oneIn(2), args: []*expr{p, g.offset(), g.readable(), g.offset(), g.index()}}
+		if g.Dialect == Portable { // llc 22 drops a memmove of unknown length between two spaces
+			index = g.literal(intType(32), g.choose(16))
+		}
+		return &stmt{kind: move, variant: g.oneIn(2), args: []*expr{p, g.offset(), g.readable(), g.offset(), index}}
 	case choice == 6 && g.Dialect != Go:
 		return &stmt{kind: fill, args: []*expr{p, g.offset(), g.expr(intType(8), 0), g.index()}}
 	}

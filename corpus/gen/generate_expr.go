@@ -282,6 +282,10 @@ func (g *generator) converted(t typ, depth int) *expr {
 	if from == t || g.Dialect == Go && from.bits == 1 && t.isFloat() || from.isFloat() && (from.bits == t.bits && t.isFloat() || t.bits == 1) {
 		from = g.intLike(t)
 	}
+	// llc 22 aborts on a conversion between a float and an integer of more than 64 bits.
+	if g.Dialect == Portable && from.isFloat() != t.isFloat() && max(from.bits, t.bits) > 64 {
+		from = t.with(scalar{integer, 64})
+	}
 	switch x := g.expr(from, depth); {
 	case from.isFloat() && t.isFloat():
 		return g.node(opFConvert, t, x)
@@ -350,7 +354,8 @@ func (g *generator) has(o op, t typ) bool {
 	case t.bits == 1 && o >= opUDiv && o <= opSRem: // its divisor of 1 is also -1
 		return false
 	case g.Dialect == Portable:
-		return o != opFRem
+		// llc 22 rounds the quotient of frem, and aborts on a funnel shift of 65 to 127 bits.
+		return o != opFRem && (o != opFunnelLeft && o != opFunnelRight || t.bits <= 64 || t.bits == 128)
 	case g.Dialect != Go:
 		return true
 	case t.bits == 1:
