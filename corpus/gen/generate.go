@@ -190,7 +190,8 @@ func (g *generator) newCallee() *function {
 		return g.f
 	}
 	f := define()
-	if g.oneIn(4) {
+	// Where llc 22 makes an indirect call direct, caller and callee disagree on alignments.
+	if g.oneIn(4) && g.Dialect != Portable {
 		f.twin = define()
 	}
 	return f

@@ -332,7 +332,8 @@ func (g *generator) integerArithmetic(t typ, depth int) *expr {
 	if !g.has(o, t) || t.bits == 1 && !g.oneIn(6) {
 		o = oneOf(g, opAnd, opOr, opXor)
 	}
-	if o < opShl || o > opAShr || g.oneIn(8) {
+	// llc 22 drops the guard of a 64-bit shift, and then looks at only 32 bits of its count.
+	if o < opShl || o > opAShr || g.oneIn(8) && (g.Dialect != Portable || t.bits <= 32) {
 		return g.apply(o, t, depth)
 	}
 	return g.binary(o, g.expr(t, depth), g.count(t, depth))
