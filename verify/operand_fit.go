@@ -265,7 +265,7 @@ func (c *operandChecker) fitAddress(have *Operand, want *isa.Operand) reason {
 	case Var, Element:
 		v := c.program.Variables[have.Index]
 		switch {
-		case v.Type.IsOpaque() || want.Is(isa.TensorMemory):
+		case v.Type.IsOpaque() || want.Is(isa.TensorMemory|isa.RegisterOnly):
 			return wrongKind
 		case !lies(v, want.Space) || want.Window != isa.Generic && !lies(v, want.Window):
 			return wrongSpace

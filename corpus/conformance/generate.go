@@ -104,7 +104,7 @@ func (g *Generator) operand(want *isa.Operand) string {
 
 func (g *Generator) address(want *isa.Operand) string {
 	switch {
-	case want.Is(isa.TensorMemory):
+	case want.Is(isa.TensorMemory | isa.RegisterOnly):
 		return g.register(isa.B32)
 	case want.Space != isa.Generic && want.Space != isa.Param && g.oneIn(3):
 		return variableIn(want.Space)

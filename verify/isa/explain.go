@@ -62,7 +62,7 @@ func uses(text, set string) bool {
 // sectionsFor returns the sections that hold the variants of m, or else those
 // whose names start as m does.
 func sectionsFor(m *Mnemonic) []*section {
-	all := table().byOpcode[m.Opcode]
+	all := slices.DeleteFunc(slices.Clone(table().byOpcode[m.Opcode]), func(s *section) bool { return s.undocumented })
 	for _, wanted := range []func(*section) bool{
 		func(s *section) bool {
 			return len(m.Types) > 0 && slices.ContainsFunc(m.Variants(), func(v Variant) bool { return slices.Contains(s.parsed(), v.Form) })
@@ -118,6 +118,8 @@ func availability(r Requirement) string {
 // Description says what fits o, such as "a .u32 register".
 func (o *Operand) Description() string {
 	switch {
+	case o.Kind == Address && o.Is(RegisterOnly|TensorMemory):
+		return "a register in brackets"
 	case o.Kind == Address:
 		return "an address in brackets"
 	case o.Kind == Label:

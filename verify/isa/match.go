@@ -13,13 +13,14 @@ type Variant struct {
 	Requirement Requirement
 }
 
-func match(m *Mnemonic) (variants []Variant) {
+// match returns the variants that m has among forms.
+func match(m *Mnemonic, forms []*Form) (variants []Variant) {
 	name := nameOf(m.Text)
 	if name == "" {
 		return nil
 	}
 	words := withoutRepeats(m.Modifiers)
-	for _, form := range Forms(m.Opcode) {
+	for _, form := range forms {
 		p := form.place(words)
 		if !p.complete() || nameOf(p.text()) != name {
 			continue
@@ -58,6 +59,8 @@ const (
 	typeGroup
 	spaceGroup
 	layoutGroup
+	operationGroup
+	formatGroup
 	groupCount
 )
 
@@ -68,8 +71,13 @@ func groupOf(word string) int {
 	if _, ok := ParseSpace(word); ok {
 		return spaceGroup
 	}
-	if word == ".row" || word == ".col" {
+	switch word {
+	case ".row", ".col":
 		return layoutGroup
+	case ".and", ".xor", ".popc":
+		return operationGroup
+	case ".b8x16", ".b6x16_p32", ".b4x16_p64":
+		return formatGroup
 	}
 	return unordered
 }

@@ -18,6 +18,7 @@ type Mnemonic struct {
 
 	matched  sync.Once
 	variants []Variant
+	undocumented bool
 }
 
 // The limits of interning. Real programs use a few hundred mnemonics, and the
@@ -93,14 +94,31 @@ func (m *Mnemonic) Has(modifier string) bool { return slices.Contains(m.Modifier
 // Variants returns the ways in which m can be used, one for each list of
 // operands that it takes. If there are none, Mistake says why.
 func (m *Mnemonic) Variants() []Variant {
-	m.matched.Do(func() { m.variants = match(m) })
+	m.matched.Do(m.match)
 	return m.variants
+}
+
+func (m *Mnemonic) match() {
+	if m.variants = match(m, Forms(m.Opcode)); m.variants == nil {
+		m.variants = match(m, UndocumentedForms(m.Opcode))
+		m.undocumented = m.variants != nil
+	}
+}
+
+// Undocumented reports whether ptxas takes m although the manual does not have
+// it, so that nothing says what it means.
+func (m *Mnemonic) Undocumented() bool {
+	m.matched.Do(m.match)
+	return m.undocumented
 }
 
 // On returns the lowest version in which t has m, and whether it has m at all.
 // The version is never below t.MinVersion. An optional operand may need more:
-// see Variants.
+// see Variants. No target counts as having what is Undocumented.
 func (m *Mnemonic) On(t Target) (lowest Version, ok bool) {
+	if m.Undocumented() {
+		return 0, false
+	}
 	for _, variant := range m.Variants() {
 		if v, has := variant.Requirement.On(t); has && (!ok || v < lowest) {
 			lowest, ok = v, true

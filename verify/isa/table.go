@@ -22,6 +22,8 @@ type section struct {
 	title string
 	body  string
 
+	undocumented bool
+
 	parse  sync.Once
 	shared *scope
 	forms  []*Form
@@ -46,14 +48,14 @@ func table() *index {
 		for _, file := range files {
 			text, _ := chapters.ReadFile("table/" + file.Name())
 			for _, part := range strings.Split(string(text), "\n[")[1:] {
-				theIndex.add(part)
+				theIndex.add(part, file.Name() == "undocumented.txt")
 			}
 		}
 	})
 	return &theIndex
 }
 
-func (x *index) add(text string) {
+func (x *index) add(text string, undocumented bool) {
 	heading, body, _ := strings.Cut(text, "\n")
 	names, title, _ := strings.Cut(heading, "] ")
 	if heading == "*]" {
@@ -61,7 +63,7 @@ func (x *index) add(text string) {
 		x.common.read(body)
 		return
 	}
-	s := &section{names: strings.Fields(names), title: title, body: strings.TrimSpace(body)}
+	s := &section{names: strings.Fields(names), title: title, body: strings.TrimSpace(body), undocumented: undocumented}
 	x.sections = append(x.sections, s)
 	for _, name := range s.names {
 		opcode, _, _ := strings.Cut(name, ".")
@@ -74,14 +76,22 @@ func (x *index) add(text string) {
 // Opcodes returns the first word of every instruction, sorted.
 func Opcodes() []string { return slices.Sorted(maps.Keys(table().byOpcode)) }
 
-// Forms returns the forms of an opcode, or of all instructions if opcode is "".
-func Forms(opcode string) []*Form {
+// Forms returns the forms that the manual gives an opcode, or all instructions if opcode is "".
+func Forms(opcode string) []*Form { return formsOf(opcode, false) }
+
+// UndocumentedForms is like Forms, for those that only ptxas knows.
+func UndocumentedForms(opcode string) []*Form { return formsOf(opcode, true) }
+
+func formsOf(opcode string, undocumented bool) []*Form {
 	sections := table().byOpcode[opcode]
 	if opcode == "" {
 		sections = table().sections
 	}
 	var forms []*Form
 	for _, s := range sections {
+		if s.undocumented != undocumented {
+			continue
+		}
 		for _, form := range s.parsed() {
 			if opcode == "" || form.Opcode == opcode {
 				forms = append(forms, form)

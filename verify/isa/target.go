@@ -55,7 +55,7 @@ var knownTargets = [...]struct {
 	{Target{30, 0}, 30}, {Target{32, 0}, 40}, {Target{35, 0}, 31}, {Target{37, 0}, 41},
 	{Target{50, 0}, 40}, {Target{52, 0}, 41}, {Target{53, 0}, 42},
 	{Target{60, 0}, 50}, {Target{61, 0}, 50}, {Target{62, 0}, 50},
-	{Target{70, 0}, 51}, {Target{72, 0}, 61}, {Target{75, 0}, 63},
+	{Target{70, 0}, 60}, {Target{72, 0}, 61}, {Target{75, 0}, 63},
 	{Target{80, 0}, 70}, {Target{86, 0}, 71}, {Target{87, 0}, 74}, {Target{88, 0}, 90}, {Target{89, 0}, 78},
 	{Target{90, 0}, 78}, {Target{90, 'a'}, 80},
 	{Target{100, 0}, 86}, {Target{100, 'f'}, 88}, {Target{100, 'a'}, 86},
