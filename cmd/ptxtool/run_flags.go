@@ -46,11 +46,11 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.set, "set", nil, "fill or bind a module variable first, `NAME=VALUE`")
 	flags.StringArrayVar(&f.get, "get", nil, "print or save a module variable too, `NAME[:TYPE]`")
 
-	flags.StringVar(&f.device, "device", "auto", "`auto`, cpu, gpu or gpu:N")
+	flags.StringVar(&f.device, "device", "auto", "the `DEVICE`: cpu, gpu, gpu:N, or auto for a GPU if there is one")
 	flags.StringVar(&f.worker, "worker", "", "drive the GPU with this `PROGRAM`, such as ptxtool-gorgonia")
 	flags.IntVar(&f.threads, "threads", 0, "use at most `N` CPU threads (default all)")
 	flags.IntVar(&f.repeat, "repeat", 1, "launch `N` times, each from the same input")
-	flags.DurationVar(&f.timeout, "timeout", 0, "fail if the launches take longer, such as `10s`")
+	flags.DurationVar(&f.timeout, "timeout", 0, "fail if the launches take longer than `TIME`, such as 10s")
 	flags.BoolVar(&f.time, "time", false, "report the time of the quickest launch")
 
 	flags.StringVar(&f.save, "save", "", "write buffer argument N to `DIR`/argN.npy, and do not print it")
@@ -63,7 +63,7 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.compare, "compare", false, "run on the GPU and on the CPU, and fail if the results differ")
 	flags.StringVar(&f.record, "record", "", "save the launch with its input and results in `FILE`")
 	flags.StringVar(&f.replay, "replay", "", "repeat the launch recorded in `FILE`, and fail if the results differ")
-	flags.Uint64Var(&f.ulps, "ulps", 0, "let floats differ by `N` units in the last place, for the three above")
+	flags.Uint64Var(&f.ulps, "ulps", 0, "let floats differ by `N` units in the last place, in --compare and --replay")
 
 	f.compile = addCompileFlags(cmd)
 }
@@ -93,26 +93,12 @@ func (f *runFlags) check(cmd *cobra.Command, paths []string) error {
 
 // spec reads the launch that the flags describe, with its input files.
 func (f *runFlags) spec() (*launch.Spec, error) {
-	spec := &launch.Spec{Kernel: f.kernel, SharedBytes: f.shared, Cooperative: f.cooperative, Get: f.get}
-	if err := cmp.Or(readShape(&spec.Grid, "grid", f.grid), readShape(&spec.Block, "block", f.block), readShape(&spec.Cluster, "cluster", f.cluster)); err != nil {
+	spec, err := launch.NewSpec(f.args, f.set)
+	if err != nil {
 		return nil, err
 	}
-	var parser launch.Parser
-	for _, text := range f.args {
-		value, err := parser.Value(text)
-		if err != nil {
-			return nil, fmt.Errorf("--arg %s: %w", text, err)
-		}
-		spec.Args = append(spec.Args, value)
-	}
-	for _, text := range f.set {
-		variable, err := parser.Variable(text)
-		if err != nil {
-			return nil, fmt.Errorf("--set %s: %w", text, err)
-		}
-		spec.Set = append(spec.Set, variable)
-	}
-	return spec, nil
+	spec.Kernel, spec.SharedBytes, spec.Cooperative, spec.Get = f.kernel, f.shared, f.cooperative, f.get
+	return spec, cmp.Or(readShape(&spec.Grid, "grid", f.grid), readShape(&spec.Block, "block", f.block), readShape(&spec.Cluster, "cluster", f.cluster))
 }
 
 func readShape(to *exec.Dim, flag, text string) (err error) {

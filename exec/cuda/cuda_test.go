@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/ptxtool/ptxtool/exec/cuda"
-	"github.com/ptxtool/ptxtool/exec/cuda/internal/cudatest"
+	"github.com/ptxtool/ptxtool/internal/cudatest"
 )
 
 func TestHardware(t *testing.T) { cudatest.Run(t, cuda.Dynamic) }

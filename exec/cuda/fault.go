@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/ptxtool/ptxtool/ast/diag"
@@ -67,7 +68,10 @@ func (m *Module) assertions(kernel *verify.Function, stderr []byte) diag.List {
 		origin := diag.Position{File: match[1], Line: line}
 		if !slices.ContainsFunc(found, func(d diag.Diagnostic) bool { return d.Origin == origin }) {
 			d := m.atKernel(kernel, exec.Trap, "")
-			d.Message = fmt.Sprintf("assertion failed: %s, in block (%s) thread (%s)", match[5], match[3], match[4])
+			d.Message = fmt.Sprintf("%s, in thread (%s) of block (%s)", match[5], match[4], match[3])
+			if !strings.HasPrefix(d.Message, "panic: ") { // a Go kernel's says what it is
+				d.Message = "assertion failed: " + d.Message
+			}
 			d.Origin, d.Remedy = origin, ""
 			found = append(found, d)
 		}

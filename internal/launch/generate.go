@@ -27,7 +27,7 @@ func damaged(path string, err error) error {
 }
 
 // array reads or makes the contents of a buffer.
-func (p *Parser) array(text string) (npy.Array, error) {
+func (p *parser) array(text string) (npy.Array, error) {
 	if path, ok := strings.CutPrefix(text, "@"); ok {
 		return readArray(path)
 	}
@@ -73,7 +73,7 @@ func readRaw(t npy.Type, path string) (npy.Array, error) {
 }
 
 // generate makes an array from its shape and the words that follow it.
-func (p *Parser) generate(form string, t npy.Type, words []string) (npy.Array, error) {
+func (p *parser) generate(form string, t npy.Type, words []string) (npy.Array, error) {
 	shape, err := parseInts(words[0], "x")
 	if err != nil || slices.Min(shape) < 0 {
 		return npy.Array{}, fmt.Errorf("%q is not a shape such as 1024 or 32x64", words[0])

@@ -4,9 +4,11 @@ import (
 	"os"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/ast/diag"
+	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/grammar"
 	"github.com/ptxtool/ptxtool/verify"
 )
@@ -102,8 +104,14 @@ func (m *Module) Relocate(list diag.List) diag.List {
 		} else {
 			d.Location = l.following(d.Location)
 		}
-		for j := range d.Related {
-			d.Related[j].Location = l.following(d.Related[j].Location)
+		related := d.Related
+		d.Related = nil
+		for _, r := range related {
+			// A panic is a call in the PTX, but its source has only the one place.
+			if r.Location = l.following(r.Location); d.Code != exec.Trap || r.File != d.File || r.Line != d.Line {
+				r.Message = strings.TrimSuffix(r.Message, " ("+r.Position.String()+")")
+				d.Related = append(d.Related, r)
+			}
 		}
 	}
 	return list

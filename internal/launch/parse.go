@@ -11,7 +11,7 @@ import (
 )
 
 // maxStructs bounds the structs in one value, and so how deeply they nest.
-const maxStructs = 1000
+const maxStructs = 256
 
 // ParseShape reads the extents of a grid, a block or a cluster.
 func ParseShape(text string) (exec.Dim, error) { return parseDim(text, 1) }
@@ -37,28 +37,39 @@ func parseInts(text, separator string) (list []int, err error) {
 	return list, nil
 }
 
-// Parser reads values from text. It numbers the random arrays that give no seed, so that they differ.
-type Parser struct{ seeds uint64 }
-
-// Value reads one argument. docs/run.md lists the forms.
-func (p *Parser) Value(text string) (Value, error) {
-	if strings.Count(text, "{") > maxStructs {
-		return Value{}, fmt.Errorf("a value holds at most %d structs", maxStructs)
+// NewSpec reads arguments, and "NAME=VALUE" for variables, with the files that they name.
+// docs/run.md lists the forms of a value.
+func NewSpec(args, variables []string) (*Spec, error) {
+	var spec Spec
+	var p parser
+	for _, text := range args {
+		value, err := p.value(text)
+		if err != nil {
+			return nil, fmt.Errorf("--arg %s: %w", text, err)
+		}
+		spec.Args = append(spec.Args, value)
 	}
-	return p.value(strings.TrimSpace(text))
+	for _, text := range variables {
+		name, valueText, ok := strings.Cut(text, "=")
+		value, err := p.value(valueText)
+		switch {
+		case !ok:
+			err = errors.New("write NAME=VALUE")
+		case slices.ContainsFunc(spec.Set, func(v Variable) bool { return v.Name == name }):
+			err = errors.New("the variable is set twice")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--set %s: %w", text, err)
+		}
+		spec.Set = append(spec.Set, Variable{name, value})
+	}
+	return &spec, nil
 }
 
-// Variable reads "NAME=VALUE".
-func (p *Parser) Variable(text string) (Variable, error) {
-	name, text, ok := strings.Cut(text, "=")
-	if !ok {
-		return Variable{}, errors.New("write NAME=VALUE")
-	}
-	value, err := p.Value(text)
-	return Variable{name, value}, err
-}
+// parser reads values. It numbers the random arrays that give no seed, so that they differ.
+type parser struct{ seeds uint64 }
 
-func (p *Parser) value(text string) (v Value, err error) {
+func (p *parser) value(text string) (v Value, err error) {
 	if strings.HasPrefix(text, "{") {
 		return p.structure(text)
 	}
@@ -82,10 +93,13 @@ func (p *Parser) value(text string) (v Value, err error) {
 	return v, err
 }
 
-func (p *Parser) structure(text string) (Value, error) {
+func (p *parser) structure(text string) (Value, error) {
 	inner, ok := strings.CutSuffix(text[1:], "}")
 	if !ok {
 		return Value{}, errors.New("the struct lacks its }")
+	}
+	if strings.Count(text, "{") > maxStructs {
+		return Value{}, fmt.Errorf("a value holds at most %d structs", maxStructs)
 	}
 	v := Value{Kind: Struct}
 	for _, text := range splitFields(inner) {

@@ -16,7 +16,7 @@ import (
 )
 
 // resource reads "ARRAY,OPTION,OPTION=VALUE" for a texture, a surface or a tensor map.
-func (p *Parser) resource(v *Value, text string) (err error) {
+func (p *parser) resource(v *Value, text string) (err error) {
 	options := optionsOf(v)
 	for {
 		comma := strings.LastIndexByte(text, ',')

@@ -13,7 +13,7 @@ import (
 
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cuda/gorgonia"
-	"github.com/ptxtool/ptxtool/exec/cuda/internal/cudatest"
+	"github.com/ptxtool/ptxtool/internal/cudatest"
 )
 
 func TestSuite(t *testing.T) { cudatest.Run(t, gorgonia.Bind) }

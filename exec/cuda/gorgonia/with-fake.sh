@@ -8,7 +8,7 @@ set -eu
 lib=$(mktemp -d)
 trap 'rm -rf "$lib"' EXIT
 "${CC:-cc}" -shared -fPIC -Wl,-soname,libcuda.so.1 -I "$CUDA_INCLUDE" -o "$lib/libcuda.so.1" \
-	"$(dirname "$0")/../internal/cudatest/testdata/libcuda.c"
+	"$(dirname "$0")/../../../internal/cudatest/testdata/libcuda.c"
 
 # gorgonia names far more functions than the fake has. So it is linked against
 # the toolkit's stub, and at run time each function is found only when called.

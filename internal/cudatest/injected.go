@@ -87,7 +87,7 @@ func (s suite) assertion(t *testing.T) {
 	found := diagnostics(t, err)
 	equal(t, len(found), 1)
 	equal(t, found[0].Origin, diag.Position{File: "k.go", Line: 12})
-	equal(t, found[0].Message, "assertion failed: panic: index out of range, in block (1,0,0) thread (3,0,0)")
+	equal(t, found[0].Message, "panic: index out of range, in thread (3,0,0) of block (1,0,0)")
 }
 
 func (s suite) hang(t *testing.T) {
