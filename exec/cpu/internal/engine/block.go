@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math/bits"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -52,6 +53,7 @@ type block struct {
 
 	frames [][]*frame // not in use, by function
 	masks  []lanes.Mask
+	held   *sync.Mutex // a stripe
 	fence  atomic.Uint32
 	watch  *watcher // nil without the sanitizer
 	order  *race.Cluster
@@ -62,6 +64,7 @@ type block struct {
 	batch     batch
 	subset    lanes.Mask
 	spare     [3]*vec.Value // by width
+	window    vec.Value     // memory, seen as a register
 	scalars   [2]vec.Value
 	sources   [4]vec.Value
 	expanded  [4][]uint64
@@ -118,6 +121,7 @@ func newBlock(c *cluster, rank int) *block {
 		*m = b.newMask()
 	}
 	b.activate(b.active)
+	b.window.Form = vec.Varying
 	b.synchronisation.prepare(b)
 	values := newValues(b.room, 0, 4, 8, 4, 0)
 	b.spare, b.batch.located, b.batch.hits = [3]*vec.Value(values), values[3], values[4]

@@ -12,14 +12,14 @@ type traits struct {
 	polls     bool // it has a volatile or atomic read
 	usesBlock bool // it has a barrier, or reads a register such as %smid
 	usesWarps bool
-	isCostly  bool // it has a loop, a call or an op with no vector kernel
+	isCostly  bool // it has a call, or an op with no vector kernel, which is cheap only while it is uniform
 }
 
-// The lanes of a gang. A loop does best while its registers fit the first-level cache.
 const (
-	gangLanes      = 256
-	shortGangLanes = 2048
-	minimumGangs   = 32 // so that workers have enough to share
+	fewestLanes = 256
+	mostLanes   = 2048
+	cacheBytes  = 48 << 10 // between those, a gang's registers should fit in this
+	gangsEach   = 4        // so that workers have enough to share
 )
 
 // gangSize returns how many blocks run as one.
@@ -31,19 +31,21 @@ func (l *launch) gangSize() int {
 		r.Block.X != r.Block.Count() || k.usesWarps && r.Block.X%lanes.Warp != 0:
 		return 1
 	}
-	wanted := gangLanes
-	if !k.isCostly && len(k.entry.widths) <= 16 && k.entry.localSize == 0 {
-		wanted = shortGangLanes
+	laneSize := 1 + int(min(k.entry.localSize, cacheBytes))
+	for _, width := range k.entry.widths {
+		laneSize += int(width)
 	}
-	return max(1, min(wanted/r.Block.X, r.Grid.X, r.Grid.Count()/minimumGangs))
+	wanted := min(mostLanes, max(fewestLanes, cacheBytes/laneSize))
+	if k.isCostly {
+		wanted = fewestLanes
+	}
+	return max(1, min(wanted/r.Block.X, r.Grid.X, r.Grid.Count()/(gangsEach*l.workers())))
 }
 
 // noteCost looks for what makes a function costly.
 func (k *kernel) noteCost(f *function) {
 	for _, n := range f.nodes {
-		for _, next := range n.successors() {
-			k.isCostly = k.isCostly || next <= n.index || n.call != nil
-		}
+		k.isCostly = k.isCostly || n.call != nil
 		for i := range n.ops {
 			k.isCostly = k.isCostly || n.ops[i].scalar != nil && n.ops[i].kernel == nil
 		}

@@ -141,11 +141,17 @@ func (l *launch) setParams() error {
 	return nil
 }
 
-func (l *launch) run() []*worker {
-	count := min(l.total, cmp.Or(l.machine.Threads, runtime.GOMAXPROCS(0)))
+func (l *launch) workers() int {
 	if l.machine.Sanitize || l.kernel.prints { // so that reports and output come in one order
-		count = 1
+		return 1
 	}
+	return min(maxWorkers, cmp.Or(l.machine.Threads, runtime.GOMAXPROCS(0)))
+}
+
+const maxWorkers = 1024
+
+func (l *launch) run() []*worker {
+	count := min(l.total, l.workers())
 	l.parallel = count > 1
 	workers := make([]*worker, count)
 	var group sync.WaitGroup

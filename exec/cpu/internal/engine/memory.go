@@ -133,9 +133,13 @@ func (x *transfer) load(b *block, o *op) {
 		if b.watch != nil {
 			b.observeLoad(&x.access, o.out, x.element)
 		}
-		for i, r := range o.out {
-			x.movers[i](b.reg(r).Lanes, unsafe.Add(b.batch.data, i*x.element), b.batch.offsets, b.batch.members)
-		}
+		x.gather(b, o)
+	}
+}
+
+func (x *transfer) gather(b *block, o *op) {
+	for i, r := range o.out {
+		x.movers[i](b.reg(r).Lanes, unsafe.Add(b.batch.data, i*x.element), b.batch.offsets, b.batch.members)
 	}
 }
 

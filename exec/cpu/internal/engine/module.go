@@ -20,7 +20,7 @@ type Machine struct {
 
 	detector race.Detector
 	watching sync.Mutex // held through a launch that uses the detector
-	wide     sync.Mutex // makes 128-bit atomics atomic
+	stripes  stripes
 	heap     heap
 }
 

@@ -3,6 +3,7 @@ package engine
 import (
 	"unsafe"
 
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/vec"
 	"github.com/ptxtool/ptxtool/verify/isa"
@@ -15,6 +16,7 @@ import (
 type recent struct {
 	start, size uint64
 	data        unsafe.Pointer
+	contended   bool
 }
 
 // stretch returns the memory of size bytes at an address, or nil unless they are all plainly valid.
@@ -34,7 +36,7 @@ func (x *transfer) stretchAnew(b *block, address uint64, size int) unsafe.Pointe
 		return nil
 	}
 	if !p.object.Heap { // which may be freed
-		b.recent[x.serial] = recent{address - p.offset, p.size, unsafe.Pointer(&p.object.Data[0])}
+		b.recent[x.serial] = recent{address - p.offset, p.size, unsafe.Pointer(&p.object.Data[0]), b.contended()}
 	}
 	return unsafe.Pointer(&p.object.Data[p.offset])
 }
@@ -60,6 +62,17 @@ func (x *transfer) rows(b *block, address uint64, dx, dy int) unsafe.Pointer {
 	return x.stretch(b, address, (b.shape[1]-1)*dy+(b.shape[0]-1)*dx+4)
 }
 
+// asRegister returns consecutive memory as a register, if it has all the words up to b.high and was reached before.
+func (x *transfer) asRegister(b *block, address uint64) *vec.Value {
+	r := &b.recent[x.serial]
+	offset := (address+x.offset)&x.mask - r.start
+	if b.low != 0 || offset >= r.size || uint64(b.high*lanes.Word*x.size) > r.size-offset || offset&uint64(x.size-1) != 0 || r.contended && b.count != b.high*lanes.Word {
+		return nil
+	}
+	b.window.Lanes = unsafe.Add(r.data, offset)
+	return &b.window
+}
+
 func copyBytes(to, from unsafe.Pointer, size int) {
 	copy(unsafe.Slice((*byte)(to), size), unsafe.Slice((*byte)(from), size))
 }
@@ -68,11 +81,13 @@ func (x *transfer) loadRegular(b *block, o *op, address *vec.Value) bool {
 	v := b.target(o.d)
 	if dx, dy := x.strides(address); x.isConsecutive(b, dx, dy) {
 		skipped, size := b.first*dx, (b.last-b.first+1)*dx
-		data := x.stretch(b, address.Base+uint64(skipped), size)
-		if data == nil {
+		if memory := x.asRegister(b, address.Base); memory != nil {
+			b.basics.move[dx/8](v, memory, memory, memory, 0, b.high)
+		} else if data := x.stretch(b, address.Base+uint64(skipped), size); data != nil {
+			copyBytes(unsafe.Add(v.Lanes, skipped), data, size)
+		} else {
 			return false
 		}
-		copyBytes(unsafe.Add(v.Lanes, skipped), data, size)
 	} else if data, row := x.rows(b, address.Base, dx, dy), 4*b.shape[0]; data == nil {
 		return false
 	} else if dx == 0 {
@@ -87,9 +102,22 @@ func (x *transfer) loadRegular(b *block, o *op, address *vec.Value) bool {
 func (x *transfer) storeRegular(b *block, o *op, address *vec.Value) bool {
 	dx, dy := x.strides(address)
 	var data unsafe.Pointer
+	consecutive := x.isConsecutive(b, dx, dy)
+	if memory := x.asRegister(b, address.Base); consecutive && memory != nil {
+		value := b.reg(o.b)
+		if b.fill(value); b.count == b.high*lanes.Word {
+			b.basics.move[dx/8](memory, value, value, value, 0, b.high)
+		} else {
+			b.basics.choose[dx/8](memory, value, memory, &b.running, 0, b.high)
+		}
+		return true
+	}
 	switch {
 	case b.count != b.last-b.first+1:
-	case x.isConsecutive(b, dx, dy):
+		if consecutive { // so that asRegister serves next time
+			x.stretch(b, address.Base+uint64(b.first*dx), dx)
+		}
+	case consecutive:
 		if data = x.stretch(b, address.Base+uint64(b.first*dx), b.count*dx); data != nil {
 			copyBytes(data, unsafe.Add(b.lanesOf(o.b, dx), b.first*dx), b.count*dx)
 		}

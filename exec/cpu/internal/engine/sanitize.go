@@ -21,6 +21,7 @@ type watcher struct {
 	observed race.Access
 	access   *access
 	single   lanes.Mask
+	ends     [2]lanes.Mask // of the rows, and of the columns
 	zeros    []uint32
 
 	// What is being written: registers of so many bytes each, or else bytes, or else unknown.
@@ -81,6 +82,13 @@ func (d *decoder) site() int {
 func newWatcher(b *block) *watcher {
 	w := &watcher{block: b, single: lanes.New(b.room), zeros: make([]uint32, b.room)}
 	w.unwritten = lanes.New(b.room)
+	for axis := range w.ends {
+		w.ends[axis] = lanes.New(b.room)
+		for lane := range b.threads {
+			at := int(b.axes[0][axis].At(lane))
+			w.ends[axis].Put(lane, at == 0 || at == b.shape[axis]-1)
+		}
+	}
 	w.observed.Observer, w.observed.Block = w, b.rank
 	return w
 }
@@ -135,10 +143,27 @@ func (b *block) observeUniformLoad(a *access, address uint64) bool {
 	return len(w.poisoned) == 0 && !w.unwritten.Any()
 }
 
+// sample returns the lanes of a load that the detector must see. It keeps two
+// readers of each word, so where a row or a column reads one word, its ends are enough.
+func (b *block) sample() lanes.Mask {
+	t := &b.batch
+	switch {
+	case t.address.Form&vec.Affine == 0 || !t.members.Covers(b.everyLane):
+	case t.address.DX == 0:
+		return b.watch.ends[0]
+	case t.address.DY == 0:
+		return b.watch.ends[1]
+	}
+	return t.members
+}
+
 func (b *block) observeLoad(a *access, to []reg, element int) {
 	w, t := b.watch, &b.batch
 	clear(w.unwritten)
-	b.observe(a, t.members, t.start, t.offsets, w.unwritten)
+	sample := b.sample()
+	if b.observe(a, sample, t.start, t.offsets, w.unwritten); !sample.Covers(t.members) && w.unwritten.Any() {
+		w.unwritten.Set(t.members)
+	}
 	b.taintLoaded(a, to, element)
 }
 
@@ -153,8 +178,9 @@ func (b *block) observeStore(a *access, values []reg, element int) {
 func (b *block) observeModification(m *modification, o *op) {
 	t := &b.batch
 	b.acquire()
-	b.checkDefined(&m.access, o, m.swaps)
-	b.observe(&m.access, t.members, t.start, t.offsets, nil)
+	clear(b.watch.unwritten)
+	b.observe(&m.access, t.members, t.start, t.offsets, b.watch.unwritten)
+	b.checkDefined(&m.access, o, m.swaps && m.kind&race.Swap == 0)
 	b.release(&m.access, m.swaps)
 }
 

@@ -213,15 +213,19 @@ func (b *block) isWritten(offset, size int) bool {
 	return slices.Contains(b.watch.written[offset:][:size], true)
 }
 
+func (b *block) newOrigin(a *access, lane, offset int) *origin {
+	mark := &origin{access: a, place: b.place, lane: lane, padding: b.isWritten(offset&^(chunk-1), chunk)}
+	if mark.place.offset = uint64(b.batch.start + offset); b.place.object == nil {
+		mark.place.offset = uint64(offset/chunk/b.room*chunk+offset%chunk) - b.place.start
+	}
+	return mark
+}
+
 // originAt returns the mark of an element of a lane in the batch, or nil.
 func (b *block) originAt(a *access, lane, within, size int, mayBeUnwritten bool) *origin {
 	offset := int(b.batch.offsets[lane]) + within
 	if mayBeUnwritten && !b.isWritten(offset, size) {
-		mark := &origin{access: a, place: b.place, lane: lane, padding: b.isWritten(offset&^(chunk-1), chunk)}
-		if mark.place.offset = uint64(b.batch.start + offset); b.place.object == nil {
-			mark.place.offset = uint64(offset/chunk/b.room*chunk+offset%chunk) - b.place.start
-		}
-		return mark
+		return b.newOrigin(a, lane, offset)
 	}
 	var mark *origin
 	for i := 0; i < size && len(b.watch.poisoned) > 0; i++ {
@@ -283,14 +287,21 @@ func (w *watcher) poison(p unsafe.Pointer, size int, mark *origin) {
 }
 
 // checkDefined reports an atomic that builds on unwritten memory or on a marked value.
-func (b *block) checkDefined(a *access, o *op, swaps bool) {
+func (b *block) checkDefined(a *access, o *op, replaces bool) {
 	for _, r := range o.in[1:] {
 		b.use(r, o.instr)
 	}
-	if object := b.place.object; object == nil || object.Space != isa.Shared && !object.Heap || swaps && len(o.in) == 2 {
+	w := b.watch
+	if len(w.poisoned) == 0 && !w.unwritten.Any() {
 		return
 	}
 	for lane := range b.batch.members.All() {
-		b.blame(b.originAt(a, lane, 0, a.size, true), o.instr)
+		mark := b.originAt(a, lane, 0, a.size, false)
+		if w.unwritten.Has(lane) {
+			mark = b.newOrigin(a, lane, int(b.batch.offsets[lane]))
+		}
+		if w.poison(b.batch.pointer(lane), a.size, nil); !replaces {
+			b.blame(mark, o.instr)
+		}
 	}
 }

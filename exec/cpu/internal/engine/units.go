@@ -191,6 +191,8 @@ func (s *unitState) InBlock(address uint64, rank int) uint64 { return inBlock(ad
 func (s *unitState) Reduce(lane int, space isa.Space, address uint64, size int, f func(old uint64) uint64) error {
 	a, address := s.describe(space, address, size, size, race.Write|race.Strong)
 	p := unsafe.Pointer(&s.bytes(a, s.first+lane, address)[0])
-	s.update(p, size, s.contended(), func(old, _, _, _ uint64) uint64 { return f(old) }, 0, 0)
+	s.hold(int(s.place.offset))
+	s.update(p, size, f(readElement(p, size)))
+	s.letGo()
 	return nil
 }

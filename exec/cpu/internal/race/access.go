@@ -89,53 +89,74 @@ func (c *Cluster) Observe(a *Access) {
 
 // words is the usual case: four bytes for each lane, which nothing else has touched since a barrier.
 func (k *check) words(own stamp) {
-	var cells []cell
-	number, quiet, offsets, start, writes := -1, k.quiet, k.Offsets, k.Start, k.Kind&Write != 0
-	written := stamp(0)
+	run := quickCheck{quiet: k.quiet, start: k.Start, page: -1, writes: k.Kind&Write != 0}
 	if k.Unwritten != nil {
-		written = stamp(max(1, k.Shadow.Since)) << 32
+		run.written = stamp(max(1, k.Shadow.Since)) << 32
 	}
-	for i, word := range k.Lanes {
-		for ; word != 0; word &= word - 1 {
-			lane := i*lanes.Word + bits.TrailingZeros64(word)
-			offset, me := start+int(offsets[lane]), own+stamp(lane)
-			if offset>>pageBits != number {
-				number, cells = offset>>pageBits, nil
-				if p := k.Shadow.page(offset, k.ObjectSize, 2); p.shift == 2 {
-					cells = p.cells
-				}
+	for w, word := range k.Lanes {
+		first := w * lanes.Word
+		for offsets := (*[lanes.Word]uint32)(k.Offsets[first:]); word != 0; {
+			if word = run.over(word, offsets, own+stamp(first)); word == 0 {
+				break
 			}
-			if index := offset & (1<<pageBits - 1) >> 2; index < len(cells) {
-				c := &cells[index]
-				if k.plainly(c.write, me) && c.write >= written {
-					if !writes {
-						c.addReader(me, quiet)
-						continue
-					}
-					if k.plainly(c.reads[0], me) && k.plainly(c.reads[1], me) {
-						c.write = me
-						continue
-					}
-				}
+			lane := first + bits.TrailingZeros64(word)
+			if offset := k.Start + int(k.Offsets[lane]); offset>>pageBits != run.page {
+				run.turnTo(k.Shadow.page(offset, k.ObjectSize, 2), offset>>pageBits, k.Start)
+				continue
 			}
-			k.lane(lane, me)
+			k.lane(lane, own+stamp(lane))
+			word &= word - 1
 		}
 	}
+}
+
+// quickCheck takes the lanes whose cells, in one page, hold only old stamps, their own, or strong ones like theirs.
+type quickCheck struct {
+	cells          []cell
+	start, page    int // start is from the page's first byte
+	quiet, written stamp
+	writes         bool
+}
+
+func (q *quickCheck) turnTo(p *page, number, start int) {
+	if q.cells, q.page, q.start = nil, number, start-number<<pageBits; p.shift == 2 {
+		q.cells = p.cells
+	}
+}
+
+// over returns the lanes that are left, from the first that it cannot take.
+func (q *quickCheck) over(word uint64, offsets *[lanes.Word]uint32, own stamp) uint64 {
+	const siteMask = MaxSite << threadBits
+	cells, start, quiet := q.cells, q.start, q.quiet
+	for ; word != 0; word &= word - 1 {
+		i := bits.TrailingZeros64(word) & (lanes.Word - 1)
+		index, me := (start+int(offsets[i]))>>2, own+stamp(i)
+		if uint(index) >= uint(len(cells)) {
+			break
+		}
+		c := &cells[index]
+		harmless := func(s stamp) bool { return s < quiet || (s^me)&^siteMask == 0 || s&me&strong != 0 }
+		switch {
+		case !harmless(c.write) || c.write < q.written:
+			return word
+		case q.writes:
+			if !harmless(c.reads[0]) || !harmless(c.reads[1]) {
+				return word
+			}
+			c.write = me
+		case c.reads[0] < quiet || (c.reads[0]^me)&^siteMask == 0:
+			c.reads[0] = me
+		default:
+			c.reads[1] = me
+		}
+	}
+	return word
 }
 
 // plainly is a quick test that an earlier access cannot race with this one.
 func (k *check) plainly(earlier, me stamp) bool {
 	return earlier < k.quiet || earlier&me&strong != 0 ||
 		earlier >= k.turn && (earlier < k.floor || earlier.thread() == me.thread() && earlier.time() != inFlight)
-}
-
-// addReader keeps the first reader since the last barrier, and the latest other one.
-func (c *cell) addReader(me, quiet stamp) {
-	if first := c.reads[0]; first < quiet || first.thread() == me.thread() && first.time() == me.time() {
-		c.reads[0] = me
-	} else {
-		c.reads[1] = me
-	}
 }
 
 func (k *check) lane(lane int, me stamp) {

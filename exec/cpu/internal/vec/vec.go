@@ -150,7 +150,7 @@ func lookup(name string) (Kernel, []uint8) {
 // Find returns the best kernel for an instruction, or nil, with the widths of its result and sources.
 func Find(m *isa.Mnemonic) (Kernel, []uint8) { return lookup(m.Text) }
 
-// Named returns a kernel that exists at every level.
+// Named returns the best kernel of a name, or nil. Those that the engine builds on exist at every level.
 func Named(name string) Kernel {
 	kernel, _ := lookup(name)
 	return kernel
