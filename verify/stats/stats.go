@@ -106,7 +106,7 @@ func (m *measurer) function(f *verify.Function) *function {
 		own.barriers = max(own.barriers, barriersTaken(in))
 		m.collectNames(own, in.Operands)
 	}
-	m.graph.Build(f)
+	m.graph.Build(m.Program, f)
 	own.registers = m.graph.PeakLive(func(r verify.Register) int { return (r.Type.Bits() + 30) / 32 })
 	own.predicates = m.graph.PeakLive(func(r verify.Register) int {
 		if r.Type == isa.Pred {
