@@ -18,9 +18,14 @@ type Launch struct {
 }
 
 // For returns a launch of one dimension with at least n threads, in blocks of 256.
-func For(n int) Launch {
-	const size = 256
-	return Launch{Grid: Dim{X: (n + size - 1) / size}, Block: Dim{X: size}}
+func For(n int) Launch { return Cover(Dim{X: n}, Dim{X: 256}) }
+
+// Cover returns a launch of as few blocks of the given shape as have a thread for
+// each index below extent. It has at least one block.
+func Cover(extent, block Dim) Launch {
+	extent, block = extent.orOne(), block.orOne()
+	blocks := func(n, size int) int { return (n + size - 1) / size }
+	return Launch{Grid: Dim{blocks(extent.X, block.X), blocks(extent.Y, block.Y), blocks(extent.Z, block.Z)}, Block: block}
 }
 
 // Output returns where [Printf] prints.

@@ -2,7 +2,7 @@
 
 //go:build !ptx
 
-package saxpy
+package main
 
 import (
 	"context"

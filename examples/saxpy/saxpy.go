@@ -1,9 +1,6 @@
-// Package saxpy is the smallest example: one thread for each element.
-package saxpy
+package main
 
 import "github.com/ptxtool/ptxtool/codegen/gpu"
-
-//go:generate go run github.com/ptxtool/ptxtool/cmd/ptxtool generate
 
 // Saxpy adds a*x to y.
 //
