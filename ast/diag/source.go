@@ -93,10 +93,26 @@ func (s *Source) Locate(span Span) Location {
 	}
 }
 
+// Offset is the inverse of Locate. A position outside the lines gives 0.
+func (s *Source) Offset(p Position) int32 {
+	if p.Line < 1 || p.Line > s.Lines() {
+		return 0
+	}
+	return s.lineStarts[p.Line-1] + int32(max(p.Column, 1)-1)
+}
+
+// Lines returns how many lines there are.
+func (s *Source) Lines() int {
+	if s == nil {
+		return 0
+	}
+	s.index.Do(s.indexLines)
+	return len(s.lineStarts)
+}
+
 // Line returns line n without its line end, or "" if there is none.
 func (s *Source) Line(n int) string {
-	s.index.Do(s.indexLines)
-	if n < 1 || n > len(s.lineStarts) {
+	if n < 1 || n > s.Lines() {
 		return ""
 	}
 	end := len(s.Text)

@@ -1,0 +1,45 @@
+package gate
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+)
+
+// Verdict returns one line, such as "passed: 3 kernels, 1 launch".
+func (r *Report) Verdict() string {
+	parts := []string{counted(r.Kernels, "kernel", "kernels"), counted(r.Launches, "launch", "launches")}
+	if r.KnownWarnings > 0 {
+		parts = append(parts, counted(r.KnownWarnings, "known warning", "known warnings"))
+	}
+	if n := len(r.Failures()); n > 0 {
+		return "failed: " + counted(n, "problem", "problems") + " in " + strings.Join(parts, ", ")
+	}
+	return "passed: " + strings.Join(parts, ", ")
+}
+
+func counted(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}
+
+// Summary returns the changes as a plain table, and the verdict.
+func (r *Report) Summary() []byte {
+	var out bytes.Buffer
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	if len(r.Changes) > 0 {
+		fmt.Fprintln(table, "file\tkernel\tfigure\told\tnew\tchange")
+	}
+	for _, c := range r.Changes {
+		if c.Fails {
+			c.Difference += " (fails)"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", quoteIfNeeded(c.File), c.Kernel, c.Figure, c.Old, c.New, c.Difference)
+	}
+	table.Flush()
+	fmt.Fprintln(&out, "gate", r.Verdict())
+	return out.Bytes()
+}
