@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -17,7 +16,6 @@ import (
 
 type fuzzFlags struct {
 	fuzz.Campaign
-	time          time.Duration
 	shard, replay string
 	noPeers       bool
 }
@@ -55,14 +53,15 @@ from where the last run stopped.`,
 		},
 	}
 	f := cmd.Flags()
-	f.DurationVar(&flags.time, "time", time.Minute, "how long to fuzz; 0 means until interrupted")
+	f.DurationVar(&flags.Time, "time", time.Minute, "how long to fuzz; 0 means until interrupted")
 	f.Uint64Var(&flags.Seed, "seed", 1, "which sequence of programs to test")
 	f.StringVar(&flags.shard, "shard", "1/1", "test only part `I/N` of the sequence, with I from 1 to N")
 	f.StringVar(&flags.Folder, "corpus", "fuzz-corpus", "the `folder` for findings, inputs to replay, and the place to resume from")
 	f.StringVar(&flags.Against, "against", "", "a shell `command` that reads LLVM IR and writes PTX")
 	f.StringVar(&flags.replay, "replay", "", "check only the finding in this `folder`")
-	f.DurationVar(&flags.Timeout, "timeout", 20*time.Second, "the limit for one program")
+	f.DurationVar(&flags.Timeout, "timeout", fuzz.DefaultTimeout, "the limit for one program")
 	f.IntVarP(&flags.Jobs, "jobs", "j", 0, "how many programs are checked at once (default: one for each processor)")
+	f.IntVar(&flags.Sample, "sample", fuzz.DefaultSample, "put one program in `N` to ptxas, a GPU and the Go compiler")
 	f.BoolVar(&flags.noPeers, "no-peers", false, "do not use ptxas, a GPU or the Go compiler")
 	addFormatFlag(cmd)
 	return cmd
@@ -75,8 +74,10 @@ func (flags *fuzzFlags) validate(cmd *cobra.Command) error {
 	switch {
 	case errFirst != nil || errSecond != nil || n < 1 || i < 0 || i > n:
 		return fmt.Errorf("--shard is I/N with I from 1 to N, not %q", flags.shard)
-	case flags.time < 0 || flags.Timeout <= 0 || flags.Jobs < 0:
-		return errors.New("--time, --timeout and --jobs cannot be below zero")
+	case flags.Time < 0 || flags.Jobs < 0:
+		return errors.New("--time and --jobs cannot be below zero")
+	case flags.Timeout <= 0 || flags.Sample <= 0:
+		return errors.New("--timeout and --sample must be above zero")
 	case cmd.Flags().Changed("against") && strings.TrimSpace(flags.Against) == "":
 		return errors.New("--against needs a command")
 	}
@@ -86,17 +87,8 @@ func (flags *fuzzFlags) validate(cmd *cobra.Command) error {
 }
 
 func (flags *fuzzFlags) fuzz(cmd *cobra.Command) error {
-	ctx, start, line := cmd.Context(), time.Now(), newProgress(cmd, 0)
-	if flags.time > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, flags.time)
-		defer cancel()
-	}
+	start, line := time.Now(), newProgress(cmd, 0)
 	var elapsed time.Duration
-	summary := func(c fuzz.Counts) string {
-		return fmt.Sprintf("%d programs passed in %v, %.0f a second; %d were from the corpus, and %d also went to peers",
-			c.Programs, elapsed.Round(100*time.Millisecond), float64(c.Programs)/max(elapsed.Seconds(), 1e-3), c.Replayed, c.Sampled)
-	}
 	flags.Progress = func(c fuzz.Counts) {
 		if elapsed = time.Since(start); c.Shrinking {
 			line.next = time.Time{}
@@ -105,14 +97,18 @@ func (flags *fuzzFlags) fuzz(cmd *cobra.Command) error {
 			line.show("%d programs, %.0f a second", c.Programs, float64(c.Programs)/elapsed.Seconds())
 		}
 	}
-	counts, finding, err := flags.Run(ctx)
-	if line.clear(); err != nil {
+	counts, finding, err := flags.Run(cmd.Context())
+	if line.clear(); err != nil && finding != nil {
+		return fmt.Errorf("a program failed (%s), but: %w", finding.Message, err)
+	} else if err != nil {
 		return err
 	}
 	if formatOf(cmd) == report.JSON {
 		err = report.NewJSONEncoder(cmd.OutOrStdout()).Encode(counts)
 	} else {
-		_, err = fmt.Fprintln(cmd.OutOrStdout(), summary(counts))
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%d programs passed in %v, %.0f a second; from the corpus %d, checked by ptxas %d, by a GPU %d, by the Go compiler %d\n",
+			counts.Programs, elapsed.Round(100*time.Millisecond), float64(counts.Programs)/max(elapsed.Seconds(), 1e-3),
+			counts.Replayed, counts.Agreed.Ptxas, counts.Agreed.GPU, counts.Agreed.Go)
 	}
 	if finding != nil {
 		return findingDiagnostic(finding)

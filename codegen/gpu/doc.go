@@ -33,8 +33,10 @@ package gpu
 import "embed"
 
 // Source holds the code of this package and of math32 for the compiler, which
-// so needs no Go toolchain. Kernels have no use for it.
+// so needs no Go toolchain. It skips host*.go, with which the fuzzer builds
+// kernels as plain Go. Kernels have no use for it.
 //
 //go:embed atomic.go collective.go copy.go half.go memory.go print.go sync.go tensor.go thread.go view.go warp.go
+//go:embed host*.go
 //go:embed math32/exact.go math32/exp.go math32/log.go math32/trig.go
 var Source embed.FS

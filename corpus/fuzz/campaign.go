@@ -1,35 +1,35 @@
 package fuzz
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io/fs"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"runtime"
-	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ptxtool/ptxtool/corpus/gen"
-	"github.com/ptxtool/ptxtool/internal/files"
 )
+
+// DefaultSample is the Sample of a Campaign that gives none.
+const DefaultSample = 512
 
 // Campaign checks random programs until one fails. A program follows from the
 // seed and its number alone, so shards never overlap, and a campaign goes on
 // from where the last one in its folder stopped.
 type Campaign struct {
 	Checker
-	Folder        string // holds the corpus, the findings and the place to resume from
+	Folder        string        // holds the corpus, the findings and the place to resume from
+	Time          time.Duration // after which no program is begun; 0 means no limit
 	Seed          uint64
 	Shard, Shards int // Shard counts from 0; no Shards means one
 	Jobs          int // 0 means one for each processor
+	Sample        int // one program in so many goes to the peers
 
 	// Progress, if not nil, is called after each program, never twice at once.
 	Progress func(Counts)
@@ -37,136 +37,97 @@ type Campaign struct {
 
 // Counts say how far a campaign has come.
 type Counts struct {
-	Programs int    `json:"programs"` // checked in this run
+	Programs int    `json:"programs"` // that passed in this run
 	Replayed int    `json:"replayed"` // how many of them came from the corpus
-	Sampled  int    `json:"sampled"`  // how many were also put to the peers
 	First    uint64 `json:"first"`    // the number of the first random one, within the shard
+	Agreed   Agreed `json:"peers"`
 
 	Shrinking bool `json:"-"`
 }
 
-// How often the costlier checks are made.
 const (
-	matrixEvery    = 32  // of programs
-	peersEvery     = 512 // of programs, which are then put to ptxas and the GPU
-	goEvery        = 64  // of Go programs, which are then put to the Go compiler
-	programBytes   = 4096
-	saveEvery      = 10 * time.Second
-	maxShrinkTime  = 20 * time.Second
-	formatVersion  = 1
-	stateFileName  = "state.json"
-	crashersFolder = "crashers"
+	matrixEvery  = 32 // one program in so many is compiled in four more ways
+	goRarity     = 8  // Go programs are few, so their sample is this much denser
+	programBytes = 4096
+	saveEvery    = 10 * time.Second
 )
 
-// Run fuzzes until ctx is done or a program fails, and returns what it then saved.
+// Run fuzzes until its Time is up, ctx is done or a program fails, and returns what it then saved.
 func (c Campaign) Run(ctx context.Context) (Counts, *Finding, error) {
-	if c.Shards = max(c.Shards, 1); c.Jobs == 0 {
-		c.Jobs = runtime.GOMAXPROCS(0)
-	}
-	r := &running{Campaign: c, busy: map[uint64]bool{}, saved: time.Now()}
+	c.Shards, c.Jobs, c.Sample = max(c.Shards, 1), cmp.Or(c.Jobs, runtime.GOMAXPROCS(0)), cmp.Or(c.Sample, DefaultSample)
+	r := &running{Campaign: c, busy: map[uint64]bool{}}
 	if err := r.load(); err != nil {
 		return r.counts, nil, err
 	}
-	group, working := errgroup.WithContext(ctx)
-	for range c.Jobs {
-		group.Go(func() error { return r.work(working) })
-	}
-	err := group.Wait()
-	if saveErr := r.save(); saveErr != nil {
-		return r.counts, nil, saveErr
-	}
+	err := r.workTogether(ctx)
+	saveErr := r.save()
 	if found, ok := errors.AsType[*failed](err); ok {
 		r.counts.Shrinking = true
 		r.report()
 		finding, err := found.shrinkAndSave(ctx, c.Folder)
-		return r.counts, finding, err
+		return r.counts, finding, cmp.Or(err, saveErr)
 	}
 	if ctx.Err() != nil {
 		err = nil
 	}
-	return r.counts, nil, err
+	return r.counts, nil, cmp.Or(err, saveErr)
 }
 
 type running struct {
 	Campaign
 	mu     sync.Mutex
 	corpus [][]byte
-	state  state
 	next   uint64
 	busy   map[uint64]bool // the numbers that have been handed out and have not passed
 	counts Counts
 	saved  time.Time
 }
 
-// state is the stored form of where to resume.
-type state struct {
-	Version int               `json:"version"`
-	Next    map[string]uint64 `json:"next"` // by running.key
-}
-
-func (r *running) key() string {
-	return fmt.Sprintf("seed %d, shard %d/%d, against %q", r.Seed, r.Shard+1, r.Shards, r.Against)
-}
-
-func (r *running) statePath() string { return filepath.Join(r.Folder, stateFileName) }
-
-func (r *running) load() (err error) {
+// load also saves, so that a folder that cannot take a finding is refused before there is one.
+func (r *running) load() error {
 	if err := os.MkdirAll(r.Folder, 0o777); err != nil {
 		return err
 	}
-	if err := r.loadState(); err != nil {
+	s, err := r.readState()
+	if err != nil {
 		return err
 	}
-	r.next = r.state.Next[r.key()]
+	r.next = s.Next[r.key()]
 	r.counts.First = r.next
-	r.corpus, err = ReadCorpus(r.Folder)
-	return err
-}
-
-func (r *running) loadState() error {
-	r.state = state{Version: formatVersion}
-	if err := readJSON(r.statePath(), &r.state, &r.state.Version); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%w; delete it to start afresh", err)
-	}
-	if r.state.Next == nil {
-		r.state.Next = map[string]uint64{}
-	}
-	return nil
-}
-
-// save reads the state again first, since other shards may share the folder.
-func (r *running) save() error {
-	if err := r.loadState(); err != nil {
+	if r.corpus, err = ReadCorpus(r.Folder); err != nil {
 		return err
 	}
+	return r.save()
+}
+
+func (r *running) save() error {
 	resume := r.next
 	for n := range r.busy {
 		resume = min(resume, n)
 	}
-	r.state.Next[r.key()], r.saved = resume, time.Now()
-	return writeJSON(r.statePath(), r.state)
+	r.saved = time.Now()
+	return r.resumeAt(resume)
 }
 
-func readJSON[T any](path string, value *T, version *int) error {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return err
+// workTogether lets the programs that are under way finish when the time is up,
+// so that a compiler which hangs is found however short the campaign is.
+func (r *running) workTogether(ctx context.Context) error {
+	group, working := errgroup.WithContext(ctx)
+	inTime := working
+	if r.Time > 0 {
+		var cancel context.CancelFunc
+		inTime, cancel = context.WithTimeout(working, r.Time)
+		defer cancel()
 	}
-	if err := json.Unmarshal(text, value); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+	for range r.Jobs {
+		group.Go(func() (err error) {
+			for err == nil && inTime.Err() == nil {
+				err = r.try(working, inTime, r.take())
+			}
+			return err
+		})
 	}
-	if *version != formatVersion {
-		return fmt.Errorf("%s has format version %d, and this ptxtool reads version %d", path, *version, formatVersion)
-	}
-	return nil
-}
-
-func writeJSON[T any](path string, value T) error {
-	text, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	return files.Write(path, append(text, '\n'))
+	return group.Wait()
 }
 
 // randomBytes returns those of program n of a seed.
@@ -179,7 +140,7 @@ func randomBytes(seed, n uint64) []byte {
 	return data
 }
 
-// job is one program. Those of the corpus have no number, and get every check.
+// job is one program. Those of the corpus have the number 0, and so get every check.
 type job struct {
 	data     []byte
 	number   uint64
@@ -199,46 +160,38 @@ func (r *running) take() job {
 	return job{number: r.next - 1}
 }
 
-func (r *running) work(ctx context.Context) error {
-	for ctx.Err() == nil {
-		j := r.take()
-		if !j.replayed {
-			j.data = randomBytes(r.Seed, j.number*uint64(r.Shards)+uint64(r.Shard))
+// try checks a program while ctx lasts, and asks the peers while inTime does.
+func (r *running) try(ctx, inTime context.Context, j job) error {
+	if !j.replayed {
+		j.data = randomBytes(r.Seed, j.number*uint64(r.Shards)+uint64(r.Shard))
+	}
+	program, config := decode(j.data, r.Against != "")
+	configs, sample := []Config{config}, r.Sample
+	if j.number%matrixEvery == 0 && r.Against == "" {
+		configs = append(configs, matrix(program.Dialect, config)...)
+	}
+	if program.Dialect == gen.Go {
+		sample = max(1, sample/goRarity)
+	}
+	var agreed Agreed
+	for i, config := range configs {
+		c, checker := newCase(program, config), r.Checker
+		checker.Peers = Peers{}
+		out, err := checker.checkInTime(ctx, c)
+		if err == nil && i == 0 && j.number%uint64(sample) == 0 {
+			checker.Peers = r.Peers
+			agreed, err = r.Peers.check(inTime, c, out)
 		}
-		sampled, err := r.try(ctx, j)
-		if err == nil {
-			err = r.passed(j, sampled)
-		}
-		if err != nil {
+		if failure, ok := errors.AsType[*Failure](err); ok {
+			return &failed{failure, checker, j.data, program, config}
+		} else if err != nil {
 			return err
 		}
 	}
-	return ctx.Err()
+	return r.passed(j, agreed)
 }
 
-func (r *running) try(ctx context.Context, j job) (sampled bool, err error) {
-	program, config := decode(j.data, r.Against != "")
-	checker, configs := r.Checker, []Config{config}
-	if sampled = j.number%peersEvery == 0 || program.Dialect == gen.Go && j.number%goEvery == 0; !sampled {
-		checker.Peers = Peers{}
-	}
-	sampled = checker.Peers != Peers{}
-	if j.number%matrixEvery == 0 && r.Against == "" {
-		configs = slices.Concat(configs, matrix(program.Dialect, int(j.number/matrixEvery%64)))
-	}
-	for _, config := range configs {
-		err := checker.Check(ctx, newCase(program, config))
-		if failure, ok := errors.AsType[*Failure](err); ok {
-			return sampled, &failed{failure, checker, j.data, program, config}
-		} else if err != nil {
-			return sampled, err
-		}
-		checker.Peers = Peers{}
-	}
-	return sampled, nil
-}
-
-func (r *running) passed(j job, sampled bool) error {
+func (r *running) passed(j job, agreed Agreed) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.counts.Programs++; j.replayed {
@@ -246,9 +199,9 @@ func (r *running) passed(j job, sampled bool) error {
 	} else {
 		delete(r.busy, j.number)
 	}
-	if sampled {
-		r.counts.Sampled++
-	}
+	r.counts.Agreed.Ptxas += agreed.Ptxas
+	r.counts.Agreed.GPU += agreed.GPU
+	r.counts.Agreed.Go += agreed.Go
 	if r.report(); time.Since(r.saved) > saveEvery {
 		return r.save()
 	}

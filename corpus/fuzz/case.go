@@ -9,6 +9,9 @@
 package fuzz
 
 import (
+	"github.com/ptxtool/ptxtool/ast"
+	"github.com/ptxtool/ptxtool/codegen"
+	"github.com/ptxtool/ptxtool/codegen/gokernel"
 	"github.com/ptxtool/ptxtool/corpus/gen"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
@@ -16,12 +19,13 @@ import (
 // Case is a kernel, how to compile and launch it, and the output that is right.
 type Case struct {
 	Config
-	Go     bool   `json:"go,omitzero"` // Source is Go, not LLVM IR
-	Grid   int    `json:"grid"`
-	Block  int    `json:"block"`
-	Source string `json:"-"`
-	Input  []byte `json:"-"`
-	Want   []byte `json:"-"`
+	Go        bool   `json:"go,omitzero"` // Source is Go, not LLVM IR
+	Recursive bool   `json:"recursive,omitzero"`
+	Grid      int    `json:"grid"`
+	Block     int    `json:"block"`
+	Source    string `json:"-"`
+	Input     []byte `json:"-"`
+	Want      []byte `json:"-"`
 }
 
 // Config says how ptxtool's own back end compiles a Case.
@@ -30,8 +34,6 @@ type Config struct {
 	AddressBits int    `json:"address_bits"`
 	NoOptimize  bool   `json:"no_optimize,omitzero"`
 }
-
-func (c Config) target() isa.Target { return isa.Target{SM: c.SM} }
 
 // headerSize is how many of the bytes choose the dialect and the Config.
 const headerSize = 3
@@ -65,10 +67,12 @@ func configure(dialect gen.Dialect, target int, noOptimize, narrow bool) Config 
 	return c
 }
 
-// matrix returns both levels at both address sizes, each for another target.
-func matrix(dialect gen.Dialect, first int) (configs []Config) {
+// matrix returns both levels at both address sizes, each for another target. They
+// follow from the program's own Config, so that a crasher fails again when replayed.
+func matrix(dialect gen.Dialect, own Config) (configs []Config) {
+	const narrowTargets = 9 // the first so many take both address sizes
 	for i := range 4 {
-		configs = append(configs, configure(dialect, (first+i)%7, i&1 != 0, i&2 != 0))
+		configs = append(configs, configure(dialect, (int(own.SM)+i)%narrowTargets, i&1 != 0, i&2 != 0))
 	}
 	return configs
 }
@@ -81,6 +85,19 @@ func newCase(p *gen.Program, config Config) *Case {
 		c.Source = p.LLVM(config.AddressBits)
 	}
 	return c
+}
+
+// compile is ptxtool's own back end.
+func (c *Case) compile() (*ast.Module, error) {
+	opts := codegen.Options{Target: isa.Target{SM: c.SM}, AddressBits: c.AddressBits, NoOptimize: c.NoOptimize}
+	if !c.Go {
+		return codegen.CompileIR(c.fileName(), []byte(c.Source), opts)
+	}
+	module, err := gokernel.Load(c.fileName(), gokernel.Options{Source: []byte(c.Source), AddressBits: c.AddressBits})
+	if err != nil {
+		return nil, err
+	}
+	return codegen.Compile(module, opts)
 }
 
 func (c *Case) fileName() string {

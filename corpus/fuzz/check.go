@@ -10,29 +10,30 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/ast/diag"
-	"github.com/ptxtool/ptxtool/codegen"
-	"github.com/ptxtool/ptxtool/codegen/gokernel"
 	"github.com/ptxtool/ptxtool/corpus/gen"
 	"github.com/ptxtool/ptxtool/corpus/internal/shell"
 	"github.com/ptxtool/ptxtool/emit"
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cpu"
 	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/lint"
 )
 
 // The codes of failures, in the order of the checks.
 const (
 	Crash       diag.Code = "crash"        // a part of ptxtool panicked
-	Hang        diag.Code = "hang"         // a step outlasted its time limit
+	Hang        diag.Code = "hang"         // the compiler outlasted its time limit
 	Refused     diag.Code = "refused"      // the compiler refused a valid program
-	BadOutput   diag.Code = "bad-output"   // its PTX does not verify, or draws a warning
+	BadOutput   diag.Code = "bad-output"   // its PTX does not verify
+	Warning     diag.Code = "warning"      // its PTX draws a warning from a lint
 	RoundTrip   diag.Code = "round-trip"   // its PTX parses to another tree than was printed
 	Fault       diag.Code = "fault"        // the kernel faulted under the sanitizer
+	Endless     diag.Code = "endless"      // the kernel outlasted its time limit
 	WrongResult diag.Code = "wrong-result" // the kernel's output is not the expected one
 	Ptxas       diag.Code = "ptxas"        // ptxas refused the PTX
 	GPU         diag.Code = "gpu"          // the GPU disagreed with the CPU executor
+	GPUFault    diag.Code = "gpu-fault"    // the kernel did not run to its end on the GPU
 	GoCompiler  diag.Code = "go-compiler"  // the Go compiler disagreed with the evaluator
 )
 
@@ -50,116 +51,144 @@ func fail(code diag.Code, format string, args ...any) *Failure {
 	return &Failure{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
+// DefaultTimeout limits the check of one Case, unless the Checker says otherwise.
+const DefaultTimeout = 20 * time.Second
+
 // Checker checks cases. The zero value tests ptxtool's own back end, with no peers.
 type Checker struct {
 	// Against is a shell command that reads LLVM IR and writes PTX. If it is
 	// set, it is the compiler that is tested.
 	Against string
-	// Timeout limits one check. Zero means 20 seconds.
+	// Timeout limits one check, and a quarter of it the kernel's run.
 	Timeout time.Duration
 	Peers
+
+	kernelTimeout time.Duration // in place of that quarter
 }
 
 // Check returns a *Failure if c goes wrong. Any other error means that c could
 // not be checked. A compiler that hangs in this process is left running.
 func (k Checker) Check(ctx context.Context, c *Case) error {
-	limit := cmp.Or(k.Timeout, 20*time.Second)
+	out, err := k.checkInTime(ctx, c)
+	if err == nil {
+		_, err = k.Peers.check(ctx, c, out)
+	}
+	return err
+}
+
+// compiled is what a compiler made of a Case.
+type compiled struct {
+	ptx     []byte
+	program *verify.Program // as it parses from ptx, since that is what users get
+}
+
+// blame adds the PTX to a Failure.
+func (out compiled) blame(err error) error {
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		failure.PTX = out.ptx
+	}
+	return err
+}
+
+// checkInTime is check, with panics and hangs turned into failures.
+func (k Checker) checkInTime(ctx context.Context, c *Case) (compiled, error) {
+	limit := cmp.Or(k.Timeout, DefaultTimeout)
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
+	var out compiled
 	done := make(chan error, 1)
 	go func() {
+		var err error
 		defer func() {
 			if r := recover(); r != nil {
-				done <- fail(Crash, "panic: %v\n%s", r, debug.Stack())
+				err = fail(Crash, "panic: %v\n%s", r, debug.Stack())
 			}
+			done <- err
 		}()
-		done <- k.check(limited, c)
+		out, err = k.check(limited, c)
 	}()
-	var err error
 	select {
-	case err = <-done:
+	case err := <-done:
+		if limited.Err() == nil {
+			return out, err
+		}
 	case <-limited.Done():
 		select { // give a command the time to be killed
 		case <-done:
 		case <-time.After(time.Second):
 		}
 	}
-	if limited.Err() != nil {
-		return cmp.Or[error](ctx.Err(), fail(Hang, "no result after %v", limit))
-	}
-	return err
+	return compiled{}, cmp.Or[error](ctx.Err(), fail(Hang, "no result after %v", limit))
 }
 
-func (k Checker) check(ctx context.Context, c *Case) error {
-	compile := k.compileOwn
-	if k.Against != "" {
-		compile = k.compileForeign
+// check makes all checks but those of the peers.
+func (k Checker) check(ctx context.Context, c *Case) (out compiled, err error) {
+	if k.Against == "" {
+		out, err = compileOwn(c)
+	} else {
+		out, err = compileForeign(ctx, k.Against, c)
 	}
-	program, ptx, err := compile(ctx, c)
 	if err == nil {
 		device := cpu.New(cpu.Options{Threads: 1, Sanitize: true})
 		defer device.Close()
-		err = run(ctx, device, program, c)
+		err = run(ctx, device, out.program, c, cmp.Or(k.kernelTimeout, cmp.Or(k.Timeout, DefaultTimeout)/4))
 	}
-	if err == nil {
-		err = k.Peers.check(ctx, c, program, ptx)
-	}
-	if failure, ok := errors.AsType[*Failure](err); ok {
-		failure.PTX = ptx
-	}
-	return err
+	return out, out.blame(err)
 }
 
-// compileOwn returns the program as it parses from its text, since that is what users get.
-func (Checker) compileOwn(_ context.Context, c *Case) (*verify.Program, []byte, error) {
-	compile := codegen.CompileIR
-	if c.Go {
-		compile = compileGo
-	}
-	built, err := compile(c.fileName(), []byte(c.Source), codegen.Options{Target: c.target(), AddressBits: c.AddressBits, NoOptimize: c.NoOptimize})
+func compileOwn(c *Case) (out compiled, err error) {
+	built, err := c.compile()
 	if err != nil {
-		return nil, nil, fail(Refused, "%v", err)
+		return out, fail(Refused, "%v", err)
 	}
-	ptx := emit.Module(built)
-	program, err := verify.Parse("kernel.ptx", ptx)
-	if err != nil {
-		return nil, ptx, fail(BadOutput, "%v", err)
+	out.ptx = emit.Module(built)
+	if out.program, err = verify.Parse(ptxFile, out.ptx); err != nil {
+		return out, fail(BadOutput, "%v", err)
 	}
-	if where := treeDifference(built.Stmts, program.Syntax.Stmts); where != "" {
-		return nil, ptx, fail(RoundTrip, "printing and parsing changed Stmts%s", where)
+	if warnings := lint.Check(out.program, lint.Options{}); len(warnings) > 0 {
+		return out, fail(Warning, "%v", warnings)
 	}
-	return program, ptx, nil
+	if where := treeDifference(built.Stmts, out.program.Syntax.Stmts); where != "" {
+		return out, fail(RoundTrip, "printing and parsing changed Stmts%s", where)
+	}
+	return out, nil
 }
 
-func (k Checker) compileForeign(ctx context.Context, c *Case) (*verify.Program, []byte, error) {
-	result, err := shell.Run(ctx, k.Against, []byte(c.Source))
+func compileForeign(ctx context.Context, command string, c *Case) (out compiled, err error) {
+	result, err := shell.Run(ctx, command, []byte(c.Source))
 	switch {
 	case err != nil:
-		return nil, nil, err
+		return out, err
 	case result.NotFound():
-		return nil, nil, fmt.Errorf("%w%s", shell.ErrNotFound, result.Said())
+		return out, fmt.Errorf("%w%s", shell.ErrNotFound, result.Said())
 	case result.Status != 0 || len(result.Stdout) == 0: // a pipeline has the status of its last command
-		return nil, nil, fail(Refused, "the compiler gave status %d and %d bytes%s", result.Status, len(result.Stdout), result.Said())
+		return out, fail(Refused, "the compiler gave status %d and %d bytes%s", result.Status, len(result.Stdout), result.Said())
 	}
-	program, err := verify.Parse("kernel.ptx", result.Stdout)
-	if err != nil {
-		return nil, result.Stdout, fail(BadOutput, "%v", err)
+	out.ptx = result.Stdout
+	if out.program, err = verify.Parse(ptxFile, out.ptx); err != nil {
+		return out, fail(BadOutput, "%v", err)
 	}
-	return program, result.Stdout, nil
+	return out, nil
 }
 
-func run(ctx context.Context, device exec.Device, program *verify.Program, c *Case) error {
+func run(ctx context.Context, device exec.Device, program *verify.Program, c *Case, limit time.Duration) error {
 	runner, err := exec.NewRunner(device, program)
 	if err != nil {
 		return fail(Fault, "%v", err)
 	}
 	defer runner.Module.Close()
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
 	input, output := words(c.Input), make([]uint32, len(c.Want)/4)
 	launch := exec.Launch{Kernel: gen.KernelName, Grid: exec.Dim{X: c.Grid}, Block: exec.Dim{X: c.Block}}
-	if _, err := runner.Run(ctx, launch, input, output); err != nil {
+	switch _, err := runner.Run(ctx, launch, input, output); {
+	case err == nil:
+		return compare(WrongResult, exec.Bytes(output), c.Want)
+	case ctx.Err() != nil:
+		return fail(Endless, "the kernel does not end: %v", err)
+	default:
 		return fail(Fault, "%v", err)
 	}
-	return compare(WrongResult, exec.Bytes(output), c.Want)
 }
 
 func words(data []byte) []uint32 {
@@ -181,12 +210,4 @@ func compare(code diag.Code, got, want []byte) error {
 	}
 	failure.Got = got
 	return failure
-}
-
-func compileGo(name string, src []byte, opts codegen.Options) (*ast.Module, error) {
-	module, err := gokernel.Load(name, gokernel.Options{Source: src, AddressBits: opts.AddressBits})
-	if err != nil {
-		return nil, err
-	}
-	return codegen.Compile(module, opts)
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 )
 
+const crashersFolder = "crashers"
+
 // ReadCorpus returns the inputs in a folder: the raw files of go-fuzz's corpus/
 // and crashers/, and the files in the format of "go test -fuzz", which may also
 // lie in the folder itself.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/ptxtool/ptxtool/corpus/gen"
 	"github.com/ptxtool/ptxtool/corpus/internal/shell"
@@ -37,8 +38,13 @@ type failed struct {
 	config  Config
 }
 
-// shrinkAndSave saves the finding at once, and again when it is smaller. The end
-// of the campaign's time does not cut that short, but an interrupt does.
+// Limits on shrinking.
+const (
+	maxShrinkTime = 20 * time.Second
+	briefRun      = 100 * time.Millisecond // after which a kernel is taken to be endless
+)
+
+// shrinkAndSave saves the finding at once, and again when it is smaller.
 func (f *failed) shrinkAndSave(ctx context.Context, folder string) (*Finding, error) {
 	name := fmt.Sprintf("%x", sha1.Sum(f.data)) // as go-fuzz names its files
 	finding := &Finding{Version: formatVersion, Failure: *f.Failure, Case: *newCase(f.program, f.config)}
@@ -49,30 +55,35 @@ func (f *failed) shrinkAndSave(ctx context.Context, folder string) (*Finding, er
 	}
 	crashers := filepath.Join(folder, crashersFolder)
 	err := cmp.Or(os.MkdirAll(crashers, 0o777), files.Write(filepath.Join(crashers, name), f.data), finding.save())
-	if err != nil || f.Code == Hang {
+	if err != nil || f.Code == Hang || f.Code == GPUFault { // neither can be tried again and again
 		return finding, err
 	}
-	shrinking, stop := context.WithTimeout(context.WithoutCancel(ctx), maxShrinkTime)
+	shrinking, stop := context.WithTimeout(ctx, maxShrinkTime)
 	defer stop()
-	defer context.AfterFunc(ctx, func() {
-		if errors.Is(ctx.Err(), context.Canceled) {
-			stop()
-		}
-	})()
-	f.program.Shrink(shrinking, func(p *gen.Program) bool {
-		c := newCase(p, f.config)
-		failure, ok := errors.AsType[*Failure](f.checker.Check(shrinking, c))
-		if ok = ok && failure.Code == f.Code; ok {
-			finding.Failure, finding.Case = *failure, *c
-		}
-		return ok
-	})
+	hasty := f.checker
+	if f.Code == Endless {
+		hasty.kernelTimeout = briefRun
+	}
+	f.program.Shrink(shrinking, func(p *gen.Program) bool { return f.again(shrinking, hasty, newCase(p, f.config)) != nil })
+	smaller := newCase(f.program, f.config)
+	if failure := f.again(context.WithoutCancel(ctx), f.checker, smaller); failure != nil {
+		finding.Failure, finding.Case = *failure, *smaller
+	}
 	return finding, finding.save()
+}
+
+// again returns how c fails, if that is as f did, and otherwise nil.
+func (f *failed) again(ctx context.Context, checker Checker, c *Case) *Failure {
+	if failure, ok := errors.AsType[*Failure](checker.Check(ctx, c)); ok && failure.Code == f.Code {
+		return failure
+	}
+	return nil
 }
 
 // The files of a finding, beside its program.
 const (
 	findingFile  = "finding.json"
+	ptxFile      = "kernel.ptx"
 	inputFile    = "input.npy"
 	expectedFile = "expected.npy"
 )
@@ -85,7 +96,7 @@ func (f *Finding) save() error {
 		}
 	}
 	write(f.fileName(), []byte(f.Source))
-	write("kernel.ptx", f.PTX)
+	write(ptxFile, f.PTX)
 	for name, data := range map[string][]byte{inputFile: f.Input, expectedFile: f.Want, "actual.npy": f.Got} {
 		if data != nil {
 			write(name, npy.Array{Type: npy.Type{Kind: npy.Unsigned, Size: 4}, Shape: []int{len(data) / 4}, Data: data}.Encode())

@@ -32,7 +32,7 @@ func Fuzz(data []byte) int {
 	program, config := decode(data, false)
 	for range 2 {
 		c := newCase(program, config)
-		if err := (Checker{}).check(context.Background(), c); err != nil {
+		if _, err := (Checker{}).check(context.Background(), c); err != nil {
 			panic(fmt.Sprintf("%v\nwith %+v on:\n%s", err, config, c.Source))
 		}
 		config.NoOptimize = !config.NoOptimize

@@ -21,21 +21,38 @@ type Result struct {
 	Status int // -1 after a signal
 }
 
+// How much of a command's standard output and standard error is kept.
+const (
+	MaxOutput    = 16 << 20
+	maxComplaint = 4 << 10
+)
+
+// head keeps the start of what is written to it.
+type head struct {
+	kept  []byte
+	limit int
+}
+
+func (h *head) Write(data []byte) (int, error) {
+	h.kept = append(h.kept, data[:min(len(data), h.limit-len(h.kept))]...)
+	return len(data), nil
+}
+
 // Run runs command with sh, and args as $1 and on. When it ends, or ctx does,
 // so does every process that it started.
 func Run(ctx context.Context, command string, stdin []byte, args ...string) (Result, error) {
-	var stdout, stderr bytes.Buffer
+	stdout, stderr := head{limit: MaxOutput}, head{limit: maxComplaint}
 	cmd := exec.CommandContext(ctx, "sh", append([]string{"-c", command, "sh"}, args...)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = bytes.NewReader(stdin), &stdout, &stderr, time.Second
 	isolate(cmd)
 	err := cmd.Run()
-	if errors.Is(err, exec.ErrWaitDelay) {
-		_ = cmd.Cancel() // it has left something running that holds its output
+	if cmd.Process != nil {
+		_ = cmd.Cancel() // it fails if nothing was left running
 	}
 	if ctx.Err() != nil || cmd.ProcessState == nil {
 		return Result{}, errors.Join(ctx.Err(), err)
 	}
-	return Result{stdout.Bytes(), strings.TrimSpace(stderr.String()), cmd.ProcessState.ExitCode()}, nil
+	return Result{stdout.kept, strings.TrimSpace(string(stderr.kept)), cmd.ProcessState.ExitCode()}, nil
 }
 
 // NotFound reports whether the status is the shell's for a command that it could not start.

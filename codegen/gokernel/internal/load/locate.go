@@ -146,7 +146,7 @@ func embedded(importPath string) (fs.FS, string) {
 func (l *loader) parseEmbedded(p *pkg, files fs.FS, dir string) {
 	names, _ := fs.Glob(files, path.Join(dir, "*.go")) // embedded files are always there
 	for _, name := range names {
-		if !strings.HasSuffix(name, "_test.go") {
+		if !strings.HasSuffix(name, "_test.go") && !strings.HasPrefix(name, "host") {
 			text, _ := fs.ReadFile(files, name)
 			l.parse(p, path.Join(p.path, path.Base(name)), text)
 		}
