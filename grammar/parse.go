@@ -55,9 +55,9 @@ func Parse(name string, data []byte) (*ast.File, diag.List) {
 // It calls visit with the same *ast.Module again and again, each time with the
 // next Stmts and Comments, and with another for the next module of the file.
 // A part ends with a function's body or with a section, or a stretch of one.
-// Once visit returns, those two lists and all nodes inside bodies and sections
-// are reused. Other nodes, and all strings, stay valid; they share data, which
-// must not change afterwards.
+// Once visit returns, those two lists and the nodes inside bodies and sections
+// are reused, but for declarations of variables and functions. Other nodes, and
+// all strings, stay valid; they share data, which must not change afterwards.
 func Stream(name string, data []byte, visit func(part *ast.Module)) diag.List {
 	return parse(name, data, true, visit)
 }

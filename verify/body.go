@@ -81,7 +81,7 @@ func (c *checker) define(f *Function, index int32) {
 		if c.errorCount == errorsBefore && !b.faulty && !c.damaged() {
 			c.Visit(c.program, f)
 		}
-		f.Code, f.Registers = nil, nil
+		f.Code, f.Registers, f.Prototypes = nil, nil, nil
 	}
 	b.fn, b.loc, b.inside, c.slotBudget = nil, nil, false, 0
 }

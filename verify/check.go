@@ -21,7 +21,8 @@ type Options struct {
 	Arch isa.Target
 
 	// Visit, if set, is called for each body that has no error, as soon as it is
-	// resolved. The function's Code and Registers are then dropped and their
+	// resolved. The Program then holds only what has been declared so far. The
+	// function's Code, Registers and Prototypes are dropped afterwards, and their
 	// memory is used again, which makes a large module much cheaper to check.
 	Visit func(*Program, *Function)
 }
@@ -29,6 +30,12 @@ type Options struct {
 // Check returns the resolved form of m, and its errors in order of position.
 // If there are errors the Program is incomplete, and must not be run.
 func Check(m *ast.Module, opts Options) (*Program, diag.List) {
+	c := newChecker(m, opts)
+	c.part(c.header(m))
+	return c.finish()
+}
+
+func newChecker(m *ast.Module, opts Options) *checker {
 	c := &checker{
 		Options:       opts,
 		program:       &Program{Syntax: m, AddressBits: 32},
@@ -37,14 +44,15 @@ func Check(m *ast.Module, opts Options) (*Program, diag.List) {
 		functionIndex: map[string]int32{},
 	}
 	c.operands = newOperandChecker(c.program, func(d diag.Diagnostic) { c.report(d) })
-	stmts := c.header(m)
-	c.sourceFiles(stmts)
+	return c
+}
+
+// part checks the next statements of the module. Of the syntax inside bodies and
+// sections it keeps only declarations, since grammar.Stream reuses the rest.
+func (c *checker) part(stmts []ast.Stmt) {
 	for _, stmt := range stmts {
 		c.moduleStmt(stmt)
 	}
-	c.finish()
-	c.errors.Sort()
-	return c.program, c.errors
 }
 
 // checker holds the state of one Check.
@@ -55,7 +63,8 @@ type checker struct {
 	scopes
 
 	errors        diag.List
-	errorCount    int // those past MaxErrors too
+	origins       []ast.Place // beside errors: the .loc in force
+	errorCount    int         // those past MaxErrors too
 	needs         []need
 	body          body
 	debug         debugInfo
@@ -77,7 +86,8 @@ func (c *checker) moduleStmt(stmt ast.Stmt) {
 		c.alias(s)
 	case *ast.Pragma:
 		c.pragma(s.Strings, inModule)
-	case *ast.SourceFile: // read by sourceFiles
+	case *ast.SourceFile:
+		c.sourceFile(s)
 	case *ast.Section:
 		c.section(s)
 	case *ast.Dwarf:
@@ -90,13 +100,16 @@ func (c *checker) moduleStmt(stmt ast.Stmt) {
 }
 
 // finish applies the rules that need the whole module.
-func (c *checker) finish() {
+func (c *checker) finish() (*Program, diag.List) {
 	c.finishFunctions()
 	c.finishAliases()
 	c.finishDebug()
 	c.checkConstantSize()
 	c.checkSharedSize()
 	c.finishNeeds()
+	c.finishUndeclared()
+	c.finishErrors()
+	return c.program, c.errors
 }
 
 // damaged reports whether something may seem to be missing only because it did not parse.

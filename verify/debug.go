@@ -14,9 +14,9 @@ type debugInfo struct {
 	labels   map[string]ast.Span // of all sections
 
 	// The places that .loc has given are indexed only once code is inlined at one.
-	unindexed []*ast.Loc
+	unindexed []ast.Place
 	places    map[ast.Place]struct{}
-	inlined   []*ast.Ident // each function_name that differs from the one before
+	inlined   []ast.Ident // each function_name that differs from the one before
 
 	// These spare the millions of lines of a large module a search of the needs.
 	sawNegative, sawOffset, sawDifference, sawLabel, sawInlined bool
@@ -30,26 +30,19 @@ func (c *checker) requireOnce(seen *bool, at ast.Node, feature string, version i
 	}
 }
 
-// sourceFiles reads every .file beforehand, since compilers write them last and errors cite them.
-func (c *checker) sourceFiles(stmts []ast.Stmt) {
-	for _, stmt := range stmts {
-		s, ok := stmt.(*ast.SourceFile)
-		if !ok {
-			continue
-		}
-		if c.debug.files == nil {
-			c.debug.files, c.program.Files = map[uint32]ast.Span{}, map[uint32]string{}
-		}
-		if s.Timestamp != nil {
-			c.require(s.Timestamp.Span, "the timestamp of .file", 32, 0)
-		}
-		index := c.word(s.Index)
-		if first, ok := c.debug.files[index]; ok {
-			c.errorf(s.Index.Span, codeDebug, "the file index %d is given twice", index).see(first, "first given here")
-			continue
-		}
-		c.debug.files[index], c.program.Files[index] = s.Span, s.Name.Value()
+func (c *checker) sourceFile(s *ast.SourceFile) {
+	if c.debug.files == nil {
+		c.debug.files, c.program.Files = map[uint32]ast.Span{}, map[uint32]string{}
 	}
+	if s.Timestamp != nil {
+		c.require(s.Timestamp.Span, "the timestamp of .file", 32, 0)
+	}
+	index := c.word(s.Index)
+	if first, ok := c.debug.files[index]; ok {
+		c.errorf(s.Index.Span, codeDebug, "the file index %d is given twice", index).see(first, "first given here")
+		return
+	}
+	c.debug.files[index], c.program.Files[index] = s.Span, s.Name.Value()
 }
 
 func (c *checker) loc(s *ast.Loc) {
@@ -61,7 +54,7 @@ func (c *checker) loc(s *ast.Loc) {
 			d.places = map[ast.Place]struct{}{}
 		}
 		for _, earlier := range d.unindexed {
-			d.places[earlier.Place] = struct{}{}
+			d.places[earlier] = struct{}{}
 		}
 		d.unindexed = d.unindexed[:0]
 		if _, ok := d.places[s.InlinedAt]; !ok && !c.damaged() {
@@ -70,10 +63,10 @@ func (c *checker) loc(s *ast.Loc) {
 		}
 		base, _ := splitOffset(s.Function)
 		if name, ok := base.(*ast.Ident); ok && name.Name[0] != '.' && (d.inlined == nil || d.inlined[len(d.inlined)-1].Name != name.Name) {
-			d.inlined = append(d.inlined, name)
+			d.inlined = append(d.inlined, *name)
 		}
 	}
-	d.unindexed = append(d.unindexed, s)
+	d.unindexed = append(d.unindexed, s.Place)
 }
 
 func (c *checker) section(s *ast.Section) {

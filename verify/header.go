@@ -39,6 +39,7 @@ func (c *checker) header(m *ast.Module) []ast.Stmt {
 		c.addressSize(size)
 	}
 	if target := firstOf[*ast.Target](opening); target != nil {
+		c.program.header = target.Span
 		c.checkArch(target)
 	}
 	return m.Stmts[end:]

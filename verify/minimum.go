@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/ptxtool/ptxtool/ast"
@@ -53,10 +54,8 @@ func (c *checker) hasNeed(feature string) bool {
 
 func (c *checker) finishNeeds() {
 	p := c.program
-	p.needs = c.needs
-	for _, n := range c.operands.needs {
-		p.needs = append(p.needs, need{n.Requirement, n.syntax.Mnemonic, n.syntax.Span})
-	}
+	p.needs = append(c.needs, c.operands.needs...)
+	p.needsKnown = !c.damaged() && !slices.ContainsFunc(c.errors, func(d diag.Diagnostic) bool { return d.Code != codeVersion && d.Code != codeTarget })
 	p.MinVersion, _, _ = p.versionOn(p.Target)
 }
 
@@ -88,6 +87,35 @@ func (p *Program) Minimum() (Minimum, bool) {
 		obstacle = cause
 	}
 	return Minimum{}, false
+}
+
+// MinimumNotes says what Minimum finds, at the places that set it. A module whose
+// header is too low has notes too, but not one that has other errors.
+func (p *Program) MinimumNotes() diag.List {
+	if !p.needsKnown {
+		return nil
+	}
+	note := func(cause Cause, format string, args ...any) diag.Diagnostic {
+		if cause.Feature == "" {
+			cause.Location = p.Syntax.Source.Locate(p.header)
+		}
+		return diag.Diagnostic{Location: cause.Location, Severity: diag.Note, Code: codeMinimum, Message: fmt.Sprintf(format, args...)}
+	}
+	m, ok := p.Minimum()
+	if !ok {
+		return diag.List{note(Cause{}, "no one .target and .version have all that the module uses")}
+	}
+	return diag.List{
+		note(m.TargetCause, "needs .target %s, %s", m.Target, because(m.TargetCause, "the first of all")),
+		note(m.VersionCause, "needs .version %s, %s", m.Version, because(m.VersionCause, "the first that has "+m.Target.String())),
+	}
+}
+
+func because(cause Cause, otherwise string) string {
+	if cause.Feature == "" {
+		return otherwise
+	}
+	return "for " + cause.Feature
 }
 
 // versionOn returns the lowest version in which p is valid on a target, and what

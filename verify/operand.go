@@ -31,18 +31,12 @@ type operandChecker struct {
 	report  func(diag.Diagnostic)
 
 	// needs holds the first use of each variant and special register, in order.
-	needs    []instrNeed
+	needs    []need
 	variants map[*isa.Requirement]bool // whether the module's version and target meet it
 	specials [256]availability
 
 	fn       *Function
 	ctaGroup string // the .cta_group that fn has used
-}
-
-// instrNeed is a requirement, and the first instruction that brings it.
-type instrNeed struct {
-	isa.Requirement
-	syntax *ast.Instr
 }
 
 type availability uint8
@@ -141,7 +135,7 @@ func (c *operandChecker) reportMnemonic(in *Instr) {
 	if mistake.UnknownOpcode {
 		code = codeUnknownOpcode
 	}
-	c.reportAt(in, c.mnemonicSpan(in, mistake.Word), code, mistake.Message, mistake.Remedy)
+	c.reportAt(c.mnemonicSpan(in, mistake.Word), code, mistake.Message, mistake.Remedy)
 }
 
 // mnemonicSpan returns where the mnemonic of in stands, or within it the last
@@ -162,9 +156,9 @@ func (c *operandChecker) mnemonicSpan(in *Instr, word string) ast.Span {
 	return ast.Span{Start: span.Start + int32(start), End: span.Start + int32(start+length)}
 }
 
-func (c *operandChecker) reportAt(in *Instr, span ast.Span, code diag.Code, message, remedy string, related ...diag.Related) {
+func (c *operandChecker) reportAt(span ast.Span, code diag.Code, message, remedy string, related ...diag.Related) {
 	d := c.program.Syntax.Source.Errorf(span, code, "%s", message)
-	d.Remedy, d.Related, d.Origin = remedy, related, c.program.Origin(in)
+	d.Remedy, d.Related = remedy, related
 	c.report(d)
 }
 
@@ -178,7 +172,7 @@ func (c *operandChecker) checkCTAGroup(in *Instr) {
 		c.ctaGroup = in.Modifiers[i]
 	}
 	if group := in.Modifiers[i]; group != c.ctaGroup {
-		c.reportAt(in, c.mnemonicSpan(in, group), codeModifier,
+		c.reportAt(c.mnemonicSpan(in, group), codeModifier,
 			fmt.Sprintf("%s uses %s here and %s before", c.fn.Name, group, c.ctaGroup),
 			"give all tcgen05 instructions of a kernel the same .cta_group")
 	}

@@ -27,7 +27,7 @@ func (c *operandChecker) reportOperands(in *Instr) {
 		}
 	}
 	if i, problem := conflict(in, v); i >= 0 {
-		c.reportAt(in, in.Syntax.Operands[i].Bounds(), codeOperandValue, fmt.Sprintf("operand %d of %s %s", i+1, in.Text, problem), "")
+		c.reportAt(in.Syntax.Operands[i].Bounds(), codeOperandValue, fmt.Sprintf("operand %d of %s %s", i+1, in.Text, problem), "")
 	}
 }
 
@@ -75,7 +75,7 @@ func (c *operandChecker) reportCount(in *Instr) {
 	if remedy == "" {
 		remedy = "write " + strings.Join(syntaxes[:min(len(syntaxes), 2)], "; or ")
 	}
-	c.reportAt(in, in.Syntax.Span, codeOperandCount,
+	c.reportAt(in.Syntax.Span, codeOperandCount,
 		fmt.Sprintf("%s takes %s %s, not %d", in.Text, wording.Either(slices.Compact(counts)), noun, len(in.Operands)), remedy)
 }
 
@@ -92,7 +92,7 @@ func (c *operandChecker) reportMisfit(in *Instr, position int, m misfit) {
 		place = m.want.Name + " in " + place
 	}
 	code, problem, remedy := c.explainMisfit(in, misfit{m.reason, m.have, &want})
-	c.reportAt(in, syntax.Bounds(), code, place+" "+problem, remedy, c.declarationOf(m.have)...)
+	c.reportAt(syntax.Bounds(), code, place+" "+problem, remedy, c.declarationOf(m.have)...)
 }
 
 func indexOfPart(parent, part *Operand) int {

@@ -23,7 +23,7 @@ func (c *operandChecker) require(in *Instr, r *isa.Requirement) {
 		requirement = slices.DeleteFunc(slices.Clone(requirement), isDoubles)
 	}
 	if !seen {
-		c.needs = append(c.needs, instrNeed{requirement, in.Syntax})
+		c.needs = append(c.needs, need{requirement, in.Text, in.Syntax.Span})
 	}
 	c.variants[r] = c.meets(in, requirement)
 }
@@ -38,7 +38,7 @@ func (c *operandChecker) checkSpecial(in *Instr, s isa.Special) {
 		return
 	}
 	if c.specials[s] == unchecked {
-		c.needs = append(c.needs, instrNeed{s.Requirement(), in.Syntax})
+		c.needs = append(c.needs, need{s.Requirement(), s.String(), in.Syntax.Span})
 	}
 	c.specials[s] = unavailable
 	if c.meets(in, s.Requirement()) {
@@ -75,7 +75,7 @@ func featureOf(in *Instr, clause isa.Clause) string {
 }
 
 func (c *operandChecker) reportVersion(in *Instr, clause isa.Clause) {
-	c.reportAt(in, c.mnemonicSpan(in, clause.Feature), codeVersion,
+	c.reportAt(c.mnemonicSpan(in, clause.Feature), codeVersion,
 		fmt.Sprintf("%s needs PTX %s, but the module is .version %s", featureOf(in, clause), clause.Version, c.program.Version),
 		fmt.Sprintf("write .version %s or later", clause.Version))
 }
@@ -91,7 +91,7 @@ func (c *operandChecker) reportTarget(in *Instr, requirement isa.Requirement, cl
 			}
 		}
 	}
-	c.reportAt(in, c.mnemonicSpan(in, clause.Feature), codeTarget,
+	c.reportAt(c.mnemonicSpan(in, clause.Feature), codeTarget,
 		fmt.Sprintf("%s needs %s, but the target is %s", featureOf(in, clause), clause.Where(), c.program.Target), remedy)
 }
 
@@ -108,5 +108,5 @@ func (c *operandChecker) reportRemoved(in *Instr, clause isa.Clause) {
 	if len(forms) > 0 {
 		remedy = "use " + strings.Join(forms, " or ")
 	}
-	c.reportAt(in, c.mnemonicSpan(in, clause.Feature), codeVersion, message, remedy)
+	c.reportAt(c.mnemonicSpan(in, clause.Feature), codeVersion, message, remedy)
 }

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/grammar"
 )
@@ -30,4 +31,38 @@ func ParseAll(name string, src []byte) ([]*Program, error) {
 		return nil, err
 	}
 	return programs, nil
+}
+
+// Stream parses and checks a file one function at a time, in little memory, and
+// returns its errors in order of position. It hands each body to opts.Visit, and
+// then each module to done, with no statements and no Code. Either may be nil.
+// The programs share src, which must not change afterwards.
+func Stream(name string, src []byte, opts Options, done func(*Program)) diag.List {
+	if opts.Visit == nil {
+		opts.Visit = func(*Program, *Function) {}
+	}
+	var c *checker
+	var errors diag.List
+	finish := func() {
+		if c == nil {
+			return
+		}
+		program, found := c.finish()
+		if errors = append(errors, found...); done != nil {
+			done(program)
+		}
+	}
+	list := grammar.Stream(name, src, func(part *ast.Module) {
+		if c != nil && c.program.Syntax == part {
+			c.part(part.Stmts)
+			return
+		}
+		finish()
+		c = newChecker(part, opts)
+		c.part(c.header(part))
+	})
+	finish()
+	list = append(list, errors...)
+	list.Sort()
+	return list
 }

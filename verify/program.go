@@ -21,6 +21,8 @@ type Program struct {
 	// MinVersion is the lowest version in which the module is valid on Target.
 	MinVersion isa.Version
 	needs      []need
+	needsKnown bool     // no error hides a need
+	header     ast.Span // the first .target
 }
 
 // Function is a kernel or a device function.

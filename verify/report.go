@@ -30,6 +30,7 @@ const (
 	codeDirective   diag.Code = "directive"
 	codeDebug       diag.Code = "debug"
 	codeTooLarge    diag.Code = "too-large"
+	codeMinimum     diag.Code = "minimum"
 )
 
 // finding is an error just reported, which can be added to until the next one is.
@@ -39,10 +40,13 @@ type finding struct {
 }
 
 func (c *checker) report(d diag.Diagnostic) finding {
-	c.errorCount++
-	switch {
+	switch c.errorCount++; {
 	case c.errorCount <= MaxErrors:
-		c.errors = append(c.errors, d)
+		origin := ast.Place{}
+		if c.body.loc != nil {
+			origin = c.body.loc.Place
+		}
+		c.errors, c.origins = append(c.errors, d), append(c.origins, origin)
 		return finding{&c.errors[len(c.errors)-1], c.program.Syntax.Source}
 	case c.errorCount == MaxErrors+1:
 		c.errors = append(c.errors, diag.Diagnostic{
@@ -53,6 +57,14 @@ func (c *checker) report(d diag.Diagnostic) finding {
 	return finding{Diagnostic: &d}
 }
 
+// finishErrors adds the places that .loc gives, which must wait since compilers write .file last.
+func (c *checker) finishErrors() {
+	for i, place := range c.origins {
+		c.errors[i].Origin = c.program.Origin(&Instr{Loc: &ast.Loc{Place: place}})
+	}
+	c.errors.Sort()
+}
+
 // errorf reports an error. Strings among args are cut short, since a name can be of any length.
 func (c *checker) errorf(at ast.Span, code diag.Code, format string, args ...any) finding {
 	for i, arg := range args {
@@ -60,9 +72,7 @@ func (c *checker) errorf(at ast.Span, code diag.Code, format string, args ...any
 			args[i] = wording.Brief(text)
 		}
 	}
-	d := c.program.Syntax.Source.Errorf(at, code, format, args...)
-	d.Origin = c.program.Origin(&Instr{Loc: c.body.loc})
-	return c.report(d)
+	return c.report(c.program.Syntax.Source.Errorf(at, code, format, args...))
 }
 
 func (f finding) remedy(format string, args ...any) finding {

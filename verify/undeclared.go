@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/ptxtool/ptxtool/ast"
@@ -13,28 +14,34 @@ const maxSuggestions = 20
 
 // missingNames is what reporting undeclared names needs.
 type missingNames struct {
-	reported    map[missingName]bool
-	declared    map[string][]ast.Span // every name in the module, and "%r<" for a range
+	// Of the current function: the names reported, and where it first declares each name, with "%r<" for a range.
+	in       *Function
+	reported map[string]bool
+	declared map[string]ast.Span
+
+	unexplained []missingName // the module may yet declare these
 	suggestions int
 }
 
 type missingName struct {
-	name string
-	in   *Function
+	name  string
+	error int // in checker.errors
 }
 
 // undeclared reports a name that is not visible, once for each function.
 func (c *checker) undeclared(name *ast.Ident, what string) {
 	c.body.faulty = true
-	key := missingName{name.Name, c.body.fn}
-	if c.damaged() || c.missing.reported[key] || c.errorCount > MaxErrors {
+	m := &c.missing
+	if c.damaged() || c.errorCount > MaxErrors {
 		return
 	}
-	if c.missing.reported == nil {
-		c.missing.reported = map[missingName]bool{}
-		c.missing.declared = declaredNames(c.program.Syntax)
+	if m.reported == nil || m.in != c.body.fn {
+		m.in, m.reported, m.declared = c.body.fn, map[string]bool{}, declaredNames(c.body.fn)
 	}
-	c.missing.reported[key] = true
+	if m.reported[name.Name] {
+		return
+	}
+	m.reported[name.Name] = true
 
 	f := c.errorf(name.Span, codeUndeclared, "%s%s is not declared", what, name.Name)
 	prefix, number, numbered := splitNumber(name.Name)
@@ -45,42 +52,46 @@ func (c *checker) undeclared(name *ast.Ident, what string) {
 			remedy("%s<%d> stops before %s%d; declare %s<%d>", prefix, r.count, prefix, r.count, prefix, uint64(number)+1)
 		return
 	}
-	places := c.missing.declared[name.Name]
-	if len(places) == 0 && numbered {
-		places = c.missing.declared[prefix+"<"]
+	place, declared := m.declared[name.Name]
+	if !declared && numbered {
+		place, declared = m.declared[prefix+"<"]
 	}
-	if !c.explainHidden(f, name, places) && c.missing.suggestions < maxSuggestions {
-		c.missing.suggestions++
-		f.Remedy = wording.DidYouMean(name.Name, c.visibleNames(name.Name))
+	switch {
+	case !declared:
+		m.unexplained = append(m.unexplained, missingName{name.Name, len(c.errors) - 1})
+		if m.suggestions++; m.suggestions <= maxSuggestions {
+			f.Remedy = wording.DidYouMean(name.Name, c.visibleNames(name.Name))
+		}
+	case place.Start > name.Start:
+		f.see(place, "it is declared here").Remedy = "declare it before this use, in a block that encloses it"
+	default:
+		f.see(place, "it is declared here").Remedy = "a name is visible only inside the braces that declare it"
 	}
 }
 
-// explainHidden says why the declarations at places do not reach name, if one is near enough to be meant.
-func (c *checker) explainHidden(f finding, name *ast.Ident, places []ast.Span) bool {
-	var within ast.Span
-	if c.body.fn != nil {
-		within = c.body.fn.Syntax.Span
-	}
-	for _, at := range places {
-		inside := within.Start <= at.Start && at.End <= within.End
-		switch {
-		case at.Start > name.Start && (inside || len(places) == 1):
-			f.see(at, "it is declared here").Remedy = "declare it before this use, in a block that encloses it"
-			return true
-		case inside || len(places) == 1:
-			f.see(at, "it is declared here").Remedy = "a name is visible only inside the braces that declare it"
-			return true
+// finishUndeclared explains the names that the module declares only after their use.
+func (c *checker) finishUndeclared() {
+	for _, missing := range c.missing.unexplained {
+		if sym, _ := c.lookup(missing.name); sym != nil {
+			f := finding{&c.errors[missing.error], c.program.Syntax.Source}
+			f.see(sym.at, "it is declared here").Remedy = "declare it before this use"
+			if sym.kind == Func {
+				f.Remedy += ": a function can be declared without its body, and defined later"
+			}
 		}
 	}
-	return false
 }
 
-func declaredNames(m *ast.Module) map[string][]ast.Span {
-	names := map[string][]ast.Span{}
-	add := func(name string, at ast.Span) { names[name] = append(names[name], at) }
-	ast.Inspect(m, func(n ast.Node) bool {
+// declaredNames indexes the declarations in the body of f, which may be nil.
+func declaredNames(f *Function) map[string]ast.Span {
+	if f == nil {
+		return nil
+	}
+	names := map[string]ast.Span{}
+	add := func(name string, at ast.Span) { names[name] = cmp.Or(names[name], at) }
+	ast.Inspect(f.Syntax.Body, func(n ast.Node) bool {
 		switch n := n.(type) {
-		case *ast.Instr, *ast.Section:
+		case *ast.Instr:
 			return false
 		case *ast.Func:
 			add(n.Name.Name, n.Name.Span)

@@ -41,6 +41,7 @@ wrong usage or something missing on this machine.`,
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
 		newVerifyCommand(),
+		newExplainCommand(),
 		newCompileCommand(),
 		newGenerateCommand(),
 		newFmtCommand(),

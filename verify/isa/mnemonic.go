@@ -16,8 +16,8 @@ type Mnemonic struct {
 	Spaces    []Space  // the modifiers that are state spaces, in order
 	Vector    int      // 4 for .v4, or 0
 
-	matched  sync.Once
-	variants []Variant
+	matched      sync.Once
+	variants     []Variant
 	undocumented bool
 }
 

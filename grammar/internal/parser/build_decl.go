@@ -4,7 +4,8 @@ import "github.com/ptxtool/ptxtool/ast"
 
 // The first two actions come before their first token, and so need the lookahead.
 
-func (p *Base) beginDefinition() { p.start, p.linkageWord = p.input.Start, "" }
+// beginDefinition takes its nodes from outer even in a body, since what a declaration says outlives that.
+func (p *Base) beginDefinition() { p.start, p.linkageWord, p.nodes = p.input.Start, "", &p.outer }
 
 func (p *Base) beginDecl() {
 	p.decl = p.decls.new()
@@ -49,6 +50,7 @@ func (b *builder) endVar() {
 func (b *builder) variables() {
 	b.decl.Span, b.decl.Linkage = b.from(b.start), b.linkageWord
 	b.add(b.decl)
+	b.resumeScope()
 }
 
 func (b *builder) beginDirective() { b.current = &ast.Directive{Span: b.span(), Name: b.text()} }
@@ -102,6 +104,7 @@ func (b *builder) endFunction() {
 	if b.function != nil {
 		b.function.End = b.token.End
 		b.add(b.function)
+		b.resumeScope()
 		b.function = nil
 	}
 }

@@ -85,6 +85,13 @@ func (b *builder) openScope(s scope) {
 	b.scopes = append(b.scopes, s)
 }
 
+// resumeScope goes back to the nodes of the open body, if any, after a declaration.
+func (b *builder) resumeScope() {
+	if len(b.scopes) > 0 {
+		b.nodes = &b.inner
+	}
+}
+
 func (b *builder) openBlock() {
 	block := &ast.Block{Span: b.span()}
 	b.openScope(scope{span: &block.Span, stmts: &block.Stmts, node: block})
@@ -98,7 +105,7 @@ func (b *builder) openSection() {
 func (b *builder) closeScope() {
 	s := pop(&b.scopes)
 	s.span.End = b.token.End
-	*s.stmts = b.stmtLists.copyOf(b.stmts[s.first:])
+	*s.stmts = b.inner.stmtLists.copyOf(b.stmts[s.first:])
 	b.stmts = b.stmts[:s.first]
 	if f, ok := s.node.(*ast.Func); ok {
 		f.End = b.token.End
