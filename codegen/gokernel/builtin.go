@@ -39,6 +39,9 @@ func (f *function) builtin(fn *gossa.Builtin, call *gossa.CallCommon, args []val
 	case "copy":
 		return f.copy(elem(t), args[0], args[1])
 	case "append":
+		if _, nothing := call.Args[1].(*gossa.Const); !f.atInit && (!nothing || is(call.Args[1].Type(), types.IsString)) && isFull(call.Args[0], map[gossa.Value]bool{}) {
+			f.unsupported("give it room first, as in make([]T, 0, 64) or array[:0]", "append needs a heap: this slice has no spare capacity")
+		}
 		return f.append(elem(t), args[0], args[1])
 	case "clear":
 		f.b.MemSet(args[0][0], f.b.Const(ssa.I8, 0), f.bytes(elem(t), args[0][1]), f.layout(elem(t)).align)

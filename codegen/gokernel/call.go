@@ -87,8 +87,8 @@ func (f *function) callTarget(call gossa.CallInstruction, target flow.Target, ca
 			outs = append(outs, f.temporary(result.Type()))
 		}
 	}
-	if scalars = append(scalars, outs...); target.Area().Size > 0 {
-		scalars = append(scalars, f.allocate(call))
+	if scalars = append(scalars, outs...); len(target.Areas()) > 0 {
+		scalars = append(scalars, f.allocate(call)[:len(target.Areas())]...)
 	}
 	if f.borrowsPosition(fn) {
 		scalars = append(scalars, f.place()...)
@@ -119,7 +119,7 @@ func (c *compiler) funcID(fn *gossa.Function) int64 {
 
 func (f *function) makeClosure(v *gossa.MakeClosure) value {
 	fn := v.Fn.(*gossa.Function)
-	environment, p := f.layout(flow.Environment(fn)), f.allocate(v)
+	environment, p := f.layout(flow.Environment(fn)), f.allocate(v)[0]
 	f.b.Store(p, 0, f.int(f.funcID(fn)), flow.WordSize)
 	for i, binding := range v.Bindings {
 		f.store(binding.Type(), p, environment.offsets[i+1], f.value(binding))
@@ -162,6 +162,11 @@ func (f *function) deferCall(instr *gossa.Defer) {
 		f.unsupported("move the body of the loop into a function", "defer in a loop needs a heap")
 	}
 	d := f.deferred[slices.IndexFunc(f.deferred, func(d *deferredCall) bool { return d.instr == instr })]
+	for _, target := range f.in.Targets[instr] {
+		if d := f.Directives(target.Fn); target.Fn.Blocks != nil && d.Asm == nil && d.Builtin == "" {
+			f.declare(target.Instance) // to find a recover, even if f never returns
+		}
+	}
 	operands := f.operands(instr)
 	for i, t := range operandTypes(&instr.Call) {
 		if t != nil {

@@ -57,7 +57,7 @@ func (f *function) convertString(v *gossa.Convert, x value) value {
 	case is(from, types.IsString) && is(to, types.IsString):
 		return x
 	case is(from, types.IsInteger):
-		p := f.allocate(v)
+		p := f.allocate(v)[0]
 		return value{p, f.callRuntime("EncodeRune", p, f.integer(v.X))[0]}
 	case size >= 0:
 		text := constant.StringVal(v.X.(*gossa.Const).Value)
@@ -65,7 +65,7 @@ func (f *function) convertString(v *gossa.Convert, x value) value {
 			encoded, _ := binary.Append(nil, binary.LittleEndian, []rune(text)) // a slice of int32 cannot fail
 			text = string(encoded)
 		}
-		p, n := f.allocate(v), f.int(size/f.layout(elem(to)).size)
+		p, n := f.allocate(v)[0], f.int(size/f.layout(elem(to)).size)
 		f.b.MemCopy(p, f.cString(text), f.int(size), 1, 1)
 		return value{p, n, n}
 	case !runes && readAtOnce(v):

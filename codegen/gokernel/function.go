@@ -15,7 +15,7 @@ import (
 // function translates one instance of a Go function.
 //
 // Its arguments are, in order: the parameters, the captured variables, a pointer
-// for each result that lies in memory, the flow.Area if it has one, and the file
+// for each result that lies in memory, one for each flow.Area, and the file
 // and line of the user's call if it borrows its position.
 type function struct {
 	*compiler
@@ -35,7 +35,7 @@ type function struct {
 	deferred []*deferredCall
 
 	results []*ssa.Value
-	area    *ssa.Value
+	areas   value
 	caller  value
 }
 
@@ -125,7 +125,7 @@ func (c *compiler) signature(in *flow.Instance) (sig ssa.Signature) {
 	if len(result.Fields) > 0 {
 		sig.Result = &result
 	}
-	if in.Area().Size > 0 {
+	for range in.Areas() {
 		add(ssa.Field{Type: ssa.Ptr})
 	}
 	if c.borrowsPosition(in.Fn) {
@@ -148,9 +148,7 @@ func (f *function) takeArguments() {
 			f.results = append(f.results, take(1)...)
 		}
 	}
-	if f.in.Area().Size > 0 {
-		f.area = take(1)[0]
-	}
+	f.areas = take(len(f.in.Areas()))
 	f.caller = take(len(args))
 }
 

@@ -47,7 +47,7 @@ func (f *function) instruction(instr gossa.Instruction) {
 func (f *function) expression(v gossa.Value) value {
 	switch v := v.(type) {
 	case *gossa.Alloc:
-		p := f.allocate(v)
+		p := f.allocate(v)[0]
 		f.clear(elem(v.Type()), p)
 		return value{p}
 	case *gossa.UnOp:

@@ -22,7 +22,7 @@ func (f *function) makeInterface(v *gossa.MakeInterface) value {
 	case !flow.Boxes(v):
 		return value{id, f.address(f.boxedConstant(v.X.(*gossa.Const)))}
 	}
-	p := f.allocate(v)
+	p := f.allocate(v)[0]
 	f.store(t, p, 0, f.value(v.X))
 	return value{id, p}
 }

@@ -83,6 +83,9 @@ func (f *function) atomic(name string, fn *gossa.Function, args []value, order s
 	case "cas":
 		old := f.b.CompareSwap(p, f.b.Bits(args[1][0]), f.b.Bits(args[2][0]), order, ssa.DeviceScope)
 		return value{f.b.Convert(ssa.Bitcast, l.fields[0].Type, old)}
+	case "swap":
+		old := f.b.Atomic(ssa.AtomicSwap, p, f.b.Bits(args[1][0]), order, ssa.DeviceScope)
+		return value{f.b.Convert(ssa.Bitcast, l.fields[0].Type, old)}
 	case "add":
 		update = ssa.AtomicAdd
 	case "and":
@@ -93,8 +96,6 @@ func (f *function) atomic(name string, fn *gossa.Function, args []value, order s
 		update = pick(is(t, types.IsFloat), ssa.AtomicFMinimum, pick(isSigned(t), ssa.AtomicSMin, ssa.AtomicUMin))
 	case "max":
 		update = pick(is(t, types.IsFloat), ssa.AtomicFMaximum, pick(isSigned(t), ssa.AtomicSMax, ssa.AtomicUMax))
-	default:
-		update = ssa.AtomicSwap
 	}
 	return value{f.b.Atomic(update, p, args[1][0], order, ssa.DeviceScope)}
 }

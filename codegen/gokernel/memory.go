@@ -36,27 +36,32 @@ func (f *function) variable(t types.Type) *ssa.Value {
 }
 
 // allocate returns the memory that one run of site needs, from where flow has placed it.
-func (f *function) allocate(site gossa.Instruction) *ssa.Value {
-	one, storage := f.in.Needs(site), f.in.Storage[site]
-	if alloc, ok := site.(*gossa.Alloc); f.atInit && (!ok || alloc.Heap) {
-		return f.heap(f.int(one.Size))
-	}
-	if storage == nil {
-		return f.alloca(one.Size, int(one.Align))
-	}
-	var p *ssa.Value
-	if storage.Hoisted {
-		p = f.b.PtrOffset(f.area, storage.Offset)
-	} else {
-		p = f.alloca(one.Size*storage.Slots, int(one.Align))
-	}
+func (f *function) allocate(site gossa.Instruction) (pointers value) {
+	storage := f.in.Storage[site]
+	var used *ssa.Value
 	if counter := f.counters[site]; counter != nil {
-		used := f.b.Load(ssa.I64, counter, 0, flow.WordSize)
+		used = f.b.Load(ssa.I64, counter, 0, flow.WordSize)
 		f.require(f.b.CmpConst(ssa.ULt, used, storage.Slots), "a loop keeps more variables alive than its bounds allow")
 		f.b.Store(counter, 0, f.b.BinaryConst(ssa.Add, used, 1), flow.WordSize)
-		p = f.b.PtrAdd(p, f.b.BinaryConst(ssa.Mul, used, one.Size))
 	}
-	return p
+	for i, one := range f.in.Needs(site) {
+		var p *ssa.Value
+		switch alloc, isAlloc := site.(*gossa.Alloc); {
+		case f.atInit && (!isAlloc || alloc.Heap):
+			p = f.heap(f.int(one.Size))
+		case storage == nil:
+			p = f.alloca(one.Size, int(one.Align))
+		case storage.Hoisted:
+			p = f.areas[storage.First+i]
+		default:
+			p = f.alloca(one.Size*storage.Slots, int(one.Align))
+		}
+		if used != nil {
+			p = f.b.PtrAdd(p, f.b.BinaryConst(ssa.Mul, used, one.Size))
+		}
+		pointers = append(pointers, p)
+	}
+	return pointers
 }
 
 // heap returns new zeroed memory, to an initialiser.

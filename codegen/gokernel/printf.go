@@ -9,6 +9,7 @@ import (
 	gossa "golang.org/x/tools/go/ssa"
 
 	"github.com/ptxtool/ptxtool/codegen/gokernel/internal/flow"
+	"github.com/ptxtool/ptxtool/codegen/gokernel/internal/std/runtime"
 	"github.com/ptxtool/ptxtool/codegen/ssa"
 )
 
@@ -93,33 +94,87 @@ func variadicArguments(v gossa.Value) (args []gossa.Value, ok bool) {
 }
 
 func (p *printer) verb(flags string, verb byte, arg gossa.Value) {
-	t := arg.Type()
-	takes := func(verbs string) bool { return strings.IndexByte(verbs, verb) >= 0 }
-	text, isConstant := arg.(*gossa.Const)
-	switch {
-	case is(t, types.IsString) && isConstant && takes("vsqxX"):
+	if text, ok := arg.(*gossa.Const); ok && is(arg.Type(), types.IsString) && strings.IndexByte("vsqxX", verb) >= 0 {
 		p.format.WriteString(strings.ReplaceAll(fmt.Sprintf("%"+flags+string(verb), constant.StringVal(text.Value)), "%", "%%"))
-	case is(t, types.IsBoolean) && takes("vt"):
-		p.add(flags+"s", p.b.Select(p.scalar(arg), p.cString("true"), p.cString("false")))
-	case is(t, types.IsInteger) && takes("vd"):
-		p.add(flags+pick(isSigned(t), "lld", "llu"), p.integer(arg))
-	case is(t, types.IsInteger) && takes("xXo"):
-		n := p.integer(arg)
-		if isSigned(t) { // Go prints a sign where C prints the two's complement
-			p.add("s", p.b.Select(p.b.CmpConst(ssa.Lt, n, 0), p.cString("-"), p.cString("")))
-			n = p.b.Unary(ssa.Abs, n)
-		}
-		p.add(flags+"ll"+string(verb), n)
-	case is(t, types.IsInteger) && takes("c"):
-		p.add(flags+"c", p.b.Resize(p.scalar(arg), ssa.I32, false))
-	case is(t, types.IsFloat) && takes("veEfFgG"):
-		p.add(flags+strings.NewReplacer("v", "g", "F", "f").Replace(string(verb)), p.b.Convert(ssa.FConvert, ssa.F64, p.scalar(arg)))
-	case flow.IsPointer(t) && takes("vp"):
-		p.add("#"+flags+"llx", p.b.Resize(p.b.Bits(p.scalar(arg)), ssa.I64, false))
-	default:
-		p.unsupported("print integers, floats, booleans, pointers and constant strings one by one",
-			"a GPU cannot print this %s with %%%c", p.typeName(t), verb)
+		return
 	}
+	p.operand(flags, verb, arg.Type(), p.value(arg))
+}
+
+func (p *printer) operand(flags string, verb byte, t types.Type, v value) {
+	list := func(brackets string, n int, element func(i int)) {
+		p.format.WriteString(brackets[:1])
+		for i := range n {
+			p.format.WriteString(pick(i > 0, " ", ""))
+			element(i)
+		}
+		p.format.WriteString(brackets[1:])
+	}
+	fields, isStruct := t.Underlying().(*types.Struct)
+	array, isArray := t.Underlying().(*types.Array)
+	switch takes := func(verbs string) bool { return strings.IndexByte(verbs, verb) >= 0 }; {
+	case p.layout(t).inMemory || verb == 'v' && strings.Contains(flags, "#"):
+		p.refuse(verb, t)
+	case isStruct:
+		list("{}", fields.NumFields(), func(i int) {
+			if verb == 'v' && strings.Contains(flags, "+") {
+				p.format.WriteString(fields.Field(i).Name() + ":")
+			}
+			p.operand(flags, verb, fields.Field(i).Type(), p.member(t, v, i))
+		})
+	case isArray && array.Len() <= maxPrinted && (takes("vd") || p.layout(array.Elem()).size > 1): // bytes may mean text
+		n := len(p.layout(array.Elem()).fields)
+		list("[]", int(array.Len()), func(i int) { p.operand(flags, verb, array.Elem(), v[i*n:][:n]) })
+	case verb == 'v' && strings.Contains(flags, "+"):
+		p.operand(strings.ReplaceAll(flags, "+", ""), verb, t, v)
+	case is(t, types.IsComplex) && takes(floatVerbs):
+		p.format.WriteByte('(')
+		p.float(flags, verb, v[0])
+		p.float("+"+flags, verb, v[1])
+		p.format.WriteString("i)")
+	case is(t, types.IsString) && takes("vs"):
+		text := p.alloca(runtime.MaxPrinted+1, 1)
+		p.callRuntime("Terminate", text, v[0], v[1])
+		p.add(flags+"s", text)
+	case is(t, types.IsBoolean) && takes("vt"):
+		p.add(flags+"s", p.b.Select(v[0], p.cString("true"), p.cString("false")))
+	case is(t, types.IsInteger) && takes("vdxXoc"):
+		p.integer(flags, verb, isSigned(t), p.b.Resize(v[0], ssa.I64, isSigned(t)))
+	case is(t, types.IsFloat) && takes(floatVerbs):
+		p.float(flags, verb, v[0])
+	case flow.IsPointer(t) && takes("vp"):
+		p.format.WriteString("0x")
+		p.add("llx", p.b.Resize(p.b.Bits(v[0]), ssa.I64, false))
+	default:
+		p.refuse(verb, t)
+	}
+}
+
+func (p *printer) refuse(verb byte, t types.Type) {
+	p.unsupported("print numbers, booleans, strings, pointers, and small arrays and structs of them",
+		"a GPU cannot print this %s with %%%c", p.typeName(t), verb)
+}
+
+func (p *printer) integer(flags string, verb byte, signed bool, n *ssa.Value) {
+	switch {
+	case verb == 'v' || verb == 'd':
+		p.add(flags+pick(signed, "lld", "llu"), n)
+	case verb == 'c':
+		text := p.variable(types.Typ[types.Int64])
+		p.callRuntime("EncodeRune", text, n)
+		p.add(flags+"s", text)
+	case signed: // Go prints a sign where C prints the two's complement
+		p.add("s", p.b.Select(p.b.CmpConst(ssa.Lt, n, 0), p.cString("-"), p.cString("")))
+		p.add(flags+"ll"+string(verb), p.b.Unary(ssa.Abs, n))
+	default:
+		p.add(flags+"ll"+string(verb), n)
+	}
+}
+
+const floatVerbs = "veEfFgG"
+
+func (p *printer) float(flags string, verb byte, x *ssa.Value) {
+	p.add(flags+strings.NewReplacer("v", "g", "F", "f").Replace(string(verb)), p.b.Convert(ssa.FConvert, ssa.F64, x))
 }
 
 func (p *printer) add(specification string, arg *ssa.Value) {

@@ -166,6 +166,29 @@ func (f *function) append(element types.Type, s, more value) value {
 	return value{s[0], length, s[2]}
 }
 
+// isFull reports whether v is nil, a literal, or made with no room to spare, or comes of appending to those.
+func isFull(v gossa.Value, seen map[gossa.Value]bool) bool {
+	if seen[v] {
+		return true
+	}
+	seen[v] = true
+	switch v := v.(type) {
+	case *gossa.Const:
+		return true
+	case *gossa.Phi:
+		return !slices.ContainsFunc(v.Edges, func(edge gossa.Value) bool { return !isFull(edge, seen) })
+	case *gossa.Call:
+		builtin, ok := v.Call.Value.(*gossa.Builtin)
+		return ok && builtin.Name() == "append" && isFull(v.Call.Args[0], seen)
+	case *gossa.Slice:
+		array, ok := elem(v.X.Type()).Underlying().(*types.Array)
+		high, constant := v.High.(*gossa.Const)
+		_, direct := v.X.(*gossa.Alloc)
+		return ok && direct && (v.High == nil || constant && high.Int64() == array.Len())
+	}
+	return false
+}
+
 // nextRune steps a range over a string, whose state is the offset of the next rune.
 func (f *function) nextRune(v *gossa.Next) value {
 	state, text := f.scalar(v.Iter), f.value(v.Iter.(*gossa.Range).X)

@@ -43,12 +43,12 @@ func BlockReduce[T any](v T, op func(a, b T) T) T {
 	v = reduceLanes(v, op, warpWidth())
 	totals := warpTotals[T]()
 	if Lane() == 0 {
-		totals[rank()/WarpSize] = v
+		totals[warpIndex()] = v
 	}
 	Barrier()
 	v = totals[0]
 	for warp := 1; warp*WarpSize < blockSize(); warp++ {
-		v = op(v, totals[warp])
+		v = op(v, totals[warp&(maxWarps-1)])
 	}
 	Barrier()
 	return v
@@ -58,13 +58,13 @@ func BlockReduce[T any](v T, op func(a, b T) T) T {
 // call. T takes at most 32 bytes.
 func BlockScan[T any](v T, op func(a, b T) T) T {
 	v = WarpScan(v, op)
-	totals, own := warpTotals[T](), rank()/WarpSize
+	totals, own := warpTotals[T](), warpIndex()
 	if Lane() == WarpSize-1 {
 		totals[own] = v
 	}
 	Barrier()
 	for warp := own - 1; warp >= 0; warp-- {
-		v = op(totals[warp], v)
+		v = op(totals[warp&(maxWarps-1)], v)
 	}
 	Barrier()
 	return v
@@ -79,6 +79,9 @@ func reduceLanes[T any](v T, op func(a, b T) T, width int) T {
 	}
 	return v
 }
+
+// warpIndex is masked, as other indices of warps are, to spare a bounds check.
+func warpIndex() int { return rank() / WarpSize & (maxWarps - 1) }
 
 // warpWidth is below WarpSize in the last warp of a block that does not fill it.
 func warpWidth() int { return min(WarpSize, blockSize()-rank()&^(WarpSize-1)) }

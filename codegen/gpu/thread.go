@@ -49,7 +49,7 @@ func GlobalSize() int { return GridDim().X * BlockDim().X }
 // of the calling thread. A kernel that loops over it is right for any grid.
 func Range(n int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for i := GlobalID(); i < n && yield(i); i += GlobalSize() {
+		for i := GlobalID(); within(i, max(n, 0)) && yield(i); i += GlobalSize() {
 		}
 	}
 }

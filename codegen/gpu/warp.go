@@ -26,17 +26,25 @@ func shuffle[T any](v T, lane int, move func(word, lane uint32) uint32) T {
 		v T
 	}{v: v}
 	words := unsafe.Slice((*uint32)(unsafe.Pointer(&box)), unsafe.Sizeof(box)/4)
-	switch by := uint32(lane); len(words) {
-	case 1:
-		words[0] = move(words[0], by)
-	case 2:
-		words[0], words[1] = move(words[0], by), move(words[1], by)
-	default:
-		for i, word := range words {
-			words[i] = move(word, by)
-		}
+	moveFour := func(at int) {
+		moveWord(words, at, lane, move)
+		moveWord(words, at+1, lane, move)
+		moveWord(words, at+2, lane, move)
+		moveWord(words, at+3, lane, move)
+	}
+	// The compiler unrolls no loop of shuffles, and a loop would keep v in memory.
+	moveFour(0)
+	moveFour(4)
+	for at := 8; at < len(words); at++ {
+		moveWord(words, at, lane, move)
 	}
 	return box.v
+}
+
+func moveWord(words []uint32, at, lane int, move func(word, lane uint32) uint32) {
+	if at < len(words) {
+		words[at] = move(words[at], uint32(lane))
+	}
 }
 
 //ptx:asm shfl.sync.idx.b32 $r, $word, $lane, 31, 0xffffffff;

@@ -25,6 +25,7 @@ type Graph struct {
 
 	program *load.Program
 	outside *object // package-level variables, kernel arguments, and what initialisers allocate
+	plain   *object // the part of outside that holds no pointers
 	common  map[commonKey]*Instance
 	code    map[*ssa.Function][]ssa.Instruction // the instructions that matter here
 	shapes  map[types.Type]shape
@@ -60,7 +61,7 @@ type Instance struct {
 	results   set
 	objects   []*object
 	made      map[ssa.Value]*object
-	area      *Area
+	areas     []Area
 }
 
 // Target is a function that a call can reach.
@@ -79,6 +80,7 @@ type object struct {
 	site     ssa.Instruction // what allocates it, if anything does
 	owner    *Instance
 	contents set  // what pointers in it can point to
+	flat     bool // it cannot hold pointers
 	held     bool // something other than a plain value can point to it
 
 	fn       *ssa.Function
@@ -89,7 +91,7 @@ type object struct {
 // Analyze follows the kernels and the package initialisers.
 func Analyze(program *load.Program) *Graph {
 	g := &Graph{
-		program: program, outside: &object{},
+		program: program, outside: &object{}, plain: &object{flat: true},
 		common: map[commonKey]*Instance{}, code: map[*ssa.Function][]ssa.Instruction{}, shapes: map[types.Type]shape{},
 	}
 	g.outside.contents.add(g.outside)

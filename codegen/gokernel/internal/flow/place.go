@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"cmp"
 	"go/constant"
 	"go/token"
 	"go/types"
@@ -14,15 +13,15 @@ import (
 )
 
 // Storage says where an instruction gets memory that Go would take from the heap.
-// For a call, that is the Area of the function that it calls.
+// For a call, that is the Areas of the function that it calls.
 type Storage struct {
 	// Slots is how many times the instruction may run while its earlier memory is
 	// still in use. Each run takes the next slot.
 	Slots int64
-	// Hoisted says that the memory outlives the function, and so lies at Offset
-	// in the Area that the caller provides.
+	// Hoisted says that the memory outlives the function, and so lies in the
+	// Areas that the caller provides, from First on.
 	Hoisted bool
-	Offset  int64
+	First   int
 }
 
 // Area is the extent of some memory.
@@ -84,45 +83,51 @@ func areaOf(t types.Type) Area {
 	return Area{max(load.Sizes().Sizeof(t), align), align}
 }
 
-// Needs returns the memory that one run of site takes.
-func (in *Instance) Needs(site ssa.Instruction) (a Area) {
+// Needs returns the memory that one run of site takes. Each variable has an Area
+// of its own, so that one that points to another can still become registers.
+func (in *Instance) Needs(site ssa.Instruction) (areas []Area) {
 	switch site := site.(type) {
 	case *ssa.Alloc:
-		return areaOf(site.Type().Underlying().(*types.Pointer).Elem())
+		return []Area{areaOf(site.Type().Underlying().(*types.Pointer).Elem())}
 	case *ssa.MakeClosure:
-		return areaOf(Environment(site.Fn.(*ssa.Function)))
+		return []Area{areaOf(Environment(site.Fn.(*ssa.Function)))}
 	case *ssa.MakeInterface:
-		return areaOf(site.X.Type())
+		return []Area{areaOf(site.X.Type())}
 	case *ssa.Convert:
-		return Area{ConversionBytes(site)&^3 + 4, 4}
+		return []Area{{ConversionBytes(site)&^3 + 4, 4}}
 	case ssa.CallInstruction:
 		for _, target := range in.Targets[site] {
-			a = Area{max(a.Size, target.Area().Size), max(a.Align, target.Area().Align)}
-		}
-	}
-	return a
-}
-
-// Area returns the memory that a caller provides for the variables that outlive the call.
-func (in *Instance) Area() Area {
-	if in.area != nil || len(in.Storage) == 0 {
-		return *cmp.Or(in.area, &Area{})
-	}
-	in.area = &Area{}
-	var total Area
-	for _, block := range in.Fn.Blocks {
-		for _, site := range block.Instrs {
-			if s := in.Storage[site]; s != nil && s.Hoisted {
-				one := in.Needs(site)
-				s.Offset = roundUp(total.Size, one.Align)
-				total = Area{s.Offset + one.Size*s.Slots, max(total.Align, one.Align)}
+			for i, a := range target.Areas() {
+				if i == len(areas) {
+					areas = append(areas, a)
+				}
+				align := max(areas[i].Align, a.Align)
+				areas[i] = Area{roundUp(max(areas[i].Size, a.Size), align), align}
 			}
 		}
 	}
-	if total.Size > 0 {
-		*in.area = Area{roundUp(total.Size, WordSize), WordSize}
+	return areas
+}
+
+// Areas returns the memory that a caller provides for the variables that outlive the call.
+func (in *Instance) Areas() []Area {
+	if in.areas != nil || len(in.Storage) == 0 {
+		return in.areas
 	}
-	return *in.area
+	in.areas = []Area{}
+	areas := in.areas
+	for _, block := range in.Fn.Blocks {
+		for _, site := range block.Instrs {
+			if s := in.Storage[site]; s != nil && s.Hoisted {
+				s.First = len(areas)
+				for _, one := range in.Needs(site) {
+					areas = append(areas, Area{one.Size * s.Slots, one.Align})
+				}
+			}
+		}
+	}
+	in.areas = areas
+	return areas
 }
 
 func roundUp(n, align int64) int64 { return (n + align - 1) / align * align }

@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 )
@@ -96,6 +97,12 @@ func (g *Graph) visit(in *Instance) {
 		for _, param := range in.Fn.Params {
 			g.hold(&in.results, g.pointsTo(in, param))
 		}
+		if strings.HasPrefix(d.Builtin, "sequential") { // an atomic, perhaps on a pointer
+			last, cell := in.Fn.Params[len(in.Fn.Params)-1], g.pointsTo(in, in.Fn.Params[0])
+			if g.load(&in.results, cell); len(in.Fn.Params) > 1 {
+				g.store(cell, last.Type(), g.pointsTo(in, last))
+			}
+		}
 	}
 	for _, instr := range g.relevant(in.Fn) {
 		g.step(in, instr)
@@ -133,7 +140,7 @@ func (g *Graph) step(in *Instance, instr ssa.Instruction) {
 		if in.AtInit {
 			g.add(in.set(v), g.outside)
 		} else {
-			g.object(in, v, v)
+			g.object(in, v, v).flat = g.shape(v.Type()) == shallow
 		}
 	case *ssa.MakeSlice:
 		g.add(in.set(v), g.outside)
@@ -146,9 +153,7 @@ func (g *Graph) step(in *Instance, instr ssa.Instruction) {
 	case *ssa.TypeAssert:
 		g.typeAssert(in, v)
 	case *ssa.Store:
-		for _, o := range g.pointsTo(in, v.Addr) {
-			g.hold(&o.contents, g.pointsTo(in, v.Val))
-		}
+		g.store(g.pointsTo(in, v.Addr), v.Val.Type(), g.pointsTo(in, v.Val))
 	case *ssa.UnOp:
 		if v.Op == token.MUL {
 			g.load(in.set(v), g.pointsTo(in, v.X))
@@ -184,6 +189,21 @@ func siteIf(instr ssa.Instruction, allocates bool) ssa.Instruction {
 		return instr
 	}
 	return nil
+}
+
+// store puts a value of type t in each target. Fields are not told apart, so without
+// the types, a local pointer that shares a struct with a kernel's slice would seem
+// to be stored in that slice.
+func (g *Graph) store(targets []*object, t types.Type, stored []*object) {
+	if at := slices.Index(stored, g.outside); at >= 0 && g.shape(t) == shallow {
+		stored = slices.Clone(stored)
+		stored[at] = g.plain
+	}
+	for _, o := range targets {
+		if !o.flat {
+			g.hold(&o.contents, stored)
+		}
+	}
 }
 
 func (g *Graph) load(to *set, from []*object) {
@@ -290,6 +310,7 @@ func (g *Graph) enter(in *Instance, call ssa.CallInstruction, callee *Instance) 
 func (g *Graph) callBuiltin(in *Instance, call ssa.CallInstruction, name string) {
 	args, result := call.Common().Args, call.Value()
 	if name == "copy" || name == "append" {
+		element := args[0].Type().Underlying().(*types.Slice).Elem()
 		var moved set
 		for _, o := range g.pointsTo(in, args[1]) {
 			for _, inner := range o.contents.list {
@@ -300,8 +321,8 @@ func (g *Graph) callBuiltin(in *Instance, call ssa.CallInstruction, name string)
 		if in.AtInit {
 			targets = []*object{g.outside}
 		}
-		for _, o := range targets {
-			g.hold(&o.contents, moved.list)
+		if g.HasPointers(element) {
+			g.store(targets, element, moved.list)
 		}
 		if args = args[:1]; result != nil && name == "append" {
 			g.add(in.set(result), targets...)

@@ -21,7 +21,7 @@ type pkg struct {
 	files                 []*file
 	decls                 map[string][]*decl
 	methods               map[string][]*decl // by the name of the method
-	inits                 []*decl
+	inits                 []*decl            // init functions, and variables whose initialisers make calls
 
 	checking bool
 	types    *types.Package
@@ -139,6 +139,9 @@ func (l *loader) indexGroup(f *file, group *ast.GenDecl, attached map[*ast.Comme
 			if names = spec.Names; group.Tok == token.VAR {
 				attached[group.Doc], attached[spec.Doc] = true, true
 				d.directives = l.variableDirectives(spec, group.Doc, spec.Doc)
+				if !f.pkg.library && contains[*ast.CallExpr](spec) {
+					f.pkg.inits = append(f.pkg.inits, d)
+				}
 			}
 		}
 		for _, name := range names {

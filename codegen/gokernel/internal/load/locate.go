@@ -126,9 +126,9 @@ func hostOnly(importPath string) bool {
 	case "C", "context", "embed", "flag", "fmt", "log", "net", "os", "reflect", "runtime", "sync", "syscall", "testing", "time":
 		return true
 	case "internal":
-		return importPath != "internal/byteorder"
+		return !slices.Contains([]string{"bytealg", "byteorder", "strconv", "stringslite"}, path.Base(importPath))
 	}
-	return false
+	return importPath == "path/filepath"
 }
 
 func embedded(importPath string) (fs.FS, string) {

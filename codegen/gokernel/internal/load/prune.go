@@ -50,7 +50,7 @@ func (l *loader) keep(decls ...*decl) {
 }
 
 // keepImplied keeps what is used without being named: a method of a kept type
-// that may be selected, and an init function that may set a kept variable.
+// that may be selected, and an initialiser that may set a kept variable.
 func (l *loader) keepImplied(p *pkg) {
 	for name, methods := range p.methods {
 		for _, method := range methods {
@@ -60,7 +60,7 @@ func (l *loader) keepImplied(p *pkg) {
 		}
 	}
 	for _, d := range p.inits {
-		if !d.kept && l.reachesKeptVariable(d, map[*decl]bool{}) {
+		if !d.kept && l.maySetKeptVariable(d) {
 			l.keep(d)
 		}
 	}
@@ -76,28 +76,51 @@ func (p *pkg) keepsType(name string) bool {
 	})
 }
 
-func (l *loader) reachesKeptVariable(d *decl, seen map[*decl]bool) (found bool) {
-	if d.kept && d.isVariable() || seen[d] {
-		return !seen[d]
+// maySetKeptVariable reports whether an init function, or the initialiser of a variable,
+// comes to mention a kept variable. An initialiser that needs the host is host code.
+func (l *loader) maySetKeptVariable(d *decl) (mentions bool) {
+	reached, seen := []*decl{d}, map[*decl]bool{d: true}
+	for i := 0; i < len(reached); i++ {
+		for _, next := range l.mentioned(reached[i]) {
+			if next.kept && next.isVariable() {
+				mentions = true
+			} else if !seen[next] {
+				seen[next], reached = true, append(reached, next)
+			}
+		}
 	}
-	seen[d] = true
+	return mentions && !(d.isVariable() && slices.ContainsFunc(reached, l.needsHost))
+}
+
+// mentioned returns the declarations that d may name, in the packages opened so far.
+func (l *loader) mentioned(d *decl) (decls []*decl) {
 	p := d.file.pkg
-	visit := func(decls []*decl) {
-		found = found || slices.ContainsFunc(decls, func(d *decl) bool { return l.reachesKeptVariable(d, seen) })
-	}
 	walkNames(d, d.node, func(x *ast.Ident, selector *ast.Ident) {
 		if x != nil {
-			visit(p.decls[x.Name])
+			decls = append(decls, p.decls[x.Name]...)
 		}
 		if selector == nil {
 			return
 		}
-		visit(p.methods[selector.Name])
+		decls = append(decls, p.methods[selector.Name]...)
 		if spec := guessImport(d.file, x); spec != nil && l.packages[importPath(spec)] != nil {
-			visit(l.packages[importPath(spec)].decls[selector.Name])
+			decls = append(decls, l.packages[importPath(spec)].decls[selector.Name]...)
 		}
 	})
-	return found
+	return decls
+}
+
+func (l *loader) needsHost(d *decl) bool {
+	return contains[*ast.MapType](d.node) || contains[*ast.ChanType](d.node) || contains[*ast.GoStmt](d.node) || l.refusal(d, d.node) != nil
+}
+
+func contains[N ast.Node](root ast.Node) bool {
+	for node := range ast.Preorder(root) {
+		if _, ok := node.(N); ok {
+			return true
+		}
+	}
+	return false
 }
 
 // walkNames calls visit for each x, x.selector and .selector under node, where x

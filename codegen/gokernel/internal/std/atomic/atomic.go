@@ -1,7 +1,9 @@
 // Package atomic stands for sync/atomic in kernels. Its operations mean what those
 // of that package do: they are sequentially consistent, here among all threads of a
-// device. Value needs a heap and is left out, as are atomic pointers.
+// device. Value needs a heap and is left out.
 package atomic
+
+import "unsafe"
 
 type word interface {
 	int32 | int64 | uint32 | uint64 | uintptr
@@ -10,13 +12,13 @@ type word interface {
 // These return the old value.
 
 //ptx:builtin sequential load
-func load[T word](p *T) T { return *p }
+func load[T comparable](p *T) T { return *p }
 
 //ptx:builtin sequential store
-func store[T word](p *T, v T) { *p = v }
+func store[T comparable](p *T, v T) { *p = v }
 
 //ptx:builtin sequential swap
-func swap[T word](p *T, v T) (old T) {
+func swap[T comparable](p *T, v T) (old T) {
 	old, *p = *p, v
 	return old
 }
@@ -31,7 +33,7 @@ func and[T word](p *T, v T) T { return swap(p, *p&v) }
 func or[T word](p *T, v T) T { return swap(p, *p|v) }
 
 //ptx:builtin sequential cas
-func cas[T word](p *T, want, v T) T {
+func cas[T comparable](p *T, want, v T) T {
 	if *p != want {
 		return *p
 	}
@@ -77,6 +79,20 @@ func AddUintptr(p *uintptr, v uintptr) uintptr               { return add(p, v) 
 func AndUintptr(p *uintptr, v uintptr) uintptr               { return and(p, v) }
 func OrUintptr(p *uintptr, v uintptr) uintptr                { return or(p, v) }
 func CompareAndSwapUintptr(p *uintptr, want, v uintptr) bool { return cas(p, want, v) == want }
+
+func LoadPointer(p *unsafe.Pointer) unsafe.Pointer                   { return load(p) }
+func StorePointer(p *unsafe.Pointer, v unsafe.Pointer)               { store(p, v) }
+func SwapPointer(p *unsafe.Pointer, v unsafe.Pointer) unsafe.Pointer { return swap(p, v) }
+func CompareAndSwapPointer(p *unsafe.Pointer, want, v unsafe.Pointer) bool {
+	return cas(p, want, v) == want
+}
+
+type Pointer[T any] struct{ v *T }
+
+func (p *Pointer[T]) Load() *T                       { return load(&p.v) }
+func (p *Pointer[T]) Store(v *T)                     { store(&p.v, v) }
+func (p *Pointer[T]) Swap(v *T) *T                   { return swap(&p.v, v) }
+func (p *Pointer[T]) CompareAndSwap(want, v *T) bool { return cas(&p.v, want, v) == want }
 
 // cell gives each of the integer types its methods.
 type cell[T word] struct{ v T }

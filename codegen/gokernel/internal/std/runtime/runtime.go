@@ -16,6 +16,17 @@ func CompareStrings(a, b string) int {
 	return len(a) - len(b)
 }
 
+// MaxPrinted is how many bytes of a string that is not constant are printed.
+const MaxPrinted = 255
+
+// Terminate copies s as a string of C. One that is too long ends in dots.
+func Terminate(out *[MaxPrinted + 1]byte, s string) {
+	n := copy(out[:MaxPrinted], s)
+	if out[n] = 0; n < len(s) {
+		copy(out[n-3:], "...")
+	}
+}
+
 const replacement = '\uFFFD'
 
 func isScalarValue(r int64) bool { return uint64(r) <= 0x10ffff && r&^0x7ff != 0xd800 }
