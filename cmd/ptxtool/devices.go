@@ -28,6 +28,7 @@ If there is no GPU, say what is missing.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return listDevices(cmd) },
 	}
 	addFormatFlag(cmd)
+	cmd.AddCommand(newCheckCommand())
 	return cmd
 }
 

@@ -21,24 +21,22 @@ func (d Difference) String() string {
 
 func word(data []byte, i int) uint64 { return binary.LittleEndian.Uint64(data[8*i:]) }
 
-// compare returns how two results of the case differ, or nil if they agree.
-func (c *trial) compare(seed int, want, got []byte) *Difference {
+// compare returns one Difference if two results of the case differ.
+func (c *trial) compare(buffer, want, got []byte) (found []Difference) {
 	if bytes.Equal(want, got) {
 		return nil
 	}
-	var first *Difference
-	buffer := c.buffer(seed)
 	for i := range len(want) / 8 {
 		x, y := word(want, i), word(got, i)
 		if x == y || c.isApproximate() && c.near(c.sources(buffer, i), x, y) {
 			continue
 		}
-		if first == nil {
-			first = &Difference{Instruction: c.Instruction, Place: c.place(buffer, i), Want: x, Got: y}
+		if found == nil {
+			found = []Difference{{Instruction: c.Instruction, Place: c.place(buffer, i), Want: x, Got: y}}
 		}
-		first.Count++
+		found[0].Count++
 	}
-	return first
+	return found
 }
 
 // sources returns the inputs of a thread.

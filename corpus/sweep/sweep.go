@@ -34,7 +34,8 @@ type Report struct {
 	Cases       int // that ran on both devices
 	Values      int // that were compared
 	Differences []Difference
-	Failures    []error // one for each case that a device refused or could not run
+	Failures    []error    // one for each case that a device refused or could not run
+	Checksums   []Checksum // of the reference
 }
 
 // Err summarises what went wrong, if anything did.
@@ -53,37 +54,41 @@ func (r *Report) Err() error {
 // gives the values that are wanted.
 func Compare(ctx context.Context, reference, subject exec.Device, options Options) (*Report, error) {
 	cases := options.trials()
-	outcomes := make([]struct {
-		values     int
-		difference *Difference
-		failure    error
-	}, len(cases))
-	err := options.run(ctx, cases, []exec.Device{reference, subject}, func(i int, results [][]byte, err error) {
-		if outcomes[i].failure = err; err == nil {
-			outcomes[i].values = len(results[0]) / 8
-			outcomes[i].difference = cases[i].compare(options.Seed, results[0], results[1])
+	reports := make([]Report, len(cases))
+	err := options.run(ctx, cases, []exec.Device{reference, subject}, func(i int, o outcome) {
+		if o.err != nil {
+			reports[i].Failures = []error{o.err}
+			return
+		}
+		reports[i] = Report{
+			Cases: 1, Values: len(o.results[0]) / 8,
+			Differences: cases[i].compare(o.input, o.results[0], o.results[1]),
+			Checksums:   []Checksum{cases[i].checksum(o.input, o.results[0])},
 		}
 	})
-	report := &Report{}
-	for _, o := range outcomes {
-		if o.failure != nil {
-			report.Failures = append(report.Failures, o.failure)
-			continue
-		}
-		report.Cases, report.Values = report.Cases+1, report.Values+o.values
-		if o.difference != nil {
-			report.Differences = append(report.Differences, *o.difference)
-		}
+	all := &Report{}
+	for _, r := range reports {
+		all.Cases, all.Values = all.Cases+r.Cases, all.Values+r.Values
+		all.Differences = append(all.Differences, r.Differences...)
+		all.Failures = append(all.Failures, r.Failures...)
+		all.Checksums = append(all.Checksums, r.Checksums...)
 	}
-	return report, err
+	return all, err
+}
+
+// outcome is a case's buffer and what each device made of it, or else why it did not run.
+type outcome struct {
+	input   []byte
+	results [][]byte
+	err     error
 }
 
 // casesPerModule spreads the cost of starting a driver's compiler.
 const casesPerModule = 64
 
-// run runs each case on each device, and passes its index and the devices'
-// results, or its failure, to done. Calls of done may overlap.
-func (o Options) run(ctx context.Context, cases []*trial, devices []exec.Device, done func(i int, results [][]byte, err error)) error {
+// run runs each case on each device, and passes its index and outcome to done.
+// Calls of done may overlap.
+func (o Options) run(ctx context.Context, cases []*trial, devices []exec.Device, done func(int, outcome)) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for first := 0; first < len(cases) && ctx.Err() == nil; first += casesPerModule {
@@ -100,7 +105,7 @@ type batch struct {
 	Options
 	devices []exec.Device
 	cases   []*trial
-	done    func(int, [][]byte, error)
+	done    func(int, outcome)
 }
 
 // run halves a module that cannot be loaded, until it finds the cases at fault.
@@ -117,14 +122,14 @@ func (b *batch) run(ctx context.Context, first, end int) {
 		return
 	}
 	for i := first; i < end && ctx.Err() == nil; i++ {
-		results, failure := [][]byte(nil), err
+		o := outcome{err: err}
 		if err == nil {
-			results, failure = b.launch(ctx, modules, b.cases[i], kernelName(i-first))
+			o = b.launch(ctx, modules, b.cases[i], kernelName(i-first))
 		}
-		if failure != nil {
-			failure = fmt.Errorf("%s: %w", b.cases[i].Instruction, failure)
+		if o.err != nil {
+			o.err = fmt.Errorf("%s: %w", b.cases[i].Instruction, o.err)
 		}
-		b.done(i, results, failure)
+		b.done(i, o)
 	}
 }
 
@@ -143,15 +148,15 @@ func (b *batch) load(cases []*trial) (modules []exec.Module, err error) {
 	return modules, nil
 }
 
-func (b *batch) launch(ctx context.Context, modules []exec.Module, c *trial, kernel string) (results [][]byte, err error) {
-	initial := c.buffer(b.Seed)
+func (b *batch) launch(ctx context.Context, modules []exec.Module, c *trial, kernel string) outcome {
+	o := outcome{input: c.buffer(b.Seed)}
 	launch := exec.Launch{Kernel: kernel, Grid: exec.Dim{X: c.threads / blockThreads}, Block: exec.Dim{X: blockThreads}}
 	for i, m := range modules {
-		buffer, runner := slices.Clone(initial), exec.Runner{Device: b.devices[i], Module: m}
+		buffer, runner := slices.Clone(o.input), exec.Runner{Device: b.devices[i], Module: m}
 		if _, err := runner.Run(ctx, launch, buffer); err != nil {
-			return nil, fmt.Errorf("%s: %w", runner.Device.Name(), err)
+			return outcome{err: fmt.Errorf("%s: %w", runner.Device.Name(), err)}
 		}
-		results = append(results, c.results(buffer))
+		o.results = append(o.results, c.results(buffer))
 	}
-	return results, nil
+	return o
 }

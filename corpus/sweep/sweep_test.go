@@ -20,6 +20,8 @@ import (
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
+var hopper = Options{Version: 90, Target: isa.Target{SM: 90, Suffix: 'a'}}
+
 func ExampleCompare() {
 	// The reference is usually a GPU, from cuda.Open.
 	reference, subject := cpu.New(cpu.Options{}), cpu.New(cpu.Options{Sanitize: true})

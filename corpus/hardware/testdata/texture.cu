@@ -69,3 +69,7 @@ STORE(store3d, 2, "{.reg .b16 h; cvt.u16.u32 h, %0; sust.b.3d.b16.zero [%4, {%9,
 STORE(storea2d, 16, "sust.b.a2d.v4.b32.zero [%4, {%12, %9, %10, %10}], {%0, %1, %2, %3};")
 STORE(storeclamped, 4, "sust.b.2d.b32.clamp [%4, {%9, %10}], %0;")
 STORE(formatted, 1, "sust.p.2d.v4.b32.zero [%4, {%9, %10}], {%0, %1, %2, %3};")
+
+// The other queries read a table that only some drivers fill in, so they might fault.
+ASM(texture_size, "txq.width.b32 %0, [%4]; txq.height.b32 %1, [%4]; txq.depth.b32 %2, [%4];")
+ASM(surface_size, "suq.width.b32 %0, [%4]; suq.height.b32 %1, [%4]; suq.depth.b32 %2, [%4];")

@@ -2,25 +2,22 @@ package hardware
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/ptxtool/ptxtool/exec"
 )
 
-// probe is one launch of a kernel in testdata, with arguments as "ptxtool run" takes them.
-type probe struct {
-	module, kernel string
-	grid, block    exec.Dim
-	args, set      []string
+// group is the probes of one unit.
+type group struct {
+	name   string
+	probes func() []probe
 }
 
-func (p probe) String() string {
-	return p.kernel + " " + strings.Join(append(p.args[:len(p.args):len(p.args)], p.set...), " ")
-}
-
-func probes() []probe {
-	return slices.Concat(textureProbes(), surfaceProbes(), referenceProbes(), loadProbes(), storeProbes())
+func groups() []group {
+	return []group{
+		{"textures", textureProbes}, {"surfaces", surfaceProbes}, {"references", referenceProbes},
+		{"memory", memoryProbes}, {"tensor-loads", loadProbes}, {"tensor-stores", storeProbes},
+	}
 }
 
 // sample runs a kernel of texture.cu at random coordinates from low to high.
@@ -28,6 +25,8 @@ func sample(kernel, image string, low, high float64) probe {
 	at := fmt.Sprintf("random:f32:1024x4:99:%v:%v", low, high)
 	return probe{module: "texture", kernel: kernel, grid: exec.Dim{X: 4}, block: exec.Dim{X: 256}, args: []string{image, at, "zeros:u32:1024x4"}}
 }
+
+var shapes = [...]string{"zeros:u8:7", "zeros:u32:5x7", "zeros:u16:3x5x7x2,channels", "zeros:f32:3x7,layered", "zeros:f32:3x5x7,layered", "zeros:f32:6x5x5,cube", "zeros:f32:2x6x5x5,layered,cube"}
 
 func textureProbes() (list []probe) {
 	add := func(kernel, image string, low, high float64) {
@@ -69,13 +68,15 @@ func textureProbes() (list []probe) {
 		add("fetch3d", "random:"+t+":3x5x7,address=border,border=1.5/2/3/4", -2, 9)
 	}
 	add("fetch1d", "range:s8:256:-128,flat,float", -2, 260)
-	add("fetch1d", "random:f32:7", -3, 10)
 	add("fetch2d", "random:f32:5x7,normalized,address=wrap/mirror", -9, 16)
 	add("fetcha2d", "random:f32:3x5x7,layered", -2, 9)
 	add("fetchoffset", "random:f32:5x7,address=border", -3, 10)
 	add("gatheroffset", "random:u8:5x7x4,channels,normalized,address=wrap/border", -1, 2)
 	add("gathera2d", "random:f16:3x5x7x2,layered,channels", -2, 9)
 	add("gathercube", "random:f32:6x5x5,cube,normalized", -1, 1)
+	for _, image := range shapes {
+		add("texture_size", image, 0, 1)
+	}
 	return list
 }
 
@@ -88,6 +89,9 @@ func surfaceProbes() (list []probe) {
 		add("load3d"+mode, "random:u32:3x5x7x4,channels")
 		add("loada1d"+mode, "random:u8:3x7,layered")
 		add("loada2d"+mode, "random:u16:3x5x7x4,layered,channels")
+	}
+	for _, image := range shapes {
+		add("surface_size", image)
 	}
 	add("add2d", "random:u32:5x7")
 	add("min1d", "random:s32:7")
@@ -102,7 +106,9 @@ func surfaceProbes() (list []probe) {
 	store("store2d", "zeros:u32:5x7x2,channels", "random:u32:63x4")
 	store("store3d", "zeros:u16:3x5x7", "random:u32:63x4")
 	store("storea2d", "zeros:u32:3x5x7x4,layered,channels", "random:u32:63x4")
-	store("storeclamped", "zeros:u32:9x9", "fill:u32:63x4:7")
+	list = append(list, probe{ // one thread, since several would meet at the edge
+		module: "texture", kernel: "storeclamped", args: []string{"surface:zeros:u32:4x5", "fill:u32:4:7"},
+	})
 	for _, t := range []string{"u8", "s8", "u16", "s16", "s32"} {
 		store("formatted", "zeros:"+t+":5x7x4,channels", "random:s32:63x4:1:-300:70000")
 		store("formatted", "zeros:"+t+":5x7x2,channels", "random:s32:63x4:1:-300:300")
@@ -126,6 +132,25 @@ func referenceProbes() (list []probe) {
 		})
 	}
 	return list
+}
+
+func memoryProbes() (list []probe) {
+	add := func(kernel string, blocks int, in, out string) {
+		list = append(list, probe{module: "memory", kernel: kernel, grid: exec.Dim{X: blocks}, block: exec.Dim{X: 64}, args: []string{in, out}})
+	}
+	for _, kernel := range []string{"widths", "atomic128", "copy_async", "phases", "calls", "print"} {
+		add(kernel, 1, "random:u32:1024", "random:u32:1024")
+	}
+	for _, kernel := range []string{"bulk_load", "bulk_peer", "bulk_multicast", "bulk_store", "store_async", "reduce_peer", "reduce_integers", "reduce_floats"} {
+		add(kernel, 2, "random:u32:1024", "random:u32:512")
+	}
+	add("reduce_floats", 2, "random:u8:4096:1:0:2", "random:u8:2048:2:0:2")            // subnormals
+	add("reduce_floats", 2, "random:s8:4096:1:-2:0", "random:s8:2048:2:-3:0")          // NaNs
+	add("reduce_floats", 2, "random:u16:2048:1:32766:32770", "random:s16:1024:2:-1:2") // zeros against both
+	return append(list, probe{
+		module: "memory", kernel: "places", grid: exec.Dim{X: 2, Z: 2}, block: exec.Dim{X: 16, Y: 4},
+		args: []string{"random:u32:256", "zeros:u32:256x32"},
+	})
 }
 
 // place returns tensor.cu's Place: coordinates, and then im2col's offsets.
