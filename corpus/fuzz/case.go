@@ -78,7 +78,7 @@ func matrix(dialect gen.Dialect, own Config) (configs []Config) {
 }
 
 func newCase(p *gen.Program, config Config) *Case {
-	c := &Case{Config: config, Go: p.Dialect == gen.Go, Grid: p.Grid, Block: p.Block, Input: p.Input, Want: p.Expected()}
+	c := &Case{Config: config, Go: p.Dialect == gen.Go, Recursive: p.Recursive(), Grid: p.Grid, Block: p.Block, Input: p.Input, Want: p.Expected()}
 	if c.Go {
 		c.Source = p.Go()
 	} else {

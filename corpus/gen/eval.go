@@ -39,6 +39,7 @@ type thread struct {
 	variables    []value
 	jump         *stmt // the leave, resume or giveBack that is under way
 	result       value
+	depth        int // how much deeper a recursive function may go
 }
 
 // seed returns where in the input the first contents of a thread's region are.
@@ -159,7 +160,12 @@ func (t *thread) loop(s *stmt) {
 }
 
 func (t *thread) call(s *stmt) {
-	callee, regions := s.callee, len(t.regions)
+	callee, regions, depth := s.callee, len(t.regions), t.index&depthMask
+	if s.recurs {
+		if depth = t.depth - 1; depth < 0 {
+			return
+		}
+	}
 	if len(s.args) > callee.params && t.number(s.args[callee.params]) != 0 {
 		callee = callee.twin
 	}
@@ -176,10 +182,11 @@ func (t *thread) call(s *stmt) {
 		}
 	}
 	variables, t.variables = t.variables, variables
+	depth, t.depth = t.depth, depth
 	if t.run(callee.body); t.jump == nil {
 		t.result = t.eval(callee.result)
 	}
-	t.variables, t.regions, t.jump = variables, t.regions[:regions], nil
+	t.variables, t.regions, t.depth, t.jump = variables, t.regions[:regions], depth, nil
 	t.variables[s.target] = t.result
 }
 
@@ -194,9 +201,18 @@ func extent(p *expr) int {
 	return tableSize
 }
 
+// elements returns how many places an access has to choose from, and how far apart they are.
+func (a access) elements(p *expr, of typ) (count, stride int) {
+	if a.mode == packed {
+		return extent(p) / 2, 1
+	}
+	return extent(p) / of.align(), of.align()
+}
+
 // element returns the memory from an element of type of on. The index wraps round.
-func (t *thread) element(p, index *expr, of typ) []byte {
-	return t.regions[t.number(p)][t.number(index)&(extent(p)/of.align()-1)*of.align():]
+func (t *thread) element(a access, p, index *expr, of typ) []byte {
+	count, stride := a.elements(p, of)
+	return t.regions[t.number(p)][t.number(index)&(count-1)*stride:]
 }
 
 // span returns the memory from a byte in the first half of a region on.
@@ -209,7 +225,7 @@ func (t *thread) write(s *stmt) {
 	case observe:
 		s.met |= put(t.output[s.n*slotSize:], args[0].typ, t.eval(args[0]))
 	case store:
-		s.met |= put(t.element(args[0], args[1], args[2].typ), args[2].typ, t.eval(args[2]))
+		s.met |= put(t.element(s.access, args[0], args[1], args[2].typ), args[2].typ, t.eval(args[2]))
 	case move:
 		s.met |= when(t.number(args[0]) == t.number(args[2]), guarded)
 		copy(t.span(args[0], args[1]), t.span(args[2], args[3])[:t.length(args[4])])
@@ -224,7 +240,7 @@ func (t *thread) write(s *stmt) {
 		put(cell, of, value{result})
 	case atomic:
 		of := args[2].typ
-		cell := t.element(args[0], args[1], of)
+		cell := t.element(s.access, args[0], args[1], of)
 		old := get(cell, of)
 		put(cell, of, value{update(atomicNames[s.n], of.bits, old[0], t.eval(args[2])[0], t.eval(args[3])[0])})
 		t.variables[s.target] = old
@@ -294,7 +310,7 @@ func (t *thread) eval(e *expr) (v value) {
 	case opRegion:
 		return value{small(e.n)}
 	case opLoad:
-		return get(t.element(e.args[0], e.args[1], e.typ), e.typ)
+		return get(t.element(e.access, e.args[0], e.args[1], e.typ), e.typ)
 	}
 	var args [3]value
 	for i, arg := range e.args {

@@ -28,6 +28,7 @@ func Generate(data []byte, dialect Dialect) *Program {
 			g.tally[i] = oneOf(g, opAdd, opUMax)
 		}
 	}
+	g.tidy = g.oneIn(2)
 	g.choosePalette()
 	for n := g.choose(6) - 3; n > 0 && dialect != Basic; n-- {
 		g.callees = append(g.callees, g.newCallee())
@@ -42,13 +43,15 @@ type generator struct {
 	random     *rand.Rand // for bulk data, which would use up the bytes
 	palette    []typ      // few types in one program, so that its values meet
 	favourites []op       // likewise for operations
+	tidy       bool       // one local array is indexed so plainly that it can become registers
 	callees    []*function
 	operations int
 	ids        int
 
-	f      *function
-	loops  []*stmt
-	recent []*expr // of f, to use again
+	f       *function
+	loops   []*stmt
+	recent  []*expr  // of f, to use again
+	visited [2]*expr // the pointer and index of a recent access in f
 }
 
 // choose returns a number below n, which is at most 256.
@@ -155,9 +158,16 @@ func (g *generator) memoryType() typ {
 var pointerType = typ{scalar: scalar{kind: pointer}}
 
 func (g *generator) declare(v variable) int {
-	v.inMemory = g.oneIn(5) && v.typ != pointerType
+	v.inMemory = g.oneIn(5) && (v.typ != pointerType || len(g.f.variables) > 0 && g.Dialect != Basic)
 	g.f.variables = append(g.f.variables, v)
 	return len(g.f.variables) - 1
+}
+
+func (g *generator) variable(n int) *expr { return &expr{op: opVar, typ: g.f.variables[n].typ, n: n} }
+
+// define assigns to a new variable.
+func (g *generator) define(e *expr) *stmt {
+	return &stmt{kind: assign, target: g.declare(variable{typ: e.typ}), args: []*expr{e}}
 }
 
 // target returns a variable of a type that may be assigned to.
@@ -174,12 +184,17 @@ func (g *generator) target(t typ) int {
 func (g *generator) begin(params []variable) {
 	g.ids++
 	g.f, g.recent = &function{id: g.ids, params: len(params), variables: slices.Clone(params)}, nil
+	g.visited = [2]*expr{}
 }
 
 func (g *generator) newCallee() *function {
 	params := []variable{{typ: pointerType, byValue: g.Dialect != Go && g.oneIn(4)}}
 	for range 1 + g.choose(3) {
-		params = append(params, variable{typ: g.passedType()})
+		param := variable{typ: g.passedType()}
+		if t := param.typ; t == intType(t.bits) && t.bits < 32 {
+			param.extension = oneOf(g, "", " signext", " zeroext")
+		}
+		params = append(params, param)
 	}
 	result := g.passedType()
 	define := func() *function {
@@ -190,8 +205,13 @@ func (g *generator) newCallee() *function {
 		return g.f
 	}
 	f := define()
+	switch choice := g.choose(8); {
+	case choice == 7:
+		again := g.call(f)
+		again.recurs, f.recursive, f.attribute = true, true, ""
+		f.body = slices.Insert(f.body, g.choose(len(f.body)+1), again)
 	// Where llc 22 makes an indirect call direct, caller and callee disagree on alignments.
-	if g.oneIn(4) && g.Dialect != Portable {
+	case choice >= 5 && g.Dialect != Portable:
 		f.twin = define()
 	}
 	return f
@@ -203,8 +223,10 @@ func (g *generator) makeKernel() {
 	g.declare(variable{typ: pointerType})
 	var body []*stmt
 	for _, t := range append(g.palette, g.anyType(), g.anyType()) {
-		first := g.fresh(t)
-		body = append(body, &stmt{kind: assign, target: g.declare(variable{typ: t}), args: []*expr{first}})
+		body = append(body, g.define(g.fresh(t)))
+	}
+	if g.Dialect != Basic && g.oneIn(3) {
+		body = append(body, g.define(g.writable()))
 	}
 	for g.operations = 0; g.operations < minOperations && len(g.data) > 0; {
 		if g.oneIn(8) {
@@ -218,7 +240,7 @@ func (g *generator) makeKernel() {
 	}
 	for i, v := range g.f.variables {
 		if v.typ != pointerType && !v.counter {
-			body = append(body, g.observe(&expr{op: opVar, typ: v.typ, n: i})...)
+			body = append(body, g.observe(g.variable(i))...)
 		}
 	}
 	g.kernel.body = body
@@ -244,13 +266,27 @@ func (g *generator) observe(e *expr) (body []*stmt) {
 
 func (g *generator) statements(n, depth int) (body []*stmt) {
 	for range n {
+		switch choice := g.choose(24); {
+		case choice == 23:
+			body = append(body, g.burst()...)
+		case choice >= 20 && len(g.loops) > 0:
+			body = append(body, g.swap()...)
+		}
 		s := g.statement(depth)
 		body = append(body, s)
 		if t := g.f.variables[s.target].typ; g.f == g.kernel && t != pointerType && !g.oneIn(3) {
-			body = append(body, g.observe(&expr{op: opVar, typ: t, n: s.target})...)
+			body = append(body, g.observe(g.variable(s.target))...)
 		}
 	}
 	return body
+}
+
+// swap exchanges two variables. In a loop, it makes phis that read each other.
+func (g *generator) swap() []*stmt {
+	t := g.anyType()
+	x, y := g.target(t), g.target(t)
+	saved := g.define(g.variable(x))
+	return []*stmt{saved, {kind: assign, target: x, args: []*expr{g.variable(y)}}, {kind: assign, target: y, args: []*expr{g.variable(saved.target)}}}
 }
 
 func (g *generator) statement(depth int) *stmt {
@@ -261,9 +297,9 @@ func (g *generator) statement(depth int) *stmt {
 	case choice >= 17 && (len(g.loops) > 0 || g.f != g.kernel):
 		return g.jump()
 	case choice >= 14 && len(g.callees) > 0:
-		return g.call()
+		return g.call(oneOf(g, g.callees...))
 	case choice >= 10:
-		return g.access()
+		return g.write()
 	}
 	t := g.anyType()
 	if g.Dialect != Basic && g.oneIn(12) {
@@ -281,6 +317,9 @@ func (g *generator) control(choice, depth int) *stmt {
 		body(1)
 		body(0)
 	case 2:
+		if g.oneIn(3) {
+			return g.lookup()
+		}
 		t := g.intLike(intType(32))
 		s.kind, s.args = cases, []*expr{g.binary(opAnd, g.expr(t, 1), g.literal(t, oneOf(g, 7, 3, -1, 15)))}
 		for range 1 + g.choose(5) {
@@ -291,7 +330,7 @@ func (g *generator) control(choice, depth int) *stmt {
 		}
 		body(0)
 	default:
-		s.kind, s.variant, s.args = loop, g.oneIn(2), []*expr{g.expr(intType(32), 1)}
+		s.kind, s.variant, s.args = loop, g.oneIn(2), []*expr{oneOf(g, g.expr(intType(32), 1), g.literal(intType(32), 3-g.choose(3)))}
 		s.target = g.declare(variable{typ: intType(oneOf(g, 32, 32, 64, 8)), counter: true})
 		if s.variant && g.Dialect != Go && g.oneIn(3) {
 			s.args = append(s.args, g.expr(intType(1), 1))
@@ -301,6 +340,28 @@ func (g *generator) control(choice, depth int) *stmt {
 		body(0)
 		g.loops = g.loops[:len(g.loops)-1]
 	}
+	return s
+}
+
+// lookup returns a switch with enough cases for a jump table.
+func (g *generator) lookup() *stmt {
+	t, result := g.intLike(intType(32)), g.anyType()
+	first, target := g.edgeInteger(t.bits).sub(small(g.choose(4))), g.target(result)
+	key := g.binary(opAdd, g.binary(opAnd, g.expr(t, 1), g.literal(t, 15)), &expr{op: opConst, typ: t, bits: value{first.cut(t.bits)}})
+	s := &stmt{kind: cases, args: []*expr{key}, target: target}
+	arm := func() {
+		if s.bodies = append(s.bodies, nil); !g.oneIn(4) {
+			s.bodies[len(s.bodies)-1] = []*stmt{{kind: assign, target: target, args: []*expr{g.leaf(result)}}}
+		}
+	}
+	for i := range 12 {
+		if k := first.add(small(i + 1)).cut(t.bits); !slices.Contains(s.keys, k) && !g.oneIn(4) {
+			s.keys = append(s.keys, k)
+			arm()
+		}
+	}
+	arm()
+	g.operations += 8
 	return s
 }
 
@@ -315,8 +376,8 @@ func (g *generator) jump() *stmt {
 	return s
 }
 
-func (g *generator) call() *stmt {
-	s := &stmt{kind: call, callee: oneOf(g, g.callees...)}
+func (g *generator) call(callee *function) *stmt {
+	s := &stmt{kind: call, callee: callee, variant: g.oneIn(2)}
 	for _, param := range s.callee.variables[:s.callee.params] {
 		s.args = append(s.args, g.expr(param.typ, 1))
 	}
@@ -325,41 +386,6 @@ func (g *generator) call() *stmt {
 	}
 	s.target = g.target(s.callee.result.typ)
 	return s
-}
-
-func (g *generator) access() *stmt {
-	choice, p, index := g.choose(10), g.expr(pointerType, 1), g.index()
-	switch inKernel := g.f == g.kernel; {
-	case choice == 9 && inKernel:
-		return &stmt{kind: tallyUp, n: g.choose(tallies), args: []*expr{g.expr(intType(32), 2)}}
-	case choice == 8 && inKernel:
-		t, names := intType(oneOf(g, 32, 32, 64, 16, 8)), len(atomicNames)
-		if g.Dialect == Go {
-			t, names = intType(32), 5
-		} else if g.Dialect == Basic {
-			t = intType(32)
-		}
-		p = &expr{op: opRegion, typ: pointerType, n: oneOf(g, globalRegion, sharedRegion), variant: g.Dialect != Basic && g.oneIn(2)}
-		current := &expr{op: opLoad, typ: t, args: []*expr{p, index}}
-		args := []*expr{p, index, g.expr(t, 1), oneOf(g, current, g.leaf(t))}
-		return &stmt{kind: atomic, n: g.choose(names), args: args, target: g.target(t)}
-	case choice == 7 && g.Dialect != Go:
-		if g.Dialect == Portable { // llc 22 drops a memmove of unknown length between two spaces
-			index = g.literal(intType(32), g.choose(16))
-		}
-		return &stmt{kind: move, variant: g.oneIn(2), args: []*expr{p, g.offset(), g.readable(), g.offset(), index}}
-	case choice == 6 && g.Dialect != Go:
-		return &stmt{kind: fill, args: []*expr{p, g.offset(), g.expr(intType(8), 0), g.index()}}
-	}
-	return &stmt{kind: store, args: []*expr{p, index, g.expr(g.memoryType(), 2)}}
-}
-
-// offset is often aligned, so that copies can be wide.
-func (g *generator) offset() *expr {
-	if g.oneIn(2) {
-		return g.index()
-	}
-	return g.literal(intType(32), 4*g.choose(4))
 }
 
 func (g *generator) collective(depth int) *stmt {

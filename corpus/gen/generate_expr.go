@@ -85,28 +85,6 @@ func (g *generator) edgeFloat(s scalar) number {
 	return s.encode(g.random.NormFloat64() * 20)
 }
 
-func (g *generator) region(n int) *expr {
-	return &expr{op: opRegion, typ: pointerType, n: n, variant: g.Dialect != Basic && g.oneIn(2)}
-}
-
-// readable returns a pointer to load from.
-func (g *generator) readable() *expr {
-	if !g.oneIn(3) {
-		return g.expr(pointerType, 1)
-	}
-	if g.f != g.kernel {
-		return g.region(oneOf(g, constantRegion, tableRegion))
-	}
-	return g.region(oneOf(g, inputRegion, constantRegion, tableRegion))
-}
-
-func (g *generator) index() *expr {
-	if g.oneIn(2) {
-		return g.expr(intType(32), 1)
-	}
-	return g.literal(intType(32), g.choose(16))
-}
-
 // fresh returns a value that differs between threads, and that no compiler can know.
 func (g *generator) fresh(t typ) *expr {
 	if t.record != nil {
@@ -147,7 +125,7 @@ func (g *generator) leaf(t typ) *expr {
 	choice := g.choose(12)
 	switch {
 	case t == pointerType && g.f == g.kernel && (choice > 3 || g.Dialect == Basic):
-		return g.region(g.choose(inputRegion))
+		return g.anyRegion()
 	case choice == 11 && t == intType(32):
 		return &expr{op: opThread, typ: t, n: oneOf(g, 0, 0, 1, 2, 3)}
 	case choice >= 9 && t != pointerType:
@@ -196,7 +174,7 @@ func (g *generator) expr(t typ, depth int) *expr {
 	case choice == 17 || t.record != nil || t.lanes > 0 && choice >= 15:
 		return g.rearranged(t, depth)
 	case choice >= 15 && t.bits%8 == 0 && t.size() <= slotSize && (g.Dialect != Go || t == intType(32)):
-		return g.node(opLoad, t, g.readable(), g.index())
+		return g.load(t)
 	case t.bits == 1 && choice < 11:
 		return g.test(t, depth)
 	case choice >= 12:
@@ -249,6 +227,9 @@ func (g *generator) rearranged(t typ, depth int) *expr {
 }
 
 func (g *generator) test(t typ, depth int) *expr {
+	if t.lanes == 0 && g.Dialect != Basic && g.oneIn(24) {
+		return g.compare(g.choose(2), g.expr(pointerType, depth), g.expr(pointerType, depth))
+	}
 	of := t.with(g.scalarType().scalar)
 	if of.bits == 1 && (g.Dialect == Go || !g.oneIn(4)) {
 		of.bits = 32
@@ -334,7 +315,9 @@ func (g *generator) integerArithmetic(t typ, depth int) *expr {
 	}
 	// llc 22 drops the guard of a 64-bit shift, and then looks at only 32 bits of its count.
 	if o < opShl || o > opAShr || g.oneIn(8) && (g.Dialect != Portable || t.bits <= 32) {
-		return g.apply(o, t, depth)
+		e := g.apply(o, t, depth)
+		e.asm = o <= opXor && t.bits >= 16 && t.fitsRegister() && g.oneIn(24)
+		return e
 	}
 	return g.binary(o, g.expr(t, depth), g.count(t, depth))
 }

@@ -118,6 +118,9 @@ func (w *goWriter) function(f *function) {
 		for i := range params {
 			params[i] = fmt.Sprintf("v%d %s", i, goType(f.variables[i].typ))
 		}
+		if f.recursive {
+			params = append(params, "depth int")
+		}
 		directive := map[string]string{"noinline": "\n//ptx:noinline", "alwaysinline": "\n//ptx:inline"}[f.attribute]
 		w.line("%s\nfunc f%d(%s) %s {", directive, f.id, strings.Join(params, ", "), goType(f.result.typ))
 	}
@@ -166,11 +169,7 @@ func (w *goWriter) simple(s *stmt, args []string) {
 		}
 		w.line("v%d = gpu.Atomic%s(&%s, %s)", s.target, [...]string{"Swap", "Add", "CAS", "Min", "Max"}[s.n], goElement(s.args[0], args[0], args[1]), args[2])
 	case call:
-		callee := "f" + strconv.Itoa(s.callee.id)
-		if len(args) > s.callee.params {
-			callee = fmt.Sprintf("pick(%s, f%d, %s)", args[s.callee.params], s.callee.twin.id, callee)
-		}
-		w.line("v%d = %s(%s)", s.target, callee, strings.Join(args[:s.callee.params], ", "))
+		w.call(s, args)
 	case exchange:
 		w.line("exchange[t] = %s\ngpu.Barrier()\nv%d = exchange[%s&%d]\ngpu.Barrier()", args[0], s.target, args[1], w.Block-1)
 	case shuffle:
@@ -178,6 +177,20 @@ func (w *goWriter) simple(s *stmt, args []string) {
 	case vote:
 		w.line("v%d = "+[...]string{"gpu.Ballot(%s)", "gpu.Any(%s)", "gpu.All(%s)", "uint32(gpu.BarrierCount(%s))"}[s.n], s.target, args[0])
 	}
+}
+
+func (w *goWriter) call(s *stmt, args []string) {
+	callee, list := "f"+strconv.Itoa(s.callee.id), strings.Join(args[:s.callee.params], ", ")
+	switch {
+	case s.recurs:
+		w.line("if depth > 0 {\nv%d = %s(%s, depth-1)\n}", s.target, callee, list)
+		return
+	case s.callee.recursive:
+		list += fmt.Sprintf(", gpu.ThreadIdx().X&%d", depthMask)
+	case len(args) > s.callee.params:
+		callee = fmt.Sprintf("pick(%s, f%d, %s)", args[s.callee.params], s.callee.twin.id, callee)
+	}
+	w.line("v%d = %s(%s)", s.target, callee, list)
 }
 
 func (w *goWriter) control(s *stmt, args []string) {

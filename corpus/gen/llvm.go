@@ -149,6 +149,9 @@ func (w *irWriter) function(f *function) {
 			w.assign(i, first)
 		}
 	}
+	if f.recursive {
+		params = append(params, "i32 %depth")
+	}
 	start := w.newBlock()
 	w.label(start)
 	w.enter(start, nil)
@@ -171,7 +174,7 @@ func (v variable) parameter() string {
 	if v.byValue {
 		return fmt.Sprintf("ptr byval([%d x i8]) align 16", regionSize)
 	}
-	return v.typ.String()
+	return v.typ.String() + v.extension
 }
 
 func (w *irWriter) writeBlock(b *irBlock) {
@@ -231,12 +234,34 @@ func (w *irWriter) statements(body []*stmt) {
 }
 
 func (w *irWriter) call(s *stmt) {
+	if !s.recurs {
+		w.invoke(s)
+		return
+	}
+	deeper, end := w.newBlock(), w.newBlock()
+	w.fork(w.value("icmp ne i32 %depth, 0"), deeper, end)
+	w.enter(deeper, nil)
+	w.invoke(s)
+	w.jump(end)
+	w.enter(end, nil)
+}
+
+func (w *irWriter) invoke(s *stmt) {
 	f := s.callee
 	name, args := "@f"+strconv.Itoa(f.id), make([]string, f.params)
 	for i := range args {
 		args[i] = f.variables[i].parameter() + " " + w.expr(s.args[i])
 	}
-	if len(s.args) > f.params {
+	switch indirect := len(s.args) > f.params; {
+	case s.recurs:
+		args = append(args, "i32 "+w.value("add i32 %depth, -1"))
+	case f.recursive:
+		args = append(args, "i32 "+w.value("and i32", w.special(0), ",", strconv.Itoa(depthMask)))
+	case indirect && s.variant:
+		w.declare(fmt.Sprintf("%s.twins = internal addrspace(1) constant [2 x ptr] [ptr %[1]s, ptr @f%d]", name, f.twin.id))
+		entry := w.value("getelementptr ptr,", globalPointer, name+".twins, i32", w.resize(w.expr(s.args[f.params]), 1, 32))
+		name = w.value("load ptr,", globalPointer, entry)
+	case indirect:
 		name = w.value("select", w.typed(s.args[f.params]), ",", "ptr @f"+strconv.Itoa(f.twin.id), ",", "ptr", name)
 	}
 	w.assign(s.target, w.value("call", f.result.typ.String(), name+"("+strings.Join(args, ", ")+")"))

@@ -135,8 +135,7 @@ func (w *irWriter) expr(e *expr) string {
 	case opRegion:
 		return w.once("generic"+strconv.Itoa(e.n), func() string { return w.generic(w.region(e.n)) })
 	case opLoad:
-		p := w.element(e.args[0], e.args[1], e.typ)
-		return w.value("load", e.typ.String(), ",", p.String(), ",", p.aligned())
+		return w.load(e)
 	}
 	var bare, args [3]string
 	for i, arg := range e.args {
@@ -152,6 +151,8 @@ func (w *irWriter) expr(e *expr) string {
 		return w.rearrange(e, bare[0], args)
 	case e.op < opAdd:
 		return w.convert(e, bare[1], args)
+	case e.asm:
+		return w.inlineAsm(e, args)
 	case e.op <= opSRem:
 		return w.integerOp(e, bare[0], bare[1])
 	case e.op >= opFAdd:
@@ -217,6 +218,13 @@ func (w *irWriter) convert(e *expr, second string, args [3]string) string {
 		flags = e.promises("", "", "nneg")
 	}
 	return w.value(name, flags, args[0], "to", to)
+}
+
+// inlineAsm is for the operations from opAdd to opXor, on scalars that fill a register.
+func (w *irWriter) inlineAsm(e *expr, args [3]string) string {
+	mnemonic := [...]string{"add.s", "sub.u", "mul.lo.s", "and.b", "or.b", "xor.b"}[e.op-opAdd]
+	register := "hrl"[e.typ.bits/32]
+	return w.value("call", e.typ.String(), fmt.Sprintf(`asm "%s%d $0, $1, $2;", "=%c,%[3]c,%[3]c"(%s, %s)`, mnemonic, e.typ.bits, register, args[0], args[1]))
 }
 
 func (w *irWriter) integerOp(e *expr, x, y string) string {

@@ -102,12 +102,37 @@ func (w *irWriter) masked(e *expr, mask int) string {
 	return w.value("and i32", w.expr(e), ",", strconv.Itoa(mask))
 }
 
-func (w *irWriter) element(p, index *expr, of typ) place {
-	base, i := w.pointer(p), "i32 "+w.masked(index, extent(p)/of.align()-1)
-	if index.variant && index.op != opConst {
-		i = "i64 " + w.value("zext", i, "to i64")
+func (w *irWriter) element(a access, p, index *expr, of typ) place {
+	count, stride := a.elements(p, of)
+	base, i, widen := w.pointer(p), w.masked(index, count-1), "zext"
+	switch a.mode {
+	case viaInteger:
+		offset := w.value("mul i64", w.resize(i, 32, 64), ",", strconv.Itoa(stride))
+		sum := w.value("add i64", w.value("ptrtoint", base.String(), "to i64"), ",", offset)
+		return place{base.typ, w.value("inttoptr i64", sum, "to", base.typ), stride}
+	case backward:
+		base, i, widen = w.offset(base, stride, literal(count)), w.value("add nsw i32", i, ",", strconv.Itoa(-count)), "sext"
 	}
-	return w.offset(base, of.align(), i)
+	if index.variant && index.op != opConst {
+		return w.offset(base, stride, "i64 "+w.value(widen, "i32", i, "to i64"))
+	}
+	return w.offset(base, stride, "i32 "+i)
+}
+
+// qualifier follows the word load or store.
+func (a access) qualifier() string {
+	switch {
+	case a.order != "":
+		return "atomic"
+	case a.mode == volatile:
+		return "volatile"
+	}
+	return ""
+}
+
+func (w *irWriter) load(e *expr) string {
+	p := w.element(e.access, e.args[0], e.args[1], e.typ)
+	return w.value("load", e.qualifier(), e.typ.String(), ",", p.String(), e.order, ",", p.aligned())
 }
 
 func (w *irWriter) span(p, offset *expr) place {
@@ -132,16 +157,16 @@ func (w *irWriter) transfer(name string, to, from place, size string) {
 	w.line("call void", name+"("+to.typ, to.aligned(), to.name, ",", from.typ, from.aligned(), from.name, ",", size, ",", "i1 false)")
 }
 
-func (w *irWriter) store(p place, t typ, x string, met facts) {
-	w.line("store", t.String(), w.scrubbed(t, x, met), ",", p.String(), ",", p.aligned())
+func (w *irWriter) store(a access, p place, t typ, x string, met facts) {
+	w.line("store", a.qualifier(), t.String(), w.scrubbed(t, x, met), ",", p.String(), a.order, ",", p.aligned())
 }
 
 func (w *irWriter) write(s *stmt) {
 	switch args := s.args; s.kind {
 	case observe:
-		w.store(w.offset(w.region(globalRegion), slotSize, literal(regionSize/slotSize+s.n)), args[0].typ, w.expr(args[0]), s.met)
+		w.store(access{}, w.offset(w.region(globalRegion), slotSize, literal(regionSize/slotSize+s.n)), args[0].typ, w.expr(args[0]), s.met)
 	case store:
-		w.store(w.element(args[0], args[1], args[2].typ), args[2].typ, w.expr(args[2]), s.met)
+		w.store(s.access, w.element(s.access, args[0], args[1], args[2].typ), args[2].typ, w.expr(args[2]), s.met)
 	case move:
 		name := "memmove"
 		if s.variant && s.met == 0 {
@@ -157,12 +182,12 @@ func (w *irWriter) write(s *stmt) {
 		cell := w.offset(place{globalPointer, "%out", 16}, 4, literal(s.n))
 		w.value("atomicrmw", strings.TrimPrefix(opNames[w.tally[s.n]], "s"), cell.String(), ",", w.typed(args[0]), "monotonic")
 	case atomic:
-		cell, x := w.element(args[0], args[1], args[2].typ).String(), w.typed(args[2])
+		cell, x := w.element(s.access, args[0], args[1], args[2].typ).String(), w.typed(args[2])
 		if name := atomicNames[s.n]; name != "cmpxchg" {
-			w.assign(s.target, w.value("atomicrmw", name, cell, ",", x, "monotonic"))
+			w.assign(s.target, w.value("atomicrmw", name, cell, ",", x, s.order))
 			return
 		}
-		pair := w.value("cmpxchg", cell, ",", w.typed(args[3]), ",", x, "monotonic monotonic")
+		pair := w.value("cmpxchg", cell, ",", w.typed(args[3]), ",", x, s.order, "monotonic")
 		w.assign(s.target, w.value("extractvalue {", args[2].typ.String(), ",", "i1 }", pair, ",", "0"))
 	}
 }
@@ -172,7 +197,7 @@ func (w *irWriter) collective(s *stmt) string {
 	switch {
 	case s.kind == exchange:
 		cells, source := w.sharedArray("@exchange", slotSize), w.masked(s.args[1], w.Block-1)
-		w.store(w.offset(cells, slotSize, "i32 "+w.special(0)), t, x, 0)
+		w.store(access{}, w.offset(cells, slotSize, "i32 "+w.special(0)), t, x, 0)
 		w.intrinsic("void", "nvvm.barrier0")
 		x = w.value("load", t.String(), ",", w.offset(cells, slotSize, "i32 "+source).String(), ",", "align 16")
 		w.intrinsic("void", "nvvm.barrier0")

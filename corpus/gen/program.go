@@ -12,6 +12,8 @@
 // real compilers emit, and no undefined behaviour on its own input.
 package gen
 
+import "slices"
+
 // Dialect says what a program may use.
 type Dialect uint8
 
@@ -51,6 +53,7 @@ const (
 	tallies    = 4
 	warpSize   = 32
 	maxTrips   = 3 // of a loop; also a mask
+	depthMask  = 2 // what of its index says how deep a thread recurses
 )
 
 func (p *Program) stride() int { return regionSize + p.slots*slotSize }
@@ -126,6 +129,11 @@ func (t typ) align() (n int) {
 	for n = 1; n < t.size(); n *= 2 {
 	}
 	return n
+}
+
+// fitsRegister reports whether t is a scalar of 8, 16, 32 or 64 bits.
+func (t typ) fitsRegister() bool {
+	return t.lanes == 0 && t.record == nil && t.bits == 8*t.align() && t.bits <= 64
 }
 
 // value holds the bits of each lane or field. Bits above a width are zero.
@@ -251,6 +259,22 @@ const (
 	inexact                        // also: the operands of an Or share a bit, or that of a ZExt is negative
 )
 
+// access says how a load, a store or an atomic operation reaches its element.
+type access struct {
+	mode  accessMode
+	order string // as LLVM writes it, if the access is atomic
+}
+
+type accessMode uint8
+
+const (
+	plain    accessMode = iota
+	packed              // the index counts bytes, in the first half of the region
+	backward            // by a negative index, from the end of the region
+	volatile
+	viaInteger
+)
+
 type expr struct {
 	op      op
 	typ     typ
@@ -258,7 +282,9 @@ type expr struct {
 	n       int
 	bits    value // of a constant; the lanes that a shuffle picks
 	variant bool  // print it with promises, or through a generic pointer
-	met     facts
+	asm     bool  // print it as inline PTX
+	access
+	met facts
 }
 
 type stmtKind uint8
@@ -301,15 +327,18 @@ type stmt struct {
 	keys    []number
 	loop    *stmt
 	callee  *function
-	variant bool // a loop tests at its end; a move is a memcpy where it can be
-	met     facts
+	variant bool // a loop tests at its end; a move is a memcpy where it can be; twins are in a table
+	recurs  bool // a call of the function itself, which is made only while there is depth left
+	access
+	met facts
 }
 
 type variable struct {
-	typ      typ
-	inMemory bool // it is printed as an alloca
-	byValue  bool // a parameter that points to a copy
-	counter  bool // only its loop assigns to it
+	typ       typ
+	inMemory  bool   // it is printed as an alloca
+	byValue   bool   // a parameter that points to a copy
+	counter   bool   // only its loop assigns to it
+	extension string // the attribute of a narrow parameter
 }
 
 // function has its parameters first among its variables. The others start as
@@ -321,6 +350,7 @@ type function struct {
 	body      []*stmt
 	result    *expr
 	attribute string
+	recursive bool      // it has a last parameter for the depth that is left
 	twin      *function // of the same type
 }
 
@@ -346,6 +376,11 @@ func (p *Program) functions() []*function {
 		})
 	}
 	return all
+}
+
+// Recursive reports whether a function of p calls itself.
+func (p *Program) Recursive() bool {
+	return slices.ContainsFunc(p.functions(), func(f *function) bool { return f.recursive })
 }
 
 func (s *stmt) callees() [2]*function {

@@ -88,6 +88,12 @@ func (s *shrinker) expression(place **expr) {
 			return
 		}
 	}
+	if e.asm {
+		replace(s, &e.asm, false)
+	}
+	if e.access != (access{}) {
+		replace(s, &e.access, access{})
+	}
 	if e.variant {
 		replace(s, &e.variant, false)
 	}
