@@ -110,17 +110,20 @@ func (g group) check(ctx context.Context, gpu GPU) (report Report, err error) {
 			report.Findings = append(report.Findings, Finding{Message: fmt.Sprintf("%s: %v", p, err)})
 			continue
 		}
-		report.Checksums = append(report.Checksums, p.checksum(want))
-		differences := launch.Compare("", got.Results("on the CPU"), want.Results("on the GPU"), 0)
-		if len(differences) == 0 {
+		sum := p.checksum(want)
+		if report.Checksums = append(report.Checksums, sum); p.checksum(got) == sum {
 			report.Agreed++
 			continue
+		}
+		difference := "the bits of NaNs differ"
+		if found := launch.Compare("", got.Results("on the CPU"), want.Results("on the GPU"), 0); len(found) > 0 {
+			difference = found[0].Message
 		}
 		file, err := want.Encode()
 		if err != nil {
 			return report, err
 		}
-		report.Findings = append(report.Findings, Finding{fmt.Sprintf("%s: %s", p, differences[0].Message), file})
+		report.Findings = append(report.Findings, Finding{fmt.Sprintf("%s: %s", p, difference), file})
 	}
 	return report, nil
 }

@@ -3,14 +3,18 @@ package hardware
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ptxtool/ptxtool/corpus/sweep"
+	"github.com/ptxtool/ptxtool/examples"
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cpu"
 	"github.com/ptxtool/ptxtool/internal/launch"
@@ -111,6 +115,18 @@ func TestRecordFile(t *testing.T) {
 		_, cut := DecodeRecord(file[:i])
 		if _, changed := DecodeRecord(damaged); cut == nil || changed == nil {
 			t.Errorf("damage at byte %d went unnoticed: %v, %v", i, cut, changed)
+		}
+	}
+}
+
+func TestEveryExampleIsProbed(t *testing.T) {
+	paths, err := fs.Glob(examples.PTX, "*/kernels.ptx")
+	if err != nil || len(paths) == 0 {
+		t.Fatal(paths, err)
+	}
+	for _, file := range paths {
+		if !slices.ContainsFunc(exampleProbes(), func(p probe) bool { return p.module == "examples/"+path.Dir(file) }) {
+			t.Errorf("exampleProbes launches no kernel of examples/%s", file)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ptxtool/ptxtool/corpus/sweep"
+	"github.com/ptxtool/ptxtool/examples"
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/internal/launch"
 	"github.com/ptxtool/ptxtool/verify"
@@ -22,6 +23,7 @@ var modules embed.FS
 type probe struct {
 	module, kernel string
 	grid, block    exec.Dim
+	shared         int
 	args, set      []string
 }
 
@@ -59,6 +61,9 @@ func (d *prober) module(name string) (*launch.Module, error) {
 		return m, nil
 	}
 	text, err := modules.ReadFile("testdata/" + name + ".ptx")
+	if example, ok := strings.CutPrefix(name, "examples/"); ok {
+		text, err = examples.PTX.ReadFile(example + "/kernels.ptx")
+	}
 	if err == nil {
 		d.parsed[name], err = launch.Parse(name+".ptx", text, "")
 	}
@@ -82,7 +87,7 @@ func (d *prober) run(ctx context.Context, p probe) (*launch.Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	spec.Kernel, spec.Grid, spec.Block = p.kernel, p.grid, p.block
+	spec.Kernel, spec.Grid, spec.Block, spec.SharedBytes = p.kernel, p.grid, p.block, p.shared
 	var printed strings.Builder
 	outcome, err := launch.RunOn(ctx, d, m, spec, launch.Options{Stdout: &printed})
 	return &launch.Recording{

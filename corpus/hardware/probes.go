@@ -15,9 +15,33 @@ type group struct {
 
 func groups() []group {
 	return []group{
-		{"textures", textureProbes}, {"surfaces", surfaceProbes}, {"references", referenceProbes},
+		{"examples", exampleProbes}, {"textures", textureProbes}, {"surfaces", surfaceProbes}, {"references", referenceProbes},
 		{"memory", memoryProbes}, {"tensor-loads", loadProbes}, {"tensor-stores", storeProbes},
 	}
+}
+
+func exampleProbes() (list []probe) {
+	add := func(example, kernel string, grid, block exec.Dim, args ...string) {
+		list = append(list, probe{module: "examples/" + example, kernel: kernel, grid: grid, block: block, args: strings.Fields(strings.Join(args, " "))})
+	}
+	// view gives the arguments of a gpu.View2.
+	view := func(form string, rows, columns int, rest string) string {
+		return fmt.Sprintf("%s:%dx%d%s s64:%[2]d s64:%[3]d s64:%[3]d", form, rows, columns, rest)
+	}
+	x := func(n int) exec.Dim { return exec.Dim{X: n} }
+	tile, tiles := exec.Dim{X: 16, Y: 16}, exec.Dim{X: 3, Y: 2}
+	add("saxpy", "Saxpy", x(4), x(256), "f32:2.5 random:f32:1000 random:f32:1000")
+	add("reduce", "Sum", x(1), x(200), "random:f32:5000 zeros:f32:1") // more blocks would add in any order
+	add("reduce", "ArgMax", x(1), x(200), "random:f32:5000 zeros:u32:4")
+	add("scan", "ScanBlocks", x(4), x(256), "random:s32:1000 zeros:s32:4")
+	add("scan", "AddOffsets", x(4), x(256), "random:s32:1000 random:s32:4")
+	add("softmax", "Softmax", x(3), x(128), view("random:f32", 3, 301, ":1:-20:20"))
+	add("mandelbrot", "Mandelbrot", tiles, tile, "{c64:-0.7,f32:3.2} s64:200", view("zeros:u32", 30, 45, ""))
+	add("matmul", "MatMul", tiles, tile, view("random:f32", 19, 37, ""), view("random:f32", 37, 33, ""), view("zeros:f32", 19, 33, ""))
+	add("tensorcore", "MatMul", tiles, x(32), view("random:f16", 19, 37, ":1:-1:1"), view("random:f16", 37, 33, ":2:-1:1"), view("zeros:f32", 19, 33, ""))
+	add("histogram", "Histogram", x(16), x(128), "random:u8:12004 zeros:u32:256")
+	list[len(list)-1].shared = 4 * 256
+	return list
 }
 
 // sample runs a kernel of texture.cu at random coordinates from low to high.
