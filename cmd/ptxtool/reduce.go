@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -64,12 +65,15 @@ func (flags *reduceFlags) reduce(cmd *cobra.Command, path string) error {
 	} else if output == "" {
 		output = strings.TrimSuffix(path, filepath.Ext(path)) + ".reduced" + filepath.Ext(path)
 	}
+	// A pipe or a device cannot take back what it was given, so it gets only the last result.
+	info, err := os.Stat(output)
+	once := output == files.Standard || err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeDevice) != 0
 	line, started := newProgress(cmd, 0), false
 	best, err := reduce.Reduce(cmd.Context(), files.Name(path), input, reduce.Command(flags.test, fileName, flags.timeout), reduce.Options{
 		Jobs: flags.jobs,
 		Improved: func(best []byte) error {
 			line.show("%s", textSize(best))
-			if started = true; output == files.Standard {
+			if started = true; once {
 				return nil
 			}
 			return files.Write(output, best)
@@ -79,13 +83,12 @@ func (flags *reduceFlags) reduce(cmd *cobra.Command, path string) error {
 	if errors.Is(err, reduce.ErrBoring) {
 		return diag.List{diag.FileErrorf(files.Name(path), "not-interesting", "%v", err)}
 	}
-	if !started || err != nil && !errors.Is(err, context.Canceled) {
-		return err
-	}
-	if output == files.Standard {
+	if started && once {
 		return errors.Join(err, writeOutput(cmd, output, best))
 	}
-	cmd.PrintErrf("%s: %s, from %s\n", output, textSize(best), textSize(input))
+	if started && (err == nil || errors.Is(err, context.Canceled)) {
+		cmd.PrintErrf("%s: %s, from %s\n", output, textSize(best), textSize(input))
+	}
 	return err
 }
 

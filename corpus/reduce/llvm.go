@@ -2,7 +2,6 @@ package reduce
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,37 +12,19 @@ import (
 )
 
 func llvm() language {
-	const quoted = `"[^"]*"|`
 	return language{
 		valid: validIR,
 		passes: []pass{
-			matches(quoted + `([ \t]*;[^\r\n]*)`), blankLines,
-			joined(matches(quoted + `(#dbg_\w+\(.*\)|(?:tail )?call void @llvm\.dbg\..*|,? !dbg !\d+)`)),
-			onIR(unusedNodes), onBodies((*body).whole), onIR(topLevel),
-			onBodies((*body).branches), onBodies((*body).deadBlocks), onBodies((*body).instructions),
-			onBodies((*body).forwarded), onBodies((*body).operands), onBodies((*body).joins), onBodies((*body).params),
-			matches(quoted + `(, ![\w.]+ !\d+| (?:noundef|nonnull|nocapture|dso_local|(?:local_)?unnamed_addr|tail)\b| captures\(none\))`),
-			matches(quoted + `( #\d+)(?:[^ \d]| [^=])`),
+			matches(`([ \t]*;[^\r\n]*)`), blankLines,
+			joined(matches(`(#dbg_\w+\(.*\)|(?:tail )?call void @llvm\.dbg\..*|,? !dbg !\d+)`)),
+			onIR(unusedNodes), onBodies((*body).whole), matches(`(,? comdat\b(?:\([^)]*\))?)(?:,| align| [{!#]|\r?\n)`),
+			onIR(namedNodes), onIR(unusedNodes), onIR(topLevel), joined(nameValues()),
+			onBodies((*body).branches), onBodies((*body).cases), onBodies((*body).deadBlocks), onBodies((*body).instructions),
+			onBodies((*body).forwarded), onBodies((*body).operands), onBodies((*body).joins), onIR(params), onIR(initializers),
+			matches(`(, ![\w.]+ !\d+| (?:noundef|nonnull|nocapture|dso_local|(?:local_)?unnamed_addr|tail)\b| captures\(none\))`),
+			matches(`( #\d+)(?:[^ \d]| [^=])`),
 		},
 	}
-}
-
-// matches removes what the group of a pattern matches.
-func matches(pattern string) pass {
-	compiled := regexp.MustCompile(pattern)
-	return func(text string) (changes []change) {
-		for _, found := range compiled.FindAllStringSubmatchIndex(text, -1) {
-			if found[2] >= 0 {
-				changes = append(changes, change{removal(text, span(found[2], found[3]))})
-			}
-		}
-		return changes
-	}
-}
-
-// joined makes one change of all that a pass lists.
-func joined(p pass) pass {
-	return func(text string) []change { return []change{slices.Concat(p(text)...)} }
 }
 
 // validIR is true of IR that ptxtool merely cannot compile, and of IR on which
@@ -75,17 +56,118 @@ func onIR(list func(m *ir.Module, text string) []change) pass {
 	}
 }
 
-// topLevel leaves the target, and attribute groups that are in use: LLVM takes
-// IR without them, but it means something else.
+// mentions returns where each global, comdat and attribute group is named, by its name with its sigil.
+func mentions(m *ir.Module, text string) map[string][]diag.Span {
+	found := map[string][]diag.Span{}
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '"':
+			i += 1 + max(0, strings.IndexByte(text[i+1:], '"'))
+		case ';':
+			i += max(0, strings.IndexByte(text[i:], '\n'))
+		case '@', '$', '#', '%':
+			s := m.Token(int32(i))
+			if name := text[s.Start:s.End]; text[i] != '%' {
+				found[name] = append(found[name], s)
+			}
+			i = max(i, int(s.End)-1)
+		}
+	}
+	return found
+}
+
+// items returns the parts of the list whose bracket is at open, and where the list ends.
+func items(text string, open int) (all []diag.Span, end int) {
+	start, depth := open+1, 0
+	for end = start; end < len(text) && depth >= 0; end++ {
+		switch text[end] {
+		case '"':
+			end += 1 + max(0, strings.IndexByte(text[end+1:], '"'))
+			continue
+		case '(', '[', '{', '<':
+			depth++
+		case ')', ']', '}', '>':
+			depth--
+		}
+		if depth < 0 || depth == 0 && text[end] == ',' {
+			if item := strings.TrimLeft(text[start:end], " \t\r\n"); item != "" {
+				all = append(all, span(end-len(item), end))
+			}
+			start = end + 1
+		}
+	}
+	return all, min(end, len(text))
+}
+
+// topLevel lists what nothing else names. It leaves the triple, without which the IR means something else.
 func topLevel(m *ir.Module, text string) (changes []change) {
+	named := mentions(m, text)
 	for _, s := range m.Outline {
-		words := strings.Fields(text[s.Start:min(s.End, s.Start+40)])
-		if words[0] == "target" && slices.Contains(words, "triple") ||
-			words[0] == "attributes" && len(words) > 1 && strings.Count(text, words[1]+" ")+strings.Count(text, words[1]+"\n")+strings.Count(text, words[1]+",") > 1 ||
-			words[0][0] == '$' && strings.Count(text, words[0][1:]) > 1 {
+		entity := text[s.Start:s.End]
+		var name string
+		if at := strings.IndexAny(entity, "@$#"); at == 0 || at > 0 && (strings.HasPrefix(entity, "de") || strings.HasPrefix(entity, "attributes")) {
+			token := m.Token(s.Start + int32(at))
+			name = text[token.Start:token.End]
+		}
+		outside := func(at diag.Span) bool { return at.Start < s.Start || at.Start >= s.End }
+		switch {
+		case strings.HasPrefix(entity, "target triple"), slices.ContainsFunc(named[name], outside):
+		case strings.HasPrefix(name, "$") && slices.ContainsFunc(named["@"+name[1:]], func(at diag.Span) bool {
+			line, _, _ := strings.Cut(text[at.End:], "\n")
+			return strings.Contains(line, " comdat") // which, with no name, is that of its global
+		}):
+		default:
+			changes = append(changes, change{removal(text, s)})
+		}
+	}
+	return changes
+}
+
+// namedNodes shortens lists such as !nvvm.annotations, which keep kernels in use.
+func namedNodes(m *ir.Module, text string) (changes []change) {
+	for _, s := range m.Outline {
+		if open := strings.IndexByte(text[s.Start:s.End], '{'); text[s.Start] == '!' && open > 0 {
+			all, _ := items(text, int(s.Start)+open)
+			for i := 0; i < len(all) && len(all) > 1; i++ { // LLVM refuses some lists that are empty
+				changes = append(changes, change{listRemoval(all, i)})
+			}
+		}
+	}
+	return changes
+}
+
+func initializers(m *ir.Module, text string) (changes []change) {
+	for _, g := range m.Globals {
+		switch start := int(g.Init.Pos); {
+		case g.Kind != ir.Variable || !g.Defined:
+		case g.Init.Kind == ir.Aggregate:
+			_, end := items(text, start)
+			changes = append(changes, change{{span(start, end), zero(g.Type)}})
+		case g.Init.Kind == ir.Bytes || g.Init.Kind == ir.Address:
+			changes = append(changes, change{{m.Token(g.Init.Pos), zero(g.Type)}})
+		}
+	}
+	return changes
+}
+
+// params removes a parameter that its function does not use, with the argument of each call.
+func params(m *ir.Module, text string) (changes []change) {
+	named := mentions(m, text)
+	for _, f := range m.Globals {
+		if f.Kind != ir.Function || strings.HasPrefix(f.Name, "llvm.") {
 			continue
 		}
-		changes = append(changes, change{removal(text, s)})
+		name, own := m.Token(f.Pos), make([]change, len(f.Params))
+		for _, at := range named[text[name.Start:name.End]] {
+			if !strings.HasPrefix(text[at.End:], "(") {
+				continue
+			}
+			all, _ := items(text, int(at.End))
+			for i := range min(len(all), len(own)) {
+				own[i] = append(own[i], listRemoval(all, i))
+			}
+		}
+		changes = append(changes, own...)
 	}
 	return changes
 }
@@ -110,195 +192,4 @@ func unusedNodes(m *ir.Module, text string) []change {
 		all = append(all, removal(text, s))
 	}
 	return []change{all}
-}
-
-// body gathers the changes of one pass to one function.
-type body struct {
-	ir.Body
-	m       *ir.Module
-	text    string
-	uses    [][]int32 // where each local is an operand
-	changes []change
-}
-
-func eachBody(text string, use func(*body)) error {
-	return read(text, func(m *ir.Module) {
-		b := &body{m: m, text: text}
-		for _, g := range m.Globals {
-			if g.Kind == ir.Function && g.Defined {
-				m.Parse(g, &b.Body)
-				use(b)
-			}
-		}
-	})
-}
-
-func onBodies(list func(*body)) pass {
-	return func(text string) (changes []change) {
-		_ = eachBody(text, func(b *body) { // as in onIR
-			b.uses = make([][]int32, len(b.Locals))
-			for i := range b.Instrs {
-				for _, arg := range b.Instrs[i].Args {
-					if arg.Kind == ir.Local {
-						b.uses[arg.Bits] = append(b.uses[arg.Bits], arg.Pos)
-					}
-				}
-			}
-			list(b)
-			changes = b.changes
-		})
-		return changes
-	}
-}
-
-func (b *body) add(c ...edit) { b.changes = append(b.changes, c) }
-
-func (b *body) token(pos int32) string {
-	s := b.m.Token(pos)
-	return b.text[s.Start:s.End]
-}
-
-func zero(t *ir.Type) string {
-	switch {
-	case t.Kind == ir.Int:
-		return "0"
-	case t.Kind == ir.Pointer:
-		return "null"
-	}
-	return "zeroinitializer"
-}
-
-// leave is a terminator that suits any function.
-func (b *body) leave() string {
-	if b.Func.Type.Elem.Kind == ir.Void {
-		return "ret void"
-	}
-	return "ret " + b.Func.Type.Elem.String() + " " + zero(b.Func.Type.Elem)
-}
-
-func (b *body) whole() {
-	if len(b.Instrs) > 1 {
-		b.add(edit{b.Func.Body, "{\n  " + b.leave() + "\n}"})
-	}
-}
-
-// erase removes an instruction, and puts text wherever its result was used.
-func (b *body) erase(in *ir.Instr, text string) {
-	c := change{removal(b.text, in.Span)}
-	for i := 0; in.Result >= 0 && i < len(b.uses[in.Result]); i++ {
-		c = append(c, edit{b.m.Token(b.uses[in.Result][i]), text})
-	}
-	b.add(c...)
-}
-
-func (b *body) instructions() {
-	for i := range b.Instrs {
-		if in := &b.Instrs[i]; !in.Op.IsTerminator() {
-			b.erase(in, zero(in.Type))
-		}
-	}
-}
-
-// forwarded replaces an instruction by one of its operands.
-func (b *body) forwarded() {
-	for i := range b.Instrs {
-		in := &b.Instrs[i]
-		for _, arg := range in.Args {
-			if arg.Type == in.Type && (arg.Kind == ir.Local || arg.Kind == ir.Scalar) {
-				b.erase(in, b.token(arg.Pos))
-			}
-		}
-	}
-}
-
-func (b *body) operands() {
-	for i := range b.Instrs {
-		for _, arg := range b.Instrs[i].Args {
-			if arg.Kind == ir.Local && arg.Type.Kind != ir.Label {
-				b.add(edit{b.m.Token(arg.Pos), zero(arg.Type)})
-			}
-		}
-	}
-}
-
-// disconnect rewrites the phis of a block without the entries for some of its predecessors.
-func (b *body) disconnect(block int32, gone func(from int32) bool) (c change) {
-	for _, phi := range b.Instrs[b.Blocks[block].Start:] {
-		if phi.Op != ir.Phi {
-			break
-		}
-		var kept []string
-		var whole diag.Span
-		for i := 0; i < len(phi.Args); i += 2 {
-			start, label := strings.LastIndexByte(b.text[:phi.Args[i].Pos], '['), int(b.m.Token(phi.Args[i+1].Pos).End)
-			entry := span(start, label+strings.IndexByte(b.text[label:], ']')+1)
-			if whole.End = entry.End; i == 0 {
-				whole.Start = entry.Start
-			}
-			if !gone(b.Target(&phi.Args[i+1])) {
-				kept = append(kept, b.text[entry.Start:entry.End])
-			}
-		}
-		if 2*len(kept) < len(phi.Args) {
-			c = append(c, edit{whole, strings.Join(kept, ", ")})
-		}
-	}
-	return c
-}
-
-// branches makes a block return, or go always to one of its successors.
-func (b *body) branches() {
-	for i, block := range b.Blocks {
-		last := &b.Instrs[block.End-1]
-		redirect := func(text string, kept int32) {
-			c := change{{last.Span, text}}
-			b.Successors(int32(i), func(to int32) {
-				if to != kept {
-					c = append(c, b.disconnect(to, func(from int32) bool { return from == int32(i) })...)
-				}
-			})
-			b.add(c...)
-		}
-		if last.Op == ir.Br || last.Op == ir.Switch {
-			redirect(b.leave(), -1)
-		}
-		for j := range last.Args {
-			if label := &last.Args[j]; label.Type.Kind == ir.Label && len(last.Args) > 1 {
-				redirect("br label "+b.token(label.Pos), b.Target(label))
-			}
-		}
-	}
-}
-
-func (b *body) deadBlocks() {
-	var c change
-	for i, block := range b.Blocks {
-		if block.Reached {
-			c = append(c, b.disconnect(int32(i), func(from int32) bool { return !b.Blocks[from].Reached })...)
-		} else {
-			c = append(c, removal(b.text, diag.Span{Start: block.Pos, End: b.Instrs[block.End-1].Span.End}))
-		}
-	}
-	b.add(c...)
-}
-
-// joins removes a jump to the very next block, with that block's label.
-func (b *body) joins() {
-	for i, block := range b.Blocks[1:] {
-		jump := &b.Instrs[block.Start-1]
-		if jump.Op == ir.Br && len(jump.Args) == 1 && b.Target(&jump.Args[0]) == int32(i+1) {
-			b.add(edit{Span: diag.Span{Start: jump.Span.Start, End: b.Instrs[block.Start].Span.Start}})
-		}
-	}
-}
-
-func (b *body) params() {
-	if strings.Count(b.text, b.token(b.Func.Pos)+"(") > 1 {
-		return
-	}
-	var all []diag.Span
-	for _, param := range b.Func.Params {
-		all = append(all, param.Span)
-	}
-	b.changes = append(b.changes, listRemovals(all, func(i int) bool { return len(b.uses[i]) == 0 })...)
 }

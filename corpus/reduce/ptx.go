@@ -18,8 +18,8 @@ func ptx() language {
 		},
 		passes: []pass{
 			onPTX((*module).comments), blankLines, onPTX((*module).debugData), onPTX((*module).bodies), onPTX((*module).unused),
-			onPTX((*module).code), onPTX((*module).unused), onPTX((*module).directives), onPTX((*module).lists),
-			onPTX((*module).operands),
+			onPTX((*module).code), onPTX((*module).unused), onPTX((*module).directives), onPTX((*module).signatures),
+			onPTX((*module).lists), onPTX((*module).operands), joined(matches(`\((\s+)\)`)),
 		},
 	}
 }
@@ -64,10 +64,6 @@ func (m *module) comments() {
 			m.remove(span(len(strings.TrimRight(m.text[:comment.Start], " \t")), int(comment.End)))
 		}
 	}
-}
-
-func blankLines(text string) []change {
-	return slices.DeleteFunc(lines(text), func(c change) bool { return strings.TrimSpace(text[c[0].Start:c[0].End]) != "" })
 }
 
 // debugData goes all at once, since its parts refer to each other.
@@ -202,17 +198,64 @@ func spans[T ast.Node](nodes []T) (all []diag.Span) {
 	return all
 }
 
-// lists shortens parameters, declarations of several names, and initialisers.
+// signatures removes a parameter or the result of a function from each of its
+// declarations and calls.
+func (m *module) signatures() {
+	type part struct {
+		function string
+		index    int // -1 for the result
+	}
+	var parts []part
+	edits := map[part]change{}
+	add := func(p part, e edit) {
+		if edits[p] == nil {
+			parts = append(parts, p)
+		}
+		edits[p] = append(edits[p], e)
+	}
+	params := func(function string, all []diag.Span) {
+		for i := range all {
+			add(part{function, i}, listRemoval(all, i))
+		}
+	}
+	m.inspect(func(n ast.Node) {
+		switch n := n.(type) {
+		case *ast.Func:
+			if params(n.Name.Name, spans(n.Params)); len(n.Results) > 0 {
+				open := strings.LastIndexByte(m.text[:n.Results[0].Start], '(')
+				add(part{n.Name.Name, -1}, edit{Span: span(open, int(n.Name.Start))})
+			}
+		case *ast.Instr:
+			at := slices.IndexFunc(n.Operands, func(e ast.Expr) bool { _, ok := e.(*ast.Ident); return ok })
+			if !strings.HasPrefix(n.Mnemonic, "call") || at < 0 {
+				break
+			}
+			callee := n.Operands[at].(*ast.Ident).Name
+			if at > 0 {
+				add(part{callee, -1}, listRemoval(spans(n.Operands), 0))
+			}
+			if args, ok := n.Operands[len(n.Operands)-1].(*ast.List); ok {
+				params(callee, spans(args.Elems))
+			}
+		}
+	})
+	for _, p := range parts {
+		m.changes = append(m.changes, edits[p])
+	}
+}
+
+// lists shortens declarations of several names, and drops initialisers.
 func (m *module) lists() {
 	mentions := m.mentions()
 	m.inspect(func(n ast.Node) {
 		switch n := n.(type) {
-		case *ast.Func:
-			idle := func(i int) bool { return len(n.Params[i].Vars) == 1 && isUnused(n.Params[i].Vars[0], mentions) }
-			m.changes = append(m.changes, listRemovals(spans(n.Params), idle)...)
 		case *ast.Decl:
-			idle := func(i int) bool { return len(n.Vars) > 1 && isUnused(n.Vars[i], mentions) }
-			m.changes = append(m.changes, listRemovals(spans(n.Vars), idle)...)
+			all := spans(n.Vars)
+			for i, v := range n.Vars {
+				if len(all) > 1 && isUnused(v, mentions) {
+					m.changes = append(m.changes, change{listRemoval(all, i)})
+				}
+			}
 		case *ast.Var:
 			if n.Init == nil {
 				break

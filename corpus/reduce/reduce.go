@@ -14,7 +14,6 @@ import (
 	"errors"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/ptxtool/ptxtool/ast/diag"
@@ -58,7 +57,7 @@ func Reduce(ctx context.Context, name string, input []byte, test Test, opts Opti
 	}
 	passes := language.passes
 	if r.valid = language.valid; !language.valid(r.best) {
-		r.valid, passes = func(string) bool { return true }, append(passes, lines)
+		r.valid, passes = func(string) bool { return true }, append(passes, lines, matches(`([ \t]*(?:[\w.%$@]+|\S))`))
 	}
 	for before := ""; before != r.best && r.err == nil; {
 		before = r.best
@@ -83,68 +82,6 @@ func Extension(name string, input []byte) string {
 type language struct {
 	valid  func(text string) bool
 	passes []pass
-}
-
-// pass lists the ways in which text might be made smaller.
-type pass func(text string) []change
-
-// change is a set of edits that make sense only together.
-type change []edit
-
-type edit struct {
-	diag.Span
-	text string
-}
-
-func span(start, end int) diag.Span { return diag.Span{Start: int32(start), End: int32(end)} }
-
-// removal deletes a span, and its line if nothing else is on it.
-func removal(text string, s diag.Span) edit {
-	before, after := strings.TrimRight(text[:s.Start], " \t"), strings.TrimLeft(text[s.End:], " \t\r")
-	if (before == "" || before[len(before)-1] == '\n') && strings.HasPrefix(after, "\n") {
-		s = span(len(before), len(text)-len(after)+1)
-	}
-	return edit{Span: s}
-}
-
-// listRemovals gives a change for each item of a list with commas between.
-func listRemovals(items []diag.Span, removable func(i int) bool) (changes []change) {
-	for i, item := range items {
-		if i+1 < len(items) {
-			item.End = items[i+1].Start
-		} else if i > 0 {
-			item.Start = items[i-1].End
-		}
-		if removable(i) {
-			changes = append(changes, change{{Span: item}})
-		}
-	}
-	return changes
-}
-
-// apply makes the changes. Of edits that overlap, the one that starts first is made.
-func apply(text string, changes []change) string {
-	edits := slices.Concat(changes...)
-	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.End, a.End)) })
-	var out strings.Builder
-	done := int32(0)
-	for _, e := range edits {
-		if e.Start >= done {
-			out.WriteString(text[done:e.Start])
-			out.WriteString(e.text)
-			done = e.End
-		}
-	}
-	return out.String() + text[done:]
-}
-
-// lines is for text that has no structure left to go by.
-func lines(text string) (changes []change) {
-	start := 0
-	for line := range strings.Lines(text) {
-		changes, start = append(changes, change{{Span: span(start, start+len(line))}}), start+len(line)
-	}
-	return changes
 }
 
 type reducer struct {
