@@ -16,6 +16,9 @@ import (
 // its length. Package exec reads it as exec.LengthMark.
 const lengthMark = "$len$"
 
+// maxLength is above the length of any slice in a device's memory.
+const maxLength = 1 << 48
+
 // argument is one thing that a launch passes: a parameter of a kernel, or a
 // field of one that holds slices or pointers.
 type argument struct {
@@ -159,6 +162,7 @@ func (f *function) unpack(t types.Type, scalars *value) (v value) {
 	switch u := t.Underlying().(type) {
 	case *types.Slice:
 		v = take(2)
+		f.b.Assume(f.b.CmpConst(ssa.Lt, v[1], maxLength)) // so that stepping through it cannot overflow
 		return append(v, v[1])
 	case *types.Struct:
 		if !f.graph.HasPointers(t) {

@@ -29,6 +29,8 @@ type Graph struct {
 	common  map[commonKey]*Instance
 	code    map[*ssa.Function][]ssa.Instruction // the instructions that matter here
 	shapes  map[types.Type]shape
+	elders  []*object
+	elderOf map[elderKey]*object
 	round   int
 	changed bool
 }
@@ -86,6 +88,8 @@ type object struct {
 	fn       *ssa.Function
 	bindings []*set
 	dynamic  types.Type
+
+	elderKey // set if it is an elder
 }
 
 // Analyze follows the kernels and the package initialisers.
@@ -93,6 +97,7 @@ func Analyze(program *load.Program) *Graph {
 	g := &Graph{
 		program: program, outside: &object{}, plain: &object{flat: true},
 		common: map[commonKey]*Instance{}, code: map[*ssa.Function][]ssa.Instruction{}, shapes: map[types.Type]shape{},
+		elderOf: map[elderKey]*object{},
 	}
 	g.outside.contents.add(g.outside)
 	var roots []*Instance
@@ -114,6 +119,7 @@ func (g *Graph) solve(roots ...*Instance) {
 		for _, root := range roots {
 			g.visit(root)
 		}
+		g.age()
 	}
 }
 
@@ -180,7 +186,7 @@ func (g *Graph) instanceFor(caller *Instance, call ssa.CallInstruction, fn *ssa.
 	direct := isDirect(call)
 	for above := caller; above != nil; above = above.Caller {
 		if above.Fn == fn && (direct || above.Call == call) {
-			g.makeRecursive(above)
+			above.recursive = true
 			return above
 		}
 		if above.common {
@@ -192,22 +198,6 @@ func (g *Graph) instanceFor(caller *Instance, call ssa.CallInstruction, fn *ssa.
 }
 
 func isDirect(call ssa.CallInstruction) bool { return call.Common().StaticCallee() != nil }
-
-// makeRecursive gives the parameters an object that stands for the frames above,
-// which are otherwise not told apart from the instance's own.
-func (g *Graph) makeRecursive(in *Instance) {
-	if in.recursive {
-		return
-	}
-	in.recursive = true
-	above := &object{}
-	above.contents.add(above)
-	for _, param := range in.Fn.Params {
-		if g.shape(param.Type()) != flat {
-			g.add(in.set(param), above)
-		}
-	}
-}
 
 // selfContained reports whether fn's type alone shows that no pointer or function
 // can pass through it, in either direction.

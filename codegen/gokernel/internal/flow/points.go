@@ -200,8 +200,17 @@ func (g *Graph) store(targets []*object, t types.Type, stored []*object) {
 		stored[at] = g.plain
 	}
 	for _, o := range targets {
-		if !o.flat {
-			g.hold(&o.contents, stored)
+		if o.flat {
+			continue
+		}
+		g.hold(&o.contents, stored)
+		for _, elder := range stored {
+			for ; elder.young != nil && !o.owner.within(elder.head); elder = elder.young {
+				g.hold(&o.contents, []*object{elder.young}) // it has left the recursion
+			}
+		}
+		if o.young != nil {
+			g.store([]*object{o.young}, t, seenAbove(o.head, stored))
 		}
 	}
 }
@@ -265,7 +274,7 @@ func (g *Graph) call(in *Instance, call ssa.CallInstruction) {
 				method := in.Fn.Prog.LookupMethod(o.dynamic, common.Method.Pkg(), common.Method.Name())
 				callee := g.target(in, call, method, o.dynamic)
 				if !callee.common {
-					g.add(callee.set(method.Params[0]), o.contents.list...)
+					g.add(callee.set(method.Params[0]), g.passed(in, callee, o.contents.list)...)
 				}
 				g.enter(in, call, callee)
 			}
@@ -274,7 +283,7 @@ func (g *Graph) call(in *Instance, call ssa.CallInstruction) {
 				callee := g.target(in, call, o.fn, nil)
 				for i, binding := range o.bindings {
 					if !callee.common {
-						g.add(callee.set(o.fn.FreeVars[i]), binding.list...)
+						g.add(callee.set(o.fn.FreeVars[i]), g.passed(in, callee, binding.list)...)
 					}
 				}
 				g.enter(in, call, callee)
@@ -299,11 +308,11 @@ func (g *Graph) enter(in *Instance, call ssa.CallInstruction, callee *Instance) 
 	args, params := call.Common().Args, callee.Fn.Params
 	for i, param := range params[max(0, len(params)-len(args)):] {
 		if !callee.common && g.HasPointers(param.Type()) {
-			g.add(callee.set(param), g.pointsTo(in, args[i])...)
+			g.add(callee.set(param), g.passed(in, callee, g.pointsTo(in, args[i]))...)
 		}
 	}
 	if g.visit(callee); call.Value() != nil && g.HasPointers(call.Value().Type()) {
-		g.add(in.set(call.Value()), callee.results.list...)
+		g.add(in.set(call.Value()), seenAbove(callee, callee.results.list)...)
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package bench holds the kernels of corpus/bench/testdata/kernels.cu, in Go.
+// Package bench holds the kernels of kernels.cu, in Go. Where CUDA has an int, they have an int32.
 package bench
 
 import (
@@ -13,7 +13,7 @@ const (
 
 //ptx:kernel name=saxpy
 func Saxpy(n int32, a float32, x, y []float32) {
-	if i := gpu.GlobalID(); i < int(n) {
+	if i := int32(gpu.GlobalID()); i < n {
 		y[i] = math32.FMA(a, x[i], y[i])
 	}
 }
@@ -22,16 +22,16 @@ func Saxpy(n int32, a float32, x, y []float32) {
 var as, bs [tile][tile]float32
 
 //ptx:kernel name=sgemm
-func Sgemm(size int32, a, b, c []float32) {
-	n, t := int(size), gpu.ThreadIdx()
-	row, col := gpu.BlockIdx().Y*tile+t.Y, gpu.BlockIdx().X*tile+t.X
+func Sgemm(n int32, a, b, c []float32) {
+	tx, ty := int32(gpu.ThreadIdx().X), int32(gpu.ThreadIdx().Y)
+	row, col := int32(gpu.BlockIdx().Y)*tile+ty, int32(gpu.BlockIdx().X)*tile+tx
 	var sum float32
-	for start := 0; start < n; start += tile {
-		as[t.Y][t.X] = a[row*n+start+t.X]
-		bs[t.Y][t.X] = b[(start+t.Y)*n+col]
+	for start := int32(0); start < n; start += tile {
+		as[ty][tx] = a[row*n+start+tx]
+		bs[ty][tx] = b[(start+ty)*n+col]
 		gpu.Barrier()
 		for k := range tile {
-			sum = math32.FMA(as[t.Y][k], bs[k][t.X], sum)
+			sum = math32.FMA(as[ty][k], bs[k][tx], sum)
 		}
 		gpu.Barrier()
 	}
@@ -43,9 +43,9 @@ var sums [block]float32
 
 //ptx:kernel name=reduce
 func Reduce(n int32, in, out []float32) {
-	t, i := gpu.ThreadIdx().X, gpu.GlobalID()
+	t, i := gpu.ThreadIdx().X, int32(gpu.GlobalID())
 	var x float32
-	if i < int(n) {
+	if i < n {
 		x = in[i]
 	}
 	sums[t] = x
@@ -62,18 +62,18 @@ func Reduce(n int32, in, out []float32) {
 }
 
 //ptx:kernel name=mandelbrot
-func Mandelbrot(width, limit int32, step float32, out []int32) {
-	w, p := int(width), gpu.GlobalIdx()
-	if p.X >= w || p.Y >= w {
+func Mandelbrot(w, limit int32, step float32, out []int32) {
+	px, py := int32(gpu.GlobalIdx().X), int32(gpu.GlobalIdx().Y)
+	if px >= w || py >= w {
 		return
 	}
-	re, im := math32.FMA(float32(p.X), step, -2), math32.FMA(float32(p.Y), step, -1.5)
+	re, im := math32.FMA(float32(px), step, -2), math32.FMA(float32(py), step, -1.5)
 	var x, y float32
 	var n int32
 	for ; n < limit && math32.FMA(x, x, y*y) <= 4; n++ {
 		x, y = math32.FMA(x, x, math32.FMA(-y, y, re)), math32.FMA(x+x, y, im)
 	}
-	out[p.Y*w+p.X] = n
+	out[py*w+px] = n
 }
 
 //ptx:shared
@@ -81,10 +81,10 @@ var counts [block]uint32
 
 //ptx:kernel name=histogram
 func Histogram(n int32, in, bins []uint32) {
-	t, i := gpu.ThreadIdx().X, gpu.GlobalID()
+	t, i := gpu.ThreadIdx().X, int32(gpu.GlobalID())
 	counts[t] = 0
 	gpu.Barrier()
-	if i < int(n) {
+	if i < n {
 		gpu.AtomicAdd(&counts[in[i]&255], 1)
 	}
 	gpu.Barrier()
@@ -97,8 +97,8 @@ type Float4 struct{ X, Y, Z, W float32 }
 
 //ptx:kernel name=nbody
 func Nbody(n int32, pos, acc []Float4) {
-	i := gpu.GlobalID()
-	if i >= int(n) {
+	i := int32(gpu.GlobalID())
+	if i >= n {
 		return
 	}
 	p := pos[i]
