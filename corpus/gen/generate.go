@@ -52,6 +52,7 @@ type generator struct {
 	loops   []*stmt
 	recent  []*expr  // of f, to use again
 	visited [2]*expr // the pointer and index of a recent access in f
+	asked   *expr    // the latest comparison of integers that f branches on
 }
 
 // choose returns a number below n, which is at most 256.
@@ -184,7 +185,7 @@ func (g *generator) target(t typ) int {
 func (g *generator) begin(params []variable) {
 	g.ids++
 	g.f, g.recent = &function{id: g.ids, params: len(params), variables: slices.Clone(params)}, nil
-	g.visited = [2]*expr{}
+	g.visited, g.asked = [2]*expr{}, nil
 }
 
 func (g *generator) newCallee() *function {
@@ -269,7 +270,9 @@ func (g *generator) statements(n, depth int) (body []*stmt) {
 		switch choice := g.choose(24); {
 		case choice == 23:
 			body = append(body, g.burst()...)
-		case choice >= 20 && len(g.loops) > 0:
+		case choice == 22 && depth > 0:
+			body = append(body, g.induction(depth-1)...)
+		case choice >= 19 && len(g.loops) > 0:
 			body = append(body, g.swap()...)
 		}
 		s := g.statement(depth)
@@ -279,14 +282,6 @@ func (g *generator) statements(n, depth int) (body []*stmt) {
 		}
 	}
 	return body
-}
-
-// swap exchanges two variables. In a loop, it makes phis that read each other.
-func (g *generator) swap() []*stmt {
-	t := g.anyType()
-	x, y := g.target(t), g.target(t)
-	saved := g.define(g.variable(x))
-	return []*stmt{saved, {kind: assign, target: x, args: []*expr{g.variable(y)}}, {kind: assign, target: y, args: []*expr{g.variable(saved.target)}}}
 }
 
 func (g *generator) statement(depth int) *stmt {
@@ -306,74 +301,6 @@ func (g *generator) statement(depth int) *stmt {
 		t = pointerType
 	}
 	return &stmt{kind: assign, args: []*expr{g.expr(t, 2+g.choose(2))}, target: g.target(t)}
-}
-
-func (g *generator) control(choice, depth int) *stmt {
-	s := &stmt{kind: branch}
-	body := func(least int) { s.bodies = append(s.bodies, g.statements(least+g.choose(2), depth)) }
-	switch choice {
-	case 0, 1:
-		s.args = []*expr{g.expr(intType(1), 2)}
-		body(1)
-		body(0)
-	case 2:
-		if g.oneIn(3) {
-			return g.lookup()
-		}
-		t := g.intLike(intType(32))
-		s.kind, s.args = cases, []*expr{g.binary(opAnd, g.expr(t, 1), g.literal(t, oneOf(g, 7, 3, -1, 15)))}
-		for range 1 + g.choose(5) {
-			if key := small(g.choose(9) - 1).cut(t.bits); !slices.Contains(s.keys, key) {
-				s.keys = append(s.keys, key)
-				body(0)
-			}
-		}
-		body(0)
-	default:
-		s.kind, s.variant, s.args = loop, g.oneIn(2), []*expr{oneOf(g, g.expr(intType(32), 1), g.literal(intType(32), 3-g.choose(3)))}
-		s.target = g.declare(variable{typ: intType(oneOf(g, 32, 32, 64, 8)), counter: true})
-		if s.variant && g.Dialect != Go && g.oneIn(3) {
-			s.args = append(s.args, g.expr(intType(1), 1))
-		}
-		g.loops = append(g.loops, s)
-		body(1)
-		body(0)
-		g.loops = g.loops[:len(g.loops)-1]
-	}
-	return s
-}
-
-// lookup returns a switch with enough cases for a jump table.
-func (g *generator) lookup() *stmt {
-	t, result := g.intLike(intType(32)), g.anyType()
-	first, target := g.edgeInteger(t.bits).sub(small(g.choose(4))), g.target(result)
-	key := g.binary(opAdd, g.binary(opAnd, g.expr(t, 1), g.literal(t, 15)), &expr{op: opConst, typ: t, bits: value{first.cut(t.bits)}})
-	s := &stmt{kind: cases, args: []*expr{key}, target: target}
-	arm := func() {
-		if s.bodies = append(s.bodies, nil); !g.oneIn(4) {
-			s.bodies[len(s.bodies)-1] = []*stmt{{kind: assign, target: target, args: []*expr{g.leaf(result)}}}
-		}
-	}
-	for i := range 12 {
-		if k := first.add(small(i + 1)).cut(t.bits); !slices.Contains(s.keys, k) && !g.oneIn(4) {
-			s.keys = append(s.keys, k)
-			arm()
-		}
-	}
-	arm()
-	g.operations += 8
-	return s
-}
-
-func (g *generator) jump() *stmt {
-	s := &stmt{kind: giveBack, args: []*expr{g.expr(intType(1), 2)}}
-	switch {
-	case len(g.loops) > 0 && (g.f == g.kernel || !g.oneIn(3)):
-		s.kind, s.loop = oneOf(g, leave, resume), oneOf(g, g.loops...)
-	case g.f != g.kernel:
-		s.args = append(s.args, g.expr(g.f.result.typ, 1))
-	}
-	return s
 }
 
 func (g *generator) call(callee *function) *stmt {

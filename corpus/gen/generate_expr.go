@@ -267,6 +267,10 @@ func (g *generator) converted(t typ, depth int) *expr {
 	if g.Dialect == Portable && from.isFloat() != t.isFloat() && max(from.bits, t.bits) > 64 {
 		from = t.with(scalar{integer, 64})
 	}
+	// It also rounds twice on the way from a wide integer to a bfloat.
+	if g.Dialect == Portable && t.kind == bfloat && from.kind == integer && from.bits > 24 {
+		from = t.with(scalar{integer, 16})
+	}
 	switch x := g.expr(from, depth); {
 	case from.isFloat() && t.isFloat():
 		return g.node(opFConvert, t, x)
