@@ -16,6 +16,7 @@ import (
 	"github.com/ptxtool/ptxtool/corpus/gate"
 	"github.com/ptxtool/ptxtool/internal/files"
 	"github.com/ptxtool/ptxtool/internal/report"
+	"github.com/ptxtool/ptxtool/verify/explain"
 )
 
 // The formats that only the gate has.
@@ -30,6 +31,7 @@ type gateFlags struct {
 	baseline            string
 	update              bool
 	tolerances, reports []string
+	ignore              []string
 }
 
 func newGateCommand() *cobra.Command {
@@ -55,12 +57,16 @@ kernel that is gone, and a figure that grew past its tolerance.`,
 	cmd.Flags().StringArrayVar(&flags.tolerances, "tolerance", nil, "how much a figure may grow, as `FIGURE=N`, FIGURE=N% or FIGURE=any; --update keeps it")
 	cmd.Flags().StringArrayVar(&flags.reports, "report", nil, "also write a report, as `FORMAT=FILE`")
 	cmd.Flags().DurationVar(&flags.Timeout, "timeout", gate.DefaultTimeout, "the time limit of each launch")
+	cmd.Flags().StringSliceVar(&flags.ignore, "ignore", nil, "leave out the warnings with these `codes`")
 	flags.compile = addCompileFlags(cmd)
 	addFormatFlag(cmd, report.SARIF, report.GitHub, junit, markdown)
 	return cmd
 }
 
-func (flags *gateFlags) check(cmd *cobra.Command, _ []string) error {
+func (flags *gateFlags) check(cmd *cobra.Command, _ []string) (err error) {
+	if flags.Lint.Ignore, err = explain.LintCodes(flags.ignore); err != nil {
+		return fmt.Errorf("--ignore: %w", err)
+	}
 	if flags.baseline == "" || flags.baseline == files.Standard {
 		return errors.New("--baseline must name a file")
 	}

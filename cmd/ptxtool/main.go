@@ -3,17 +3,14 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ptxtool/ptxtool/ast/diag"
+	"github.com/ptxtool/ptxtool/internal/launch"
 )
 
 // The exit statuses.
@@ -26,7 +23,8 @@ const (
 // errFaulty ends a command with exitFaulty, when it has already said why.
 var errFaulty = errors.New("the input is faulty")
 
-func newRootCommand() *cobra.Command {
+// newRootCommand returns the command that runs args.
+func newRootCommand(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "ptxtool",
 		Short: "Verify, format, compile to and run NVIDIA PTX, with no toolkit and no GPU",
@@ -39,40 +37,54 @@ wrong usage or something missing on this machine.`,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(
-		newVerifyCommand(),
-		newExplainCommand(),
-		newCompileCommand(),
-		newGenerateCommand(),
-		newFmtCommand(),
-		newDiffCommand(),
-		newStatsCommand(),
-		newGateCommand(),
-		newRunCommand(),
-		newDevicesCommand(),
-		newWorkerCommand(),
-		newFuzzCommand(),
-		newReduceCommand(),
-		newVersionCommand(),
-	)
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
+		if leavesTraces(cmd) {
+			cmd.SetContext(interruptible())
+		}
+	}
+	all := commands()
+	if len(args) > 0 && all[args[0]] != nil {
+		root.AddCommand(all[args[0]]()) // building the others is a twentieth of a short run
+		return root
+	}
+	for _, newCommand := range all {
+		root.AddCommand(newCommand())
+	}
 	return root
+}
+
+func commands() map[string]func() *cobra.Command {
+	return map[string]func() *cobra.Command{
+		"verify":             newVerifyCommand,
+		"explain":            newExplainCommand,
+		"compile":            newCompileCommand,
+		"generate":           newGenerateCommand,
+		"fmt":                newFmtCommand,
+		"diff":               newDiffCommand,
+		"stats":              newStatsCommand,
+		"gate":               newGateCommand,
+		"run":                newRunCommand,
+		"devices":            newDevicesCommand,
+		"fuzz":               newFuzzCommand,
+		"reduce":             newReduceCommand,
+		"version":            newVersionCommand,
+		launch.WorkerCommand: newWorkerCommand,
+	}
 }
 
 func main() {
 	deferCollection()
-	ctx := interruptible()
-	cmd, err := newRootCommand().ExecuteContextC(ctx)
-	os.Exit(conclude(ctx, cmd, err))
+	os.Exit(conclude(newRootCommand(os.Args[1:]).ExecuteC()))
 }
 
 // conclude reports the error that cmd returned, and gives the exit status.
 // A diag.List blames the input, and any other error the usage or the machine.
-func conclude(ctx context.Context, cmd *cobra.Command, err error) int {
+func conclude(cmd *cobra.Command, err error) int {
 	var list diag.List
 	switch {
 	case err == nil:
 		return 0
-	case ctx.Err() != nil:
+	case cmd.Context() != nil && cmd.Context().Err() != nil:
 		fmt.Fprintln(os.Stderr, "ptxtool: interrupted")
 		return exitInterrupted
 	case errors.Is(err, errFaulty):
@@ -83,17 +95,4 @@ func conclude(ctx context.Context, cmd *cobra.Command, err error) int {
 	}
 	fmt.Fprintf(os.Stderr, "ptxtool: %v\n", err)
 	return exitUsage
-}
-
-// interruptible returns a context that Ctrl-C cancels. A command that cannot
-// notice, being blocked on its input, is ended a moment later.
-func interruptible() context.Context {
-	const grace = 3 * time.Second
-	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, func() {
-		restore() // so that a second Ctrl-C ends the process at once
-		time.Sleep(grace)
-		os.Exit(exitInterrupted)
-	})
-	return ctx
 }

@@ -4,7 +4,6 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 )
 
 // Go's collector first runs at 4 MB, and again each time the heap doubles. A
@@ -23,11 +22,12 @@ func deferCollection() {
 }
 
 func paceFrom(liveBytes uint64) {
-	debug.SetGCPercent(int(max(100, 100*freeGrowth/max(liveBytes, runtimeMinimum))))
+	percent := max(100, 100*freeGrowth/max(liveBytes, runtimeMinimum))
+	debug.SetGCPercent(int(percent))
 	// The next collection frees this object, and so calls back.
 	runtime.AddCleanup(new([4]uintptr), func(struct{}) {
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(live)
-		paceFrom(live[0].Value.Uint64())
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		paceFrom(stats.NextGC * 100 / (100 + percent)) // the goal follows from what was live
 	}, struct{}{})
 }

@@ -3,6 +3,8 @@
 package parser
 
 import (
+	"slices"
+
 	"github.com/antlr4-go/antlr/v4"
 
 	"github.com/ptxtool/ptxtool/ast"
@@ -86,9 +88,30 @@ func (p *Base) Consume() antlr.Token {
 // invoked the rule, and a frame keeps that. The frames under the first decision
 // stay as they are, even once their rules have ended.
 func (p *Base) EnterRule(_ antlr.ParserRuleContext, _, _ int) {
+	if max(p.top, p.decisionFrame)+1 == cap(p.frames) {
+		p.dropEndedFrames()
+	}
 	slot := max(p.top, p.decisionFrame) + 1
 	p.frames = append(p.frames[:slot], frame{invokingState: p.GetState(), parent: p.top})
 	p.top = slot
+}
+
+// dropEndedFrames makes room. Without it, each line of a section would leave its frames behind.
+func (p *Base) dropEndedFrames() {
+	const room = 256
+	old := p.frames
+	p.frames = make([]frame, 1, room)
+	var keep func(at int) int
+	keep = func(at int) int {
+		if at == 0 {
+			return 0
+		}
+		parent := keep(old[at].parent)
+		p.frames = append(p.frames, frame{old[at].invokingState, parent})
+		return len(p.frames) - 1
+	}
+	p.decisionFrame, p.top = keep(p.decisionFrame), keep(p.top)
+	p.frames = slices.Grow(p.frames, len(p.frames))
 }
 
 func (p *Base) ExitRule() { p.top = p.frames[p.top].parent }
