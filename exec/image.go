@@ -71,7 +71,7 @@ func (f ImageFormat) Check() error {
 	case f.Flat && (f.Height > 0 || f.Layers > 0):
 		return errors.New("a flat image has one axis")
 	}
-	if limit := f.limit(); f.Width > limit.X || f.Height > limit.Y || f.Planes() > limit.Z {
+	if limit := f.limit(); f.Width > limit.X || f.Height > limit.Y || max(f.Layers, f.Planes()) > limit.Z {
 		return fmt.Errorf("an image of this kind has at most %d by %d texels in %d planes", limit.X, limit.Y, limit.Z)
 	}
 	return nil

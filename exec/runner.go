@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/ptxtool/ptxtool/verify"
@@ -123,7 +124,10 @@ func (s *staging) arg(p Param, value any) (Arg, error) {
 	case int:
 		return intArg(p, value)
 	case float64:
-		if p.Size == 4 && p.Type != isa.U32 && p.Type != isa.S32 {
+		if slices.Contains([]isa.Type{isa.U32, isa.S32, isa.U64, isa.S64}, p.Type) {
+			return Arg{}, fmt.Errorf("%s takes an integer, not %v", p.Name, value)
+		}
+		if p.Size == 4 {
 			return Arg{Bytes: Bytes([]float32{float32(value)})}, nil
 		}
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ptxtool/ptxtool/ast/diag"
+	"github.com/ptxtool/ptxtool/exec/cuda"
 	"github.com/ptxtool/ptxtool/internal/files"
 	"github.com/ptxtool/ptxtool/internal/launch"
 	"github.com/ptxtool/ptxtool/internal/report"
@@ -93,28 +95,34 @@ func (r *running) prepare(paths []string) (err error) {
 }
 
 func (r *running) run() (err error) {
-	// The trace and the profile go beside the diagnostics, since standard output is the kernel's.
-	details := bufio.NewWriter(r.cmd.ErrOrStderr())
-	if r.trace != "" {
-		if r.opts.CPU.Trace, err = r.module.Trace(r.trace, r.spec, func(step launch.TraceStep) { showLine(r.cmd, details, step) }); err != nil {
-			return fmt.Errorf("--trace: %w", err)
+	// A folder that cannot be made should not cost a long launch.
+	if r.save != "" {
+		if err := os.MkdirAll(r.save, 0o777); err != nil {
+			return err
 		}
 	}
-	recording, outcome, err := r.launch(r.opts, details)
+	// The CPU goes first: it gives the line of a fault, and spares the GPU.
+	var onCPU *launch.Recording
+	if opts := r.opts; r.compare {
+		opts.Device, opts.Stdout, opts.Repeat = launch.Device{}, io.Discard, 1
+		if _, err := cuda.Dynamic(); err != nil && r.worker == "" {
+			return err
+		}
+		if onCPU, _, err = r.launch(opts); err != nil {
+			return err
+		}
+		r.trace = ""
+	}
+	printed := &lastByte{Writer: r.opts.Stdout, last: '\n'}
+	r.opts.Stdout = printed
+	recording, outcome, err := r.launch(r.opts)
 	if err != nil {
 		return err
 	}
-	recording.ULPs = r.ulps
-	if err := r.deliver(recording, outcome); err != nil {
+	if err := cmp.Or(r.saveRecording(recording), r.saveOutputs(outcome.Outputs), r.show(outcome, printed.last != '\n')); err != nil {
 		return err
 	}
 	if r.compare {
-		opts := r.opts
-		opts.Device, opts.Stdout, opts.Repeat = launch.Device{}, nil, 1
-		onCPU, _, err := r.launch(opts, details)
-		if err != nil {
-			return err
-		}
 		if err := r.verdict("the GPU and the CPU agree", launch.Compare(r.module.Path, recording.Results("on the GPU"), onCPU.Results("on the CPU"), r.ulps)); err != nil {
 			return err
 		}
@@ -125,9 +133,44 @@ func (r *running) run() (err error) {
 	return nil
 }
 
+type lastByte struct {
+	io.Writer
+	last byte
+}
+
+func (w *lastByte) Write(text []byte) (int, error) {
+	if len(text) > 0 {
+		w.last = text[len(text)-1]
+	}
+	return w.Writer.Write(text)
+}
+
 // launch runs the kernel, and says all there is to say but for its results.
-func (r *running) launch(opts launch.Options, details *bufio.Writer) (*launch.Recording, launch.Outcome, error) {
-	recording, outcome, err := launch.Record(r.cmd.Context(), r.module, r.spec, opts)
+// There is a recording only if a flag needs it.
+func (r *running) launch(opts launch.Options) (recording *launch.Recording, outcome launch.Outcome, err error) {
+	// The trace and the profile go beside the diagnostics, since standard output is the kernel's.
+	details := bufio.NewWriter(r.cmd.ErrOrStderr())
+	ctx, cancel := context.WithCancel(r.cmd.Context())
+	defer cancel()
+	clock := startClock(r.cmd, opts.Stdout)
+	if opts.Stdout = clock; r.trace != "" {
+		clock.stop()
+		opts.CPU.Trace, err = r.module.Trace(r.trace, r.spec, func(step launch.TraceStep) {
+			showLine(r.cmd, details, step)
+			if _, err := details.Write(nil); err != nil {
+				cancel()
+			}
+		})
+	}
+	switch {
+	case err != nil:
+		err = fmt.Errorf("--trace: %w", err)
+	case r.compare || r.record != "" || r.replay != "":
+		recording, outcome, err = launch.Record(ctx, r.module, r.spec, opts)
+	default:
+		outcome, err = launch.Run(ctx, r.module, r.spec, opts)
+	}
+	clock.stop()
 	if lines := r.module.Profile(outcome.Profile); len(lines) > 0 {
 		if formatOf(r.cmd) == report.Text {
 			fmt.Fprintln(details, launch.ProfileHeading)
@@ -154,23 +197,26 @@ func (r *running) verdict(agreement string, differences diag.List) error {
 	return printDiagnostics(r.cmd, diag.List{note("match", agreement)})
 }
 
-// deliver records, saves or prints the results.
-func (r *running) deliver(recording *launch.Recording, outcome launch.Outcome) error {
-	if r.record != "" {
-		file, err := recording.Encode()
-		if err != nil {
-			return err
-		}
-		if err := files.Write(r.record, file); err != nil {
-			return err
-		}
+func (r *running) saveRecording(recording *launch.Recording) error {
+	if r.record == "" {
+		return nil
 	}
+	recording.ULPs = r.ulps
+	file, err := recording.Encode()
+	if err != nil {
+		return err
+	}
+	return files.Write(r.record, file)
+}
+
+// show prints the buffers that go nowhere else, and the time.
+func (r *running) show(outcome launch.Outcome, midLine bool) error {
 	out, asJSON := bufio.NewWriter(r.cmd.OutOrStdout()), formatOf(r.cmd) == report.JSON
 	shown := outcome.Outputs
 	if r.save != "" || r.recorded != nil || r.compare {
 		shown = nil
 	}
-	if n := len(recording.Printed); n > 0 && recording.Printed[n-1] != '\n' && (shown != nil || r.time && asJSON) {
+	if midLine && (shown != nil || r.time && asJSON) {
 		fmt.Fprintln(out) // ends the kernel's last line
 	}
 	for _, output := range shown {
@@ -179,7 +225,7 @@ func (r *running) deliver(recording *launch.Recording, outcome launch.Outcome) e
 	if r.time {
 		r.showTime(out, outcome)
 	}
-	return cmp.Or(r.saveOutputs(outcome.Outputs), out.Flush())
+	return out.Flush()
 }
 
 func (r *running) showTime(out io.Writer, outcome launch.Outcome) {
@@ -195,12 +241,8 @@ func (r *running) showTime(out io.Writer, outcome launch.Outcome) {
 	}{outcome.Elapsed.Seconds(), r.repeat, outcome.Device, outcome.Instructions})
 }
 
-func (r *running) saveOutputs(outputs []launch.Output) error {
-	if r.save == "" {
-		return nil
-	}
-	err := os.MkdirAll(r.save, 0o777)
-	for i := 0; i < len(outputs) && err == nil; i++ {
+func (r *running) saveOutputs(outputs []launch.Output) (err error) {
+	for i := 0; r.save != "" && i < len(outputs) && err == nil; i++ {
 		err = files.Write(filepath.Join(r.save, outputs[i].Name+".npy"), outputs[i].Array.Encode())
 	}
 	return err

@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/ptxtool/ptxtool/internal/hostmem"
 	"github.com/ptxtool/ptxtool/internal/npy"
 )
 
@@ -79,10 +78,10 @@ func (a *archive[Header]) read(path string) error {
 }
 
 func (a *archive[Header]) unpack(z *zip.Reader) error {
-	room := uint64(hostmem.Bytes() / 2)
+	room := uint64(2 * MaxArrayBytes()) // for inputs and outputs
 	for _, file := range z.File {
 		if file.UncompressedSize64 > room {
-			return errors.New("it unpacks to more than half of this machine's memory")
+			return errors.New("it unpacks to more than half of the memory here")
 		}
 		room -= file.UncompressedSize64
 	}

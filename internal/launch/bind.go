@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -247,7 +246,7 @@ func (b *binder) outputs() (outputs []Output, err error) {
 		if p.Name == "" {
 			continue
 		}
-		p.Array.Data = bytes.Clone(p.Array.Data)
+		p.Array.Data = make([]byte, len(p.Array.Data))
 		if err := p.read(p.Array.Data); err != nil {
 			return nil, err
 		}

@@ -25,7 +25,12 @@ type Results struct {
 // Printed lines may come in any order.
 func Compare(file string, got, want Results, ulps uint64) (found diag.List) {
 	differ := func(format string, args ...any) {
-		found = append(found, diag.Diagnostic{Location: diag.Location{Position: diag.Position{File: file}}, Code: Mismatch, Message: fmt.Sprintf(format, args...)})
+		found = append(found, diag.FileErrorf(file, Mismatch, format, args...))
+	}
+	for _, g := range got.Outputs {
+		if !slices.ContainsFunc(want.Outputs, func(o Output) bool { return o.Name == g.Name }) {
+			differ("%s is %s %s, but not %s", g.Name, g.Array.Describe(), got.From, want.From)
+		}
 	}
 	for _, w := range want.Outputs {
 		at := slices.IndexFunc(got.Outputs, func(o Output) bool { return o.Name == w.Name })

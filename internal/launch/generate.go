@@ -5,7 +5,9 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/internal/float"
+	"github.com/ptxtool/ptxtool/internal/hostmem"
 	"github.com/ptxtool/ptxtool/internal/npy"
 )
 
@@ -23,13 +26,27 @@ const Damaged diag.Code = "damaged"
 var errNotArray = errors.New("write an array as @x.npy, or start it with zeros:, fill:, range:, random:, list:, hex: or raw:TYPE:FILE")
 
 func damaged(path string, err error) error {
-	return diag.List{{Location: diag.Location{Position: diag.Position{File: path}}, Code: Damaged, Message: err.Error()}}
+	return diag.List{diag.FileErrorf(path, Damaged, "%v", err)}
 }
 
 // array reads or makes the contents of a buffer.
 func (p *parser) array(text string) (npy.Array, error) {
+	a, err := p.anyArray(text)
+	if p.taken += int64(len(a.Data)); errors.Is(err, npy.ErrTooLarge) {
+		err = fmt.Errorf("%w: the arrays of a launch may take %d MiB together, a quarter of the memory here", err, MaxArrayBytes()>>20)
+	}
+	return a, err
+}
+
+// MaxArrayBytes bounds the arrays of one launch. Each is held as the input, on
+// the CPU device, as the output, and once more while it is written to a file.
+func MaxArrayBytes() int64 { return hostmem.Bytes() / 4 }
+
+func (p *parser) room() int64 { return MaxArrayBytes() - p.taken }
+
+func (p *parser) anyArray(text string) (npy.Array, error) {
 	if path, ok := strings.CutPrefix(text, "@"); ok {
-		return readArray(path)
+		return p.readArray(path)
 	}
 	form, rest, _ := strings.Cut(text, ":")
 	if form == "hex" {
@@ -47,13 +64,34 @@ func (p *parser) array(text string) (npy.Array, error) {
 	case form == "list":
 		return parseList(t, strings.Split(rest, ","))
 	case form == "raw":
-		return readRaw(t, strings.TrimPrefix(rest, "@"))
+		return p.readRaw(t, strings.TrimPrefix(rest, "@"))
 	}
 	return p.generate(form, t, strings.Split(rest, ":"))
 }
 
-func readArray(path string) (npy.Array, error) {
-	file, err := os.ReadFile(path)
+// read takes pipes too, and gives up on one that never ends.
+func (p *parser) read(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || info.Size() > p.room() {
+		return nil, cmp.Or(err, npy.ErrTooLarge)
+	}
+	var data []byte
+	if info.Mode().IsRegular() && info.Size() > 0 {
+		data = make([]byte, info.Size())
+		_, err = io.ReadFull(file, data)
+	} else if data, err = io.ReadAll(io.LimitReader(file, p.room()+1)); int64(len(data)) > p.room() {
+		return nil, npy.ErrTooLarge
+	}
+	return data, err
+}
+
+func (p *parser) readArray(path string) (npy.Array, error) {
+	file, err := p.read(path)
 	if err != nil {
 		return npy.Array{}, err
 	}
@@ -64,8 +102,8 @@ func readArray(path string) (npy.Array, error) {
 	return a, nil
 }
 
-func readRaw(t npy.Type, path string) (npy.Array, error) {
-	data, err := os.ReadFile(path)
+func (p *parser) readRaw(t npy.Type, path string) (npy.Array, error) {
+	data, err := p.read(path)
 	if err == nil && len(data)%t.Size != 0 {
 		err = fmt.Errorf("%s has %d bytes, which is no whole number of %s", path, len(data), t)
 	}
@@ -78,7 +116,7 @@ func (p *parser) generate(form string, t npy.Type, words []string) (npy.Array, e
 	if err != nil || slices.Min(shape) < 0 {
 		return npy.Array{}, fmt.Errorf("%q is not a shape such as 1024 or 32x64", words[0])
 	}
-	a, err := npy.New(t, shape...)
+	a, err := npy.New(t, p.room(), shape...)
 	if err != nil {
 		return a, err
 	}
@@ -87,8 +125,8 @@ func (p *parser) generate(form string, t npy.Type, words []string) (npy.Array, e
 	case form == "fill" && len(words) == 1:
 		var one npy.Array
 		one, err = parseList(t, words)
-		for i := range a.Len() {
-			copy(a.Element(i), one.Data)
+		for done := copy(a.Data, one.Data); err == nil && done < len(a.Data); {
+			done += copy(a.Data[done:], a.Data[:done])
 		}
 	case form == "range" && len(words) <= 2:
 		words = append(words, []string{"0", "1"}[len(words):]...)
@@ -130,7 +168,7 @@ func fillRange(a npy.Array, startText, stepText string) error {
 // fillRandom draws evenly from bounds[0] up to but not including bounds[1].
 // Without bounds, floats lie in [0, 1) and integers anywhere.
 func fillRandom(a npy.Array, seedText string, bounds []string) error {
-	seed, err := strconv.ParseUint(seedText, 0, 64)
+	seed, err := strconv.ParseUint(seedText, 10, 64)
 	if err != nil {
 		return fmt.Errorf("the seed %q is not a whole number", seedText)
 	}
@@ -138,8 +176,8 @@ func fillRandom(a npy.Array, seedText string, bounds []string) error {
 	draw := source.Uint64
 	if len(bounds) == 0 && a.Type.IsFloat() {
 		bounds = []string{"0", "1"}
-	} else if a.Type.Kind == npy.Bool {
-		bounds = []string{"0", "2"}
+	} else if len(bounds) == 0 && a.Type.Kind == npy.Bool {
+		draw = func() uint64 { return source.Uint64N(2) }
 	}
 	if len(bounds) > 0 {
 		if draw, err = between(a.Type, source, bounds); err != nil {
@@ -153,20 +191,32 @@ func fillRandom(a npy.Array, seedText string, bounds []string) error {
 }
 
 func between(t npy.Type, source *rand.Rand, bounds []string) (func() uint64, error) {
-	wide := int64Type
 	if t.IsFloat() {
-		wide = float64Type
-	}
-	limits, err := parseList(wide, bounds)
-	if err != nil {
+		limits, err := parseList(float64Type, bounds)
+		if err != nil {
+			return nil, err
+		}
+		from, to := math.Float64frombits(limits.Bits(0)), math.Float64frombits(limits.Bits(1))
+		if f := t.Format(); from < to && max(-from, to) <= f.Value(f.Max()) && !math.IsInf(to-from, 0) {
+			return func() uint64 { return f.Round(math.FMA(source.Float64(), to-from, from), float.Down) }, nil
+		}
+	} else if low, err := parseBits(t, bounds[0]); err != nil {
 		return nil, err
+	} else if count, ok := countUpTo(t, bounds); ok {
+		return func() uint64 { return low + source.Uint64N(count) }, nil
 	}
-	low, high := limits.Bits(0), limits.Bits(1)
-	switch from, to := math.Float64frombits(low), math.Float64frombits(high); {
-	case t.IsFloat() && from < to:
-		return func() uint64 { return t.Format().Round(math.FMA(source.Float64(), to-from, from), float.Down) }, nil
-	case !t.IsFloat() && int64(low) < int64(high):
-		return func() uint64 { return low + source.Uint64N(high-low) }, nil
+	return nil, fmt.Errorf("from %s up to %s is no range of %s", bounds[0], bounds[1], t)
+}
+
+// countUpTo returns how many integers lie between bounds, of which the first is
+// a value of t. The second may lie one past the greatest.
+func countUpTo(t npy.Type, bounds []string) (uint64, bool) {
+	low, _ := new(big.Int).SetString(bounds[0], baseOf(bounds[0]))
+	high, ok := new(big.Int).SetString(bounds[1], baseOf(bounds[1]))
+	if !ok || low == nil {
+		return 0, false
 	}
-	return nil, fmt.Errorf("nothing lies from %s up to %s", bounds[0], bounds[1])
+	count := new(big.Int).Sub(high, low)
+	_, err := parseBits(t, high.Sub(high, big.NewInt(1)).String())
+	return count.Uint64(), err == nil && count.Sign() > 0 && count.IsUint64()
 }

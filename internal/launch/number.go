@@ -27,7 +27,7 @@ func parseScalar(text string) (npy.Array, error) {
 }
 
 func parseList(t npy.Type, words []string) (npy.Array, error) {
-	a, err := npy.New(t, len(words))
+	a, err := npy.New(t, math.MaxInt64, len(words))
 	for i := 0; i < len(words) && err == nil; i++ {
 		err = setElement(a, i, strings.TrimSpace(words[i]))
 	}
@@ -59,10 +59,10 @@ func parseBits(t npy.Type, text string) (bits uint64, err error) {
 			bits = 1
 		}
 	case npy.Unsigned:
-		bits, err = strconv.ParseUint(text, 0, 8*t.Size)
+		bits, err = strconv.ParseUint(text, baseOf(text), 8*t.Size)
 	case npy.Signed:
 		var n int64
-		n, err = strconv.ParseInt(text, 0, 8*t.Size)
+		n, err = strconv.ParseInt(text, baseOf(text), 8*t.Size)
 		bits = uint64(n)
 	default:
 		bits, err = parseFloat(t, text)
@@ -74,6 +74,14 @@ func parseBits(t npy.Type, text string) (bits uint64, err error) {
 		return 0, fmt.Errorf("%q is not a value of type %s", text, t)
 	}
 	return bits, nil
+}
+
+// baseOf lets 0x, 0o and 0b choose the base, but takes 010 for ten.
+func baseOf(number string) int {
+	if strings.ContainsAny(number, "xXoObB") {
+		return 0
+	}
+	return 10
 }
 
 // parseFloat also takes PTX's spellings of exact bits, 0f3F800000 and 0d3FF0000000000000.

@@ -66,8 +66,11 @@ func NewSpec(args, variables []string) (*Spec, error) {
 	return &spec, nil
 }
 
-// parser reads values. It numbers the random arrays that give no seed, so that they differ.
-type parser struct{ seeds uint64 }
+// parser reads values.
+type parser struct {
+	seeds uint64 // numbers the random arrays that give none, so that they differ
+	taken int64  // bytes in the arrays so far
+}
 
 func (p *parser) value(text string) (v Value, err error) {
 	if strings.HasPrefix(text, "{") {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/bits"
+	"strconv"
 	"strings"
 
 	"github.com/ptxtool/ptxtool/internal/npy"
@@ -25,8 +26,11 @@ type Listing struct {
 // String returns the elements in aligned rows.
 func (o Listing) String() string {
 	g := grid{Array: o.Array, all: o.All || o.Array.Len() <= fewElements}
-	if o.Array.Len() > 0 {
-		g.collect(o.Array.Shape, 0)
+	if shape := o.Array.Shape; len(shape) > 3 && !g.all {
+		plane := shape[len(shape)-2:]
+		g.collect(append([]int{o.Array.Len() / (plane[0] * plane[1])}, plane...), 0) // so that the planes are elided as one axis
+	} else if o.Array.Len() > 0 {
+		g.collect(shape, 0)
 	}
 	width := 0
 	for _, row := range g.rows {
@@ -87,16 +91,21 @@ func (g *grid) collect(shape []int, n int) {
 
 // MarshalJSON gives the elements in one flat list. Those that JSON has no number for are strings.
 func (o Listing) MarshalJSON() ([]byte, error) {
-	values := make([]json.RawMessage, o.Array.Len())
-	for i := range values {
-		if values[i] = []byte(o.Array.Text(i)); o.Array.Type.Kind == npy.Record || !json.Valid(values[i]) {
-			values[i] = fmt.Appendf(nil, "%q", o.Array.Text(i))
+	values := []byte{'['}
+	for i := range o.Array.Len() {
+		if i > 0 {
+			values = append(values, ',')
+		}
+		if text, kind := o.Array.Text(i), o.Array.Type.Kind; kind == npy.Record || kind == npy.Complex || strings.ContainsAny(text, "IN") {
+			values = strconv.AppendQuote(values, text)
+		} else {
+			values = append(values, text...)
 		}
 	}
 	return json.Marshal(struct {
-		Name   string            `json:"name"`
-		Type   string            `json:"type"`
-		Shape  []int             `json:"shape"`
-		Values []json.RawMessage `json:"values"`
-	}{o.Name, o.Array.Type.String(), append([]int{}, o.Array.Shape...), values})
+		Name   string          `json:"name"`
+		Type   string          `json:"type"`
+		Shape  []int           `json:"shape"`
+		Values json.RawMessage `json:"values"`
+	}{o.Name, o.Array.Type.String(), append([]int{}, o.Array.Shape...), append(values, ']')})
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/ptxtool/ptxtool/ast/diag"
@@ -29,7 +30,7 @@ type Recording struct {
 
 // Record is Run that also keeps what the launch needed and gave.
 func Record(ctx context.Context, m *Module, spec *Spec, opts Options) (*Recording, Outcome, error) {
-	var printed bytes.Buffer
+	var printed transcript
 	if opts.Stdout == nil {
 		opts.Stdout = io.Discard
 	}
@@ -44,7 +45,20 @@ func Record(ctx context.Context, m *Module, spec *Spec, opts Options) (*Recordin
 		return nil, outcome, err
 	}
 	named.Kernel = kernel.Name
-	return &Recording{Module: m.Path, Device: outcome.Device, Printed: printed.Bytes(), PTX: m.PTX, Spec: &named, Outputs: outcome.Outputs}, outcome, nil
+	return &Recording{Module: m.Path, Device: outcome.Device, Printed: printed, PTX: m.PTX, Spec: &named, Outputs: outcome.Outputs}, outcome, nil
+}
+
+// MaxPrintedBytes bounds what a kernel may print in a launch that is recorded or compared.
+const MaxPrintedBytes = 64 << 20
+
+type transcript []byte
+
+func (t *transcript) Write(text []byte) (int, error) {
+	if len(*t)+len(text) > MaxPrintedBytes {
+		return 0, fmt.Errorf("the kernel prints more than %d MiB, which is too much to record or compare", MaxPrintedBytes>>20)
+	}
+	*t = append(*t, text...)
+	return len(text), nil
 }
 
 // Encode returns the recording's file.

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/ptxtool/ptxtool/internal/float"
-	"github.com/ptxtool/ptxtool/internal/hostmem"
 )
 
 // Kind is the class of a Type.
@@ -125,13 +124,19 @@ type Array struct {
 	Data  []byte
 }
 
-// New returns an array of zeros.
-func New(t Type, shape ...int) (Array, error) {
-	size, ok := byteSize(t, shape)
-	if !ok || int64(size) > hostmem.Bytes() {
-		return Array{}, errors.New("the array is larger than this machine's memory")
+// ErrTooLarge is the error of an array for which there is no room.
+var ErrTooLarge = errors.New("the array is too large")
+
+// New returns an array of zeros, if it takes no more than room bytes.
+func New(t Type, room int64, shape ...int) (Array, error) {
+	switch size, ok := byteSize(t, shape); {
+	case len(shape) > maxAxes:
+		return Array{}, fmt.Errorf("an array has at most %d axes", maxAxes)
+	case !ok || int64(size) > room:
+		return Array{}, ErrTooLarge
+	default:
+		return Array{t, shape, make([]byte, size)}, nil
 	}
-	return Array{t, shape, make([]byte, size)}, nil
 }
 
 func byteSize(t Type, shape []int) (size int, ok bool) {
@@ -196,16 +201,17 @@ func (a Array) Text(i int) string {
 }
 
 func floatText(format float.Format, bits uint64) string {
-	value := format.Value(bits)
-	for digits := 1; digits < 17 && !math.IsNaN(value); digits++ {
+	value, width := format.Value(bits), format.Bits()
+	for digits := 1; width < 32 && digits < 17 && !math.IsNaN(value); digits++ { // strconv knows no such widths
 		short, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64)
 		if format.Round(short, float.Nearest) == bits {
 			value = short
 			break
 		}
 	}
+	style := byte('g')
 	if size := math.Abs(value); size >= 1e-4 && size < 1e9 {
-		return strconv.FormatFloat(value, 'f', -1, 64)
+		style = 'f'
 	}
-	return strconv.FormatFloat(value, 'g', -1, 64)
+	return strconv.FormatFloat(value, style, -1, max(width, 32))
 }

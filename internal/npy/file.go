@@ -60,6 +60,9 @@ func Decode(file []byte) (Array, error) {
 
 func split(file []byte) (header string, data []byte, err error) {
 	rest, ok := bytes.CutPrefix(file, []byte(magic))
+	if bytes.HasPrefix(file, []byte("PK\x03\x04")) {
+		return "", nil, errors.New("this is a zip file, such as numpy.savez writes; numpy.save writes a .npy file")
+	}
 	if !ok || len(rest) < 6 {
 		return "", nil, errors.New("this is not a .npy file")
 	}
