@@ -40,14 +40,14 @@ type (
 	Value = engine.Value
 )
 
-// Device is the host's processor, as an exec.Device. It is safe for concurrent use.
-type Device struct{ machine engine.Machine }
+// Device is the host's processor, as an exec.Device. It is safe for concurrent
+// use, and runs one launch at a time.
+type Device struct{ machine *engine.Machine }
 
 // New returns a device with no memory allocated.
 func New(options Options) *Device {
-	return &Device{engine.Machine{
-		Threads: max(0, options.Threads), Sanitize: options.Sanitize, Profile: options.Profile, Trace: options.Trace,
-	}}
+	options.Threads = max(0, options.Threads)
+	return &Device{engine.NewMachine(engine.Options(options))}
 }
 
 // Name describes the processor, and the vector instructions that are used.

@@ -135,7 +135,7 @@ func newBlock(c *cluster, rank int) *block {
 
 // start readies the block to run at a position in the grid.
 func (b *block) start(position [3]int) {
-	b.position, b.living, b.executed, b.polled = position, b.threads, 0, false
+	b.position, b.living, b.executed, b.polled, b.loops = position, b.threads, 0, false, 0
 	b.alive.Set(b.everyLane)
 	if left := b.request.Grid.X - position[0]; left < b.gang {
 		b.living = left * b.request.Block.X

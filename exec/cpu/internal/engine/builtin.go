@@ -4,6 +4,7 @@ import (
 	"io"
 	"math"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/exec"
@@ -55,7 +56,11 @@ func (s *service) argument(i int) uint64 { return s.at(s.op.in[i], s.lane) & s.a
 
 func (s *service) load(address uint64, size int) uint64 {
 	s.access.size, s.access.align = size, size
-	return readWord(s.bytes(&s.access, s.lane, address)) & (math.MaxUint64 >> (64 - 8*size))
+	data := s.bytes(&s.access, s.lane, address)
+	if s.watch != nil {
+		s.blame(s.watch.storedMark(unsafe.Pointer(&data[0]), size), s.op.instr)
+	}
+	return readWord(data) & lowBits(8*size)
 }
 
 func (s *service) Next(size int) uint64 {
@@ -94,7 +99,7 @@ func (s *service) malloc() uint64 {
 	m, size := s.machine, int64(min(s.argument(0), heapSize+1))
 	if m.heap.used.Add(heapCost(size)) <= heapSize {
 		if object, err := m.Memory.Add("memory from malloc", isa.Global, size); err == nil {
-			object.Heap = true
+			object.Heap, object.Unwritten = true, true
 			if address, err := s.kernel.pointerTo(object); err == nil {
 				return address
 			}

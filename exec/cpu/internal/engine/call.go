@@ -61,7 +61,7 @@ func (d *decoder) loadPromoted(to, from reg, t isa.Type) {
 	if d.widths[to] == d.widths[from] && int(d.widths[to]) == t.Bytes() {
 		d.move(to, from)
 	} else {
-		d.emit(op{run: runScalar, scalar: extension(t), in: []reg{from}, out: []reg{to}, effect: copies})
+		d.emit(op{run: runScalar, scalar: extension(t), in: []reg{from}, out: []reg{to}, effect: rearranges})
 	}
 }
 

@@ -35,7 +35,8 @@ type op struct {
 	in, out    []reg
 	guard      condition
 	effect     effect
-	pure       bool // it has one result, which follows from its sources and the lane, and it cannot fault
+	pure       bool  // it has one result, which follows from its sources and the lane, and it cannot fault
+	resultBits uint8 // of out[0]
 	instr      *verify.Instr
 }
 

@@ -49,7 +49,7 @@ func (d *decoder) emitTogether(ops []op) {
 	if len(late) > 0 && d.guard.present { // the guard may be among the results
 		held := d.temporary(0)
 		at := len(d.node.ops) - len(ops)
-		d.emitAlways(op{run: runMove, in: []reg{d.guard.reg}, out: []reg{held}, effect: copies})
+		d.emitAlways(op{run: runMove, in: []reg{d.guard.reg}, out: []reg{held}, effect: rearranges})
 		rotate(d.node.ops[at:])
 		d.guard.reg = held
 	}

@@ -19,6 +19,7 @@ type decoder struct {
 	end      *node // where ret goes
 	node     *node // the one being filled
 	in       *verify.Instr
+	position int // of in
 	guard    condition
 
 	constants map[uint64]reg
@@ -48,6 +49,7 @@ func decode(k *kernel, f *function) *decoder {
 	d.promoteParams()
 	d.prologue()
 	for i := range code {
+		d.position = i
 		d.arriveAt(i)
 		d.instruction(&code[i])
 	}
@@ -246,7 +248,9 @@ func (d *decoder) emit(o op) {
 
 // emitAlways adds an op that has no effect but on a temporary, and so needs no guard.
 func (d *decoder) emitAlways(o op) {
-	o.instr = d.in
+	if o.instr = d.in; len(o.out) > 0 {
+		o.resultBits = d.bitsOf(o.out[0])
+	}
 	d.node.ops = append(d.node.ops, o)
 }
 

@@ -32,7 +32,7 @@ type frame struct {
 	stack     uint64   // what it and its callers take of the stack
 	tops      []uint64 // of each lane, once the function has used alloca
 	allocated local    // all that alloca gave
-	taints    map[reg][]*origin
+	marks     map[reg][]mark
 }
 
 func (f *function) addLocal(v *verify.Variable) uint64 {
@@ -79,7 +79,7 @@ func (b *block) enter(fn *function, parent *frame, site *node) {
 	if fn.localSize > 0 {
 		b.reserve(f.base, f.base+fn.localSize, site)
 	}
-	f.taints = nil
+	f.marks = nil
 	for _, r := range fn.undefined {
 		f.regs[r].SetAffine(0, 0, 0)
 	}
@@ -197,7 +197,7 @@ func (b *block) pass(to []reg, from *frame, values []reg) {
 	for i, r := range to {
 		b.move(r, &from.regs[values[i]])
 		if b.watch != nil && b.watch.tainted {
-			b.copyTaint(r, from.taints[values[i]])
+			b.copyMarks(r, from.marks[values[i]])
 		}
 	}
 }
@@ -258,7 +258,10 @@ func (d *decoder) stack() {
 		d.emit(op{in: d.sources(&operands[1]), out: d.dests(&operands[0]), run: each(func(b *block, o *op, lane int, top *uint64) {
 			start := alignUp(*top, align)
 			*top = start + min(extend(b.sources[0].At(lane), 0, 0, 0), 2*maxLocal)
-			b.reg(o.d).Put(lane, start)
+			if b.reg(o.d).Put(lane, start); b.watch != nil {
+				b.reserve(*top, *top, site)
+				b.unwriteLane(lane, start, *top)
+			}
 		})})
 	}
 }

@@ -186,10 +186,10 @@ func (f *function) assign(a flow.Allocation) {
 	})
 	f.stackCost = f.localSize + callOverhead
 	for _, r := range f.fixed {
-		f.stackCost += uint64(r.width)
+		f.stackCost += max(1, uint64(r.width))
 	}
 	for s, width := range f.widths {
-		f.stackCost += uint64(width)
+		f.stackCost += max(1, uint64(width))
 		if a.LiveIn[0].Has(reg(s)) {
 			f.undefined = append(f.undefined, reg(s))
 		}

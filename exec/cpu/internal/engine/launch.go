@@ -14,6 +14,7 @@ import (
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/mem"
+	"github.com/ptxtool/ptxtool/internal/hostmem"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
@@ -59,6 +60,10 @@ func (m *Module) Launch(ctx context.Context, request Request) (exec.Result, erro
 	if err := l.prepare(); err != nil {
 		return exec.Result{}, err
 	}
+	if err := m.machine.occupy(ctx); err != nil {
+		return exec.Result{}, err
+	}
+	defer func() { <-m.machine.busy }()
 	if request.Cooperative {
 		workspace, err := m.machine.Memory.Add("the grid's barrier", isa.Global, 64)
 		if err != nil {
@@ -70,7 +75,7 @@ func (m *Module) Launch(ctx context.Context, request Request) (exec.Result, erro
 		}
 	}
 	if m.machine.Sanitize {
-		defer m.machine.beginWatching()()
+		m.machine.beginWatching()
 	}
 	l.stop.Store(ctx.Err() != nil)
 	defer context.AfterFunc(ctx, func() { l.stop.Store(true) })()
@@ -84,6 +89,21 @@ func (m *Module) Launch(ctx context.Context, request Request) (exec.Result, erro
 		result.Profile = l.profile(workers)
 	}
 	return result, l.outcome(ctx, workers)
+}
+
+// occupy waits for the launch before to end.
+func (m *Machine) occupy(ctx context.Context) error {
+	select {
+	case m.busy <- struct{}{}:
+		return nil
+	default: // so that a free machine reports a timeout in one way
+	}
+	select {
+	case m.busy <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // pointerTo returns the generic address of an object.
@@ -118,7 +138,18 @@ func (l *launch) prepare() error {
 	if l.capacity = resident / r.Cluster.Count() / l.gang; r.Cooperative && l.total > l.capacity {
 		return fmt.Errorf("a cooperative launch of such blocks can have %d of them, not %d", resident, r.Grid.Count())
 	}
+	fitting := int(uint64(hostmem.Bytes()) / 2 / l.clusterBytes())
+	if fitting == 0 || r.Cooperative && l.total > fitting {
+		return fmt.Errorf("the blocks of %s that must run at once need more memory than this machine has", r.Kernel.Name)
+	}
+	l.capacity = min(l.capacity, fitting)
 	return l.setParams()
+}
+
+// clusterBytes estimates the memory of a cluster in flight, before it makes any call.
+func (l *launch) clusterBytes() uint64 {
+	block := l.kernel.entry.stackCost*uint64(l.blockGeometry.room) + l.kernel.shared.static + uint64(l.request.SharedBytes)
+	return block * uint64(l.request.Cluster.Count())
 }
 
 func (l *launch) setParams() error {
@@ -151,7 +182,7 @@ func (l *launch) workers() int {
 const maxWorkers = 1024
 
 func (l *launch) run() []*worker {
-	count := min(l.total, l.workers())
+	count := min(l.total, l.capacity, l.workers())
 	l.parallel = count > 1
 	workers := make([]*worker, count)
 	var group sync.WaitGroup

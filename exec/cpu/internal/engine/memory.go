@@ -26,7 +26,7 @@ type transfer struct {
 func (d *decoder) transfer(address *verify.Operand, space isa.Space, t isa.Type, values []reg, kind race.Kind) (reg, *transfer) {
 	element := min(8, t.Bytes())
 	r, a := d.access(address, space, element*len(values))
-	a.kind = kind
+	a.kind, a.copiesStruct = kind, kind&race.Write == 0 && d.mayCopyStruct(address, t, len(values))
 	x := &transfer{access: *a, serial: d.transfers, element: element, extend: extension(t)}
 	d.transfers++
 	for _, value := range values {
@@ -55,6 +55,9 @@ func (d *decoder) strength() race.Kind {
 
 func (d *decoder) ld() {
 	to, from, t := d.dests(&d.in.Operands[0]), &d.in.Operands[1], d.dataType()
+	if d.modifier(".cv", ".cg") != "" { // older code spins on these
+		d.emit(op{run: func(b *block, _ *op) { b.cluster.watchesMemory = true }})
+	}
 	v := d.named(from)
 	if r, ok := d.promoted[v]; ok {
 		d.loadPromoted(to[0], r, t)

@@ -11,17 +11,27 @@ import (
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
-// Machine is what the modules of one device share.
-type Machine struct {
+// Options are those of package cpu.
+type Options struct {
 	Threads           int
 	Sanitize, Profile bool
 	Trace             *Trace
-	Memory            mem.Table
+}
+
+// Machine is what the modules of one device share. Its launches run one after another.
+type Machine struct {
+	Options
+	Memory mem.Table
 
 	detector race.Detector
-	watching sync.Mutex // held through a launch that uses the detector
+	busy     chan struct{} // full during a launch
 	stripes  stripes
 	heap     heap
+}
+
+// NewMachine returns a machine with no memory allocated.
+func NewMachine(options Options) *Machine {
+	return &Machine{Options: options, busy: make(chan struct{}, 1)}
 }
 
 // Module is a program whose variables have memory.

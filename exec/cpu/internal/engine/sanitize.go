@@ -59,16 +59,14 @@ func (f *findings) isNew(first, second *verify.Instr) bool {
 	return true
 }
 
-// beginWatching starts a launch under the sanitizer, and returns what ends it.
-func (m *Machine) beginWatching() func() {
-	m.watching.Lock()
+// beginWatching starts a launch under the sanitizer.
+func (m *Machine) beginWatching() {
 	if m.detector.Begin() {
 		for _, object := range m.Memory.All() {
 			object.Shadow.Reset()
-			object.Heap = false // what it holds can no longer be told from what was never written
+			object.Unwritten = false // what it holds can no longer be told from what was never written
 		}
 	}
-	return m.watching.Unlock
 }
 
 // site numbers the current instruction for the sanitizer.
@@ -114,7 +112,7 @@ func (b *block) observe(a *access, members lanes.Mask, start int, offsets []uint
 	if object == nil || !b.place.writable() || a.size == 0 {
 		return
 	}
-	if object.Space != isa.Shared && !object.Heap {
+	if !object.Unwritten {
 		unwritten = nil
 	}
 	o := &w.observed
@@ -129,7 +127,7 @@ func (b *block) observeLane(a *access, lane int) {
 	b.observe(a, w.only(lane), int(b.place.offset), w.zeros, nil)
 	w.incoming = w.incoming[:0]
 	if a.kind&race.Write != 0 && len(w.poisoned) > 0 {
-		w.poison(unsafe.Pointer(unsafe.SliceData(b.place.object.Data[b.place.offset:])), a.size, nil)
+		w.poison(unsafe.Pointer(unsafe.SliceData(b.place.object.Data[b.place.offset:])), a.size, mark{})
 	}
 }
 
@@ -164,7 +162,7 @@ func (b *block) observeLoad(a *access, to []reg, element int) {
 	if b.observe(a, sample, t.start, t.offsets, w.unwritten); !sample.Covers(t.members) && w.unwritten.Any() {
 		w.unwritten.Set(t.members)
 	}
-	b.taintLoaded(a, to, element)
+	b.markLoaded(a, to, element)
 }
 
 func (b *block) observeStore(a *access, values []reg, element int) {
@@ -172,16 +170,20 @@ func (b *block) observeStore(a *access, values []reg, element int) {
 	w.values, w.element = values, element
 	b.observe(a, t.members, t.start, t.offsets, nil)
 	w.values = nil
-	b.taintStored(a, values, element)
+	b.markStored(a, values, element)
 }
 
 func (b *block) observeModification(m *modification, o *op) {
 	t := &b.batch
 	b.acquire()
 	clear(b.watch.unwritten)
+	excused := b.excusePartlyWritten(&m.access)
 	b.observe(&m.access, t.members, t.start, t.offsets, b.watch.unwritten)
+	b.watch.unwritten.Remove(excused)
 	b.checkDefined(&m.access, o, m.swaps && m.kind&race.Swap == 0)
-	b.release(&m.access, m.swaps)
+	if b.release(&m.access, m.swaps); t.members.Count() > 1 { // a lane follows those that the instruction served before it
+		b.acquire()
+	}
 }
 
 // Changes is part of race.Observer.

@@ -24,6 +24,9 @@ type group struct {
 // A loop looks up, to see whether it is cancelled or should yield, once in this many rounds.
 const patience = 256
 
+// After this many rounds a loop yields although it does not poll: it may spin on a plain load.
+const fairShare = 1 << 14
+
 // run goes on until no thread is ready.
 func (b *block) run() {
 	for b.fresh || b.pick() {
@@ -260,7 +263,7 @@ func (b *block) goBack(m lanes.Mask) {
 
 func (b *block) lookUp(m lanes.Mask) {
 	b.checkCancelled()
-	if b.polled && (b.seenChanges == b.cluster.changes || b.loops%patience == 0) {
+	if b.polled && (b.seenChanges == b.cluster.changes || b.loops%patience == 0) || b.loops%fairShare == 0 {
 		b.ready.Remove(m)
 		b.yielded.Or(m)
 		b.stirred = true

@@ -75,6 +75,7 @@ func (w *windows) split(address uint64) (isa.Space, uint64) {
 type sharedLayout struct {
 	variables []*verify.Variable // one for each object; all dynamic arrays are one object
 	dynamic   int                // its index plus one, or 0
+	reserved  *verify.Variable
 	offsets   []uint64
 	static    uint64
 	granules  []uint16 // the object nearest to each granule; the last goes on for ever
@@ -100,6 +101,17 @@ func (s *sharedLayout) add(v *verify.Variable) int {
 		s.dynamic = len(s.variables)
 	}
 	return len(s.variables) - 1
+}
+
+// reservedBytes is the shared memory that the driver adds to a block, zeroed, for cooperative groups (5.1.7).
+const reservedBytes = 1024
+
+func (s *sharedLayout) reserve() *verify.Variable {
+	if s.reserved == nil {
+		s.reserved = &verify.Variable{Name: "(reserved)", Space: isa.Shared, Size: reservedBytes}
+		s.variables = append(s.variables, s.reserved)
+	}
+	return s.reserved
 }
 
 func (s *sharedLayout) place() {
@@ -129,11 +141,14 @@ func (s *sharedLayout) place() {
 func (s *sharedLayout) objects(rank, dynamicSize int) []mem.Object {
 	objects := make([]mem.Object, len(s.variables))
 	for i, v := range s.variables {
-		name, size := "shared variable "+v.Name, int(v.Size)
+		name, size, align := "shared variable "+v.Name, int(v.Size), int(v.Align)
 		if isDynamic(v) {
-			name, size = "dynamic shared memory "+v.Name, dynamicSize
+			name, size, align = "dynamic shared memory "+v.Name, dynamicSize, 0
 		}
-		objects[i] = mem.Object{Name: name, Space: isa.Shared, Data: mem.Bytes(size), Base: inBlock(s.offsets[i], rank)}
+		objects[i] = mem.Object{
+			Name: name, Space: isa.Shared, Data: mem.Bytes(size), Base: inBlock(s.offsets[i], rank),
+			Align: align, Unwritten: v != s.reserved,
+		}
 	}
 	return objects
 }
@@ -147,6 +162,7 @@ type access struct {
 	kind         race.Kind
 	instr        *verify.Instr
 	site         int
+	copiesStruct bool // it may read padding
 }
 
 // place is where an address lies.
@@ -164,20 +180,22 @@ func (p *place) holds(size uint64) bool { return p.offset <= p.size && size <= p
 
 // find sets b.place to the object that an address is in or near, if there is one.
 func (b *block) find(space isa.Space, address uint64) bool {
+	p, ownOnly := &b.place, space == isa.Shared
 	if space == isa.Generic {
 		space, address = b.windows.split(address)
 	}
-	p := &b.place
 	var object *mem.Object
 	switch space {
 	case isa.Shared, isa.SharedCluster:
 		rank, granules := address>>rankShift, b.granules
-		if rank >= uint64(len(b.peers)) || len(granules) == 0 {
+		if rank >= uint64(len(b.peers)) || len(granules) == 0 || ownOnly && rank != 0 && rank != uint64(b.rank) {
 			return false
 		}
-		p.owner = b.peers[rank]
+		if p.owner = b.peers[rank]; ownOnly { // a bare offset too
+			p.owner = b
+		}
 		object = &p.owner.shared[granules[min(int(address&(1<<rankShift-1)>>granuleShift), len(granules)-1)]]
-		p.start = object.Base
+		p.start = inBlock(object.Base, int(rank))
 	case isa.Local, isa.Param:
 		index := (address - paramStart) >> paramShift
 		if index >= uint64(len(b.params)) {
@@ -228,6 +246,9 @@ func (b *block) check(a *access, lane int, address uint64) *place {
 		space := "memory"
 		if a.space != isa.Generic {
 			space = a.space.String() + " memory"
+		}
+		if a.space == isa.Shared && len(b.peers) > 1 {
+			space += " of this block"
 		}
 		b.fail(a.instr, lane, exec.OutOfBounds, "%s at address %#x, where no %s is allocated", a.describe(), address, space)
 	case address&uint64(a.align-1) != 0:

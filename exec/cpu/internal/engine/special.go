@@ -25,6 +25,13 @@ func (d *decoder) special(s isa.Special, t isa.Type) reg {
 		d.emitAlways(op{run: func(b *block, o *op) { b.setUniform(o.d, read(b)) }, out: []reg{r}})
 		return r
 	}
+	if isa.ReservedSmemOffsetBegin <= s && s <= isa.ReservedSmemOffset1 {
+		start := d.variable(d.shared.reserve())
+		if s == isa.ReservedSmemOffsetEnd || s == isa.ReservedSmemOffsetCap {
+			return d.offset(start, reservedBytes)
+		}
+		return start
+	}
 	if value := blockValue(s); value != nil && s != isa.CtaidX {
 		d.usesBlock = d.usesBlock || s == isa.SMID || isa.ClusterIDX <= s && s <= isa.NclusterIDW
 		define := d.invariant

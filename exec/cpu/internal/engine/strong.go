@@ -55,7 +55,7 @@ func (b *block) holdRange(first, last int) bool {
 }
 
 func runFence(b *block, _ *op) {
-	if b.parallel {
+	if b.cluster.watchesMemory = true; b.parallel {
 		b.fence.Add(1)
 	}
 	if b.watch != nil {

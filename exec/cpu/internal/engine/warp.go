@@ -164,7 +164,7 @@ func (s *shuffle) from(lane int, b, c uint64) (int, bool) {
 func (s *shuffle) run(b *block, o *op) {
 	value, by, clamp := b.read(o.a), b.read(o.b), b.read(o.c)
 	if b.watch != nil && b.watch.tainted {
-		b.shuffleTaint(o, func(lane int) int {
+		b.shuffleMarks(o, func(lane int) int {
 			source, _ := s.from(lane%lanes.Warp, by.At(lane), clamp.At(lane))
 			return lane&^(lanes.Warp-1) + source
 		})

@@ -14,9 +14,11 @@ type worker struct {
 	*launch
 	next, end int // the clusters that it has claimed
 	stride    int // how many it claims at once
+	share     int // how many it may hold at once
 	resident  []*cluster
 	idle      []*cluster
 	current   *block
+	waiting   bool // in this round, a cluster has polled memory
 	executed  uint64
 	counts    []count
 	fault     *fault
@@ -26,7 +28,7 @@ type worker struct {
 const roundsBeforeMore = 32
 
 func newWorker(l *launch, workers int) *worker {
-	w := &worker{launch: l, stride: max(1, min(16, l.total/(64*workers)))}
+	w := &worker{launch: l, stride: max(1, min(16, l.total/(64*workers))), share: (l.capacity + workers - 1) / workers}
 	if l.kernel.polls {
 		w.stride = 1 // so that a block never waits for an earlier one that has not started
 	}
@@ -40,11 +42,12 @@ func (w *worker) run() {
 	defer w.catch()
 	for rounds := 0; len(w.resident) > 0 || w.admit(); {
 		before := len(w.resident)
+		w.waiting = false
 		w.resident = slices.DeleteFunc(w.resident, w.turn)
-		if len(w.resident) < before {
+		if len(w.resident) < before || !w.waiting {
 			rounds = 0
 		} else if rounds++; w.request.Cooperative || rounds%roundsBeforeMore == 0 {
-			for len(w.resident) < min(2*before, w.capacity) && w.admit() {
+			for len(w.resident) < min(2*before, w.share) && w.admit() {
 			}
 			if len(w.resident) == before && w.parallel {
 				runtime.Gosched()
@@ -165,5 +168,6 @@ func (c *cluster) rouse() {
 	} else if c.quietRounds++; c.quietRounds > roundsUntilStuck {
 		c.failStuck()
 	}
+	c.waiting = c.waiting || c.watchesMemory
 	c.watchesMemory, c.seenChanges, c.unanswered = false, c.changes, suspect{}
 }

@@ -37,13 +37,15 @@ func Window(n int) uint64 { return uint64(n) << offsetBits }
 
 // Object is one buffer or variable.
 type Object struct {
-	Name     string // for reports, such as "variable table"
-	Space    isa.Space
-	Data     []byte
-	Base     uint64 // its address; within its space, unless it is in a Table
-	Heap     bool   // it came from malloc in a kernel
-	Resource any    // the texture, sampler or surface that its address is a handle of
-	Shadow   race.Shadow
+	Name      string // for reports, such as "variable table"
+	Space     isa.Space
+	Data      []byte
+	Base      uint64 // its address; within its space, unless it is in a Table
+	Heap      bool   // it came from malloc in a kernel
+	Unwritten bool   // it starts with no value, although it is zeroed
+	Align     int    // as declared, or 0
+	Resource  any    // the texture, sampler or surface that its address is a handle of
+	Shadow    race.Shadow
 
 	narrow uint64 // its 32-bit address, or 0 until one is asked for
 }

@@ -61,6 +61,7 @@ type check struct {
 // Observe checks an access against the history, and adds it.
 func (c *Cluster) Observe(a *Access) {
 	k := check{Cluster: c, Access: a, since: max(c.start, a.Shadow.Since), turn: stamp(c.turn) << 32}
+	c.leftStamps = c.leftStamps || a.Shadow.Since == 0
 	k.quiet, k.floor = stamp(k.since)<<32, k.turn
 	if len(c.floors) == 1 {
 		k.floor = max(k.turn, stamp(c.floors[0])<<32)

@@ -62,6 +62,7 @@ type Cluster struct {
 	born, turn uint32
 	acquired   uint32
 	fenced     bool
+	leftStamps bool     // in memory that outlives it
 	floors     []uint32 // of each block
 	warpFloors []uint32
 	views      []*Clock // of each thread
@@ -76,10 +77,13 @@ func (c *Cluster) Reset(d *Detector, id, blocks, room int) {
 		c.floors, c.warpFloors = make([]uint32, blocks), make([]uint32, blocks*room/lanes.Warp)
 		c.views, c.locations = make([]*Clock, blocks*room), map[uint64]*Clock{}
 	}
+	if n := len(d.turns); c.Detector != nil && !c.leftStamps && n > 0 && d.turns[n-1].cluster == c.id {
+		d.turns = d.turns[:n-1]
+	}
 	clear(c.floors)
 	clear(c.warpFloors)
 	c.forgetViews()
-	c.Detector, c.id, c.room, c.born, c.acquired, c.fenced = d, id, room, d.tick(), 0, false
+	c.Detector, c.id, c.room, c.born, c.acquired, c.fenced, c.leftStamps = d, id, room, d.tick(), 0, false, false
 }
 
 func (c *Cluster) forgetViews() {

@@ -1,0 +1,205 @@
+package cpu_test
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/ptxtool/ptxtool/ast/diag"
+	"github.com/ptxtool/ptxtool/exec"
+	"github.com/ptxtool/ptxtool/exec/cpu"
+	"github.com/ptxtool/ptxtool/internal/testenv"
+)
+
+// In a faulty snippet, <wrong~right> gives the kernel and its repaired twin,
+// and the line of the fault ends with "// here".
+var choice = regexp.MustCompile(`<([^<>~]*)~([^<>~]*)>`)
+
+func (s snippet) choosing(side string) snippet {
+	s.before, s.body = choice.ReplaceAllString(s.before, side), choice.ReplaceAllString(s.body, side)
+	return s
+}
+
+// checkFaults also compares the wording of the reports with a golden file.
+func checkFaults(t *testing.T, code diag.Code, cases []snippet) {
+	var reports strings.Builder
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			faulty := c.choosing("$1")
+			before, _, _ := strings.Cut(faulty.text(), "// here")
+			for _, options := range []cpu.Options{{Sanitize: true}, {Threads: 1}} {
+				if _, _, err := c.choosing("$2").run(t, options); err != nil {
+					t.Errorf("the twin faults: %v", err)
+				}
+				if !options.Sanitize && (code == exec.Race || code == exec.Uninitialized) {
+					continue
+				}
+				_, _, err := faulty.run(t, options)
+				faults := faultsOf(t, err)
+				if line := 1 + strings.Count(before, "\n"); len(faults) != 1 || faults[0].Code != code || faults[0].Line != line {
+					t.Errorf("got %v, want one %s on line %d", faults, code, line)
+				}
+				if options.Sanitize {
+					fmt.Fprintf(&reports, "%s:\n\t%s\n", c.name, faults[0].Message)
+					for _, related := range faults[0].Related {
+						fmt.Fprintf(&reports, "\tline %d: %s\n", related.Line, related.Message)
+					}
+				}
+			}
+		})
+	}
+	testenv.Golden(t, "testdata/"+string(code)+".txt", reports.String())
+}
+
+const heap = `.extern .func (.param .b64 r) malloc(.param .b64 n); .extern .func free(.param .b64 p);`
+
+func TestOutOfBounds(t *testing.T) {
+	checkFaults(t, exec.OutOfBounds, []snippet{
+		{name: "past a buffer", body: `ld.global.u32 v, [mine+<4~0>]; // here
+			exit;`},
+		{name: "before a buffer", body: `ld.global.u8 v, [out+<-1~0>]; // here
+			exit;`},
+		{name: "in the last block of a gang", launch: blocks(100, 8), body: `setp.eq.u32 p, i, 797; @p add.u64 mine, mine, <12~0>;
+			st.global.u32 [mine], v; // here
+			exit;`},
+		{name: "null", body: `mov.u64 x, <0~mine>; ld.u32 v, [x]; // here`},
+		{name: "vector half inside", before: `.global .align 16 .b32 words[<3~4>];`, body: `ld.global.v4.u32 {a, b, c, v}, [words]; // here`},
+		{name: "past shared", body: `st.shared.u32 [own+<4~0>], 1; // here`},
+		{name: "into the next shared array", body: `.shared .u32 next[64]; st.shared.u32 [next], 0; st.shared.u32 [own+<256~0>], 1; // here`},
+		{name: "dynamic shared", before: `.extern .shared .b32 dynamic[];`, launch: exec.Launch{SharedBytes: 8}, body: `st.shared.u32 [dynamic+<8~4>], 1; // here`},
+		{name: "past local", body: `.local .u32 l[4]; and.b32 a, t, <7~3>; mov.u64 x, l; mad.wide.u32 x, a, 4, x; st.local.u32 [x], 1; // here`},
+		{name: "past local in all threads", body: `.local .u32 l[4]; mov.u64 x, l; st.local.u32 [x+<16~12>], 1; // here`},
+		{name: "past alloca", body: `alloca.u64 x, 8; st.local.u32 [x+<8~4>], 1; // here`},
+		{name: "past constant", before: `.const .u32 table[<63~64>];`, body: `mov.u64 x, table; mad.wide.u32 x, t, 4, x; ld.const.u32 v, [x]; // here`},
+		{name: "write to constant", before: `.<const~global> .u32 word;`, body: `cvta.<const~global>.u64 x, word; st.u32 [x], 0; // here`},
+		{name: "shared address as global", body: `cvt.u64.u32 x, own; cvta.shared.u64 x, x; st<.global~>.u32 [x], 0; // here`},
+		{name: "atomic", body: `st.shared.u32 [own], 0; bar.sync 0; red.shared.add.u32 [own+<4~0>], 1; // here`},
+		{name: "copy", body: `cp.async.ca.shared.global [own], [mine+<4~0>], 4; // here
+			exit;`},
+		{name: "after free", before: heap, body: `call (x), malloc, (4); <call free, (x);~> st.u32 [x], 1; // here`},
+		{name: "freed twice", before: heap, body: `call (x), malloc, (4); <call free, (x);~> call free, (x); // here`},
+		{name: "block that has ended", launch: inClusters(2), body: `mapa.shared::cluster.u32 a, own, 0; st.shared::cluster.u32 [a], 0; // here
+			<~barrier.cluster.arrive; barrier.cluster.wait;>`},
+		{name: "block outside the cluster", launch: inClusters(2), body: `mapa.shared::cluster.u32 a, own, <2~1>; // here`},
+	})
+}
+
+func TestMisaligned(t *testing.T) {
+	checkFaults(t, exec.Misaligned, []snippet{
+		{name: "word", body: `ld.global.u32 v, [out+<2~4>]; // here
+			exit;`},
+		{name: "in odd threads", body: `and.b32 a, own, <-4~-8>; st.shared.u64 [a], 0; // here`},
+		{name: "vector", body: `ld.global.v4.u32 {a, b, c, d}, [out+<8~16>]; // here
+			exit;`},
+		{name: "local", body: `.local .align 8 .b8 l[16]; mov.u64 x, l; st.local.u64 [x+<4~8>], 0; // here`},
+		{name: "atomic", body: `red.global.add.u64 [out+<4~8>], 1; // here
+			exit;`},
+	})
+}
+
+func TestTraps(t *testing.T) {
+	checkFaults(t, exec.Trap, []snippet{
+		{name: "in a function", before: ".func check(.reg .b32 n) { .reg .pred p; setp.eq.u32 p, n, <70~700>; @p trap; } // here", body: `call check, (i);`},
+		{name: "assertion", before: `.extern .func __assertfail(.param .b64 m, .param .b64 f, .param .b32 l, .param .b64 g, .param .b64 c); .global .b8 text[] = {110, 111, 0};`,
+			body: `cvta.global.u64 x, text; setp.eq.u32 p, i, <3~300>; @p call __assertfail, (x, x, 12, x, 1); // here`},
+		{name: "endless recursion", before: `.func down(.reg .b32 n) { .reg .pred p; .reg .b32 m; .local .b8 room[900]; st.local.u8 [room], 0;
+			setp.eq.u32 p, n, 0; sub.u32 m, n, <0~1>; @!p call down, (m); } // here`, launch: blocks(1, 2), body: `call down, (100);`},
+		{name: "huge alloca", launch: blocks(1, 2), body: `alloca.u64 x, <0x100000000~64>; // here`},
+		{name: "wild call", before: `.func f() {}`, body: `mov.u64 x, f; add.u64 x, x, <4~0>; shape: .callprototype _ (); call x, shape; // here`},
+		{name: "past a branch table", body: `and.b32 a, t, <3~1>; cases: .branchtargets end, end; brx.idx a, cases; // here
+			end:`},
+	})
+}
+
+func TestBarriersThatNeverComplete(t *testing.T) {
+	const mbarrier = `.shared .b64 bar; setp.eq.u32 p, t, 0; `
+	checkFaults(t, exec.Barrier, []snippet{
+		{name: "two numbers", body: `setp.lt.u32 p, t, 32; @p bar.sync 0; // here
+			@!p bar.sync <1~0>;`},
+		{name: "count above the block", body: `bar.sync 1, <96~64>; // here`},
+		{name: "number too high", body: `mov.b32 a, <16~15>; bar.sync a; // here`},
+		{name: "mask too wide", body: `setp.lt.u32 p, t, 16; @p bar.warp.sync <-1~0xffff>; // here
+			bar.sync 0;`},
+		{name: "shuffle against vote", body: `setp.lt.u32 p, t, 16; @p shfl.sync.bfly.b32 a, t, 1, 31, -1; // here
+			@!p <vote.sync.any.pred q, p~shfl.sync.bfly.b32 a, t, 1, 31>, -1;`},
+		{name: "cluster", launch: inClusters(2), body: `setp.lt.u32 p, t, <32~64>; @p barrier.cluster.arrive; @p barrier.cluster.wait; // here
+			bar.sync 0;`},
+		{name: "mbarrier short of an arrival", launch: blocks(1, 32), body: mbarrier + `@p mbarrier.init.shared.b64 [bar], <33~32>; bar.sync 0; mbarrier.arrive.shared.b64 x, [bar];
+			wait: mbarrier.test_wait.shared.b64 q, [bar], x; // here
+			@!q bra wait;`},
+		{name: "mbarrier not initialised", body: mbarrier + `<~@p mbarrier.init.shared.b64 [bar], 64;> bar.sync 0; mbarrier.arrive.shared.b64 x, [bar]; // here`},
+	})
+}
+
+func TestRaces(t *testing.T) {
+	const store = "add.u32 v, v, 1; st.shared.u32 [own], v;\n"
+	checkFaults(t, exec.Race, []snippet{
+		{name: "read after write", body: store + `<~bar.sync 0;> xor.b32 a, own, 128; ld.shared.u32 v, [a]; // here`},
+		{name: "write after read", body: store + `bar.sync 0; xor.b32 a, own, 128; ld.shared.u32 v, [a]; <~bar.sync 0;>
+			st.shared.u32 [own], v; // here`},
+		{name: "write after a read by all", body: store + `bar.sync 0; ld.shared.u32 v, [s]; <bar.warp.sync -1~bar.sync 0>;
+			setp.eq.u32 p, t, 0; @p st.shared.u32 [s], 99; // here`},
+		{name: "different values", body: `st.shared.u32 [s], <t~7>; // here`},
+		{name: "inside a warp", body: store + `<~bar.warp.sync -1;> xor.b32 a, own, 4; ld.shared.u32 v, [a]; // here`},
+		{name: "across half warps", body: store + `and.b32 a, t, 16; shl.b32 a, 0xffff, a; bar.warp.sync a; xor.b32 a, own, <64~32>; ld.shared.u32 v, [a]; // here`},
+		{name: "neighbouring bytes", body: `mov.u32 a, s; <shr.u32 t, t, 1;~> add.u32 a, a, t; st.shared.u8 [a], i; // here`},
+		{name: "wide against narrow", body: store + `<~bar.sync 0;> and.b32 a, own, -16; ld.shared.v4.u32 {a, b, c, d}, [a]; // here`},
+		{name: "arrive does not wait", body: store + `setp.lt.u32 p, t, 32; @p bar.<arrive~sync> 1, 64; @!p bar.sync 1, 64; @p ld.shared.u32 v, [own+128]; // here`},
+		{name: "atomic against plain", body: store + `bar.sync 0; red.shared.add.u32 [s], 1; <~bar.sync 0;>
+			ld.shared.u32 v, [s]; // here`},
+		{name: "between blocks", before: `.global .u32 words[128];`, body: `mov.u64 x, words; mad.wide.u32 x, <t~i>, 4, x; st.global.u32 [x], i; // here`},
+		{name: "flag without a fence", before: `.global .u32 data, flag;`, launch: blocks(2, 1), body: `setp.eq.u32 p, i, 0; @p st.global.u32 [data], 1; <~membar.gl;>
+			atom.global.add.u32 a, [flag], 1; <~membar.gl;> @!p ld.global.u32 v, [data]; // here`},
+		{name: "copy not waited for", body: `cp.async.ca.shared.global [own], [mine], 4; cp.async.commit_group; cp.async.wait_group <1~0>; bar.sync 0;
+			ld.shared.u32 v, [own]; // here`},
+		{name: "across a cluster", launch: inClusters(2), body: store + `<bar.sync 0~barrier.cluster.arrive; barrier.cluster.wait>; mapa.shared::cluster.u32 a, own, 0;
+			ld.shared::cluster.u32 v, [a]; // here
+			barrier.cluster.arrive; barrier.cluster.wait;`},
+	})
+}
+
+func TestUninitialized(t *testing.T) {
+	const printer = `.extern .func (.param .b32 r) vprintf(.param .b64 f, .param .b64 a); .global .b8 format[] = {37, 100, 0};`
+	checkFaults(t, exec.Uninitialized, []snippet{
+		{name: "stored", body: `<~st.shared.u32 [own], 1;> ld.shared.u32 v, [own]; // here`},
+		{name: "only in a later block", body: `setp.lt.u32 p, i, <64~128>; @p st.shared.u32 [own], 1; ld.shared.u32 v, [own]; // here`},
+		{name: "between written words", body: `and.b32 a, t, <1~0>; setp.eq.u32 p, a, 0; @p st.shared.u32 [own], 1; ld.shared.u32 v, [own]; // here`},
+		{name: "decides a branch", body: `<~st.shared.u32 [own], 1;> ld.shared.u32 a, [own]; // here
+			setp.eq.u32 p, a, 5; @p bra end; mov.b32 v, 1; end:`},
+		{name: "is an address", body: `<~st.shared.u32 [own], 0;> ld.shared.u32 a, [own]; // here
+			mad.wide.u32 mine, a, 4, mine;`},
+		{name: "selected", body: `ld.shared.u32 a, [own]; // here
+			setp.gt.u32 p, t, <62~63>; selp.b32 v, a, 0, p;`},
+		{name: "bit field", body: `ld.shared.u32 a, [own]; // here
+			and.b32 a, a, -8; or.b32 a, a, 5; st.shared.u32 [own], a; ld.shared.u32 a, [own]; and.b32 a, a, <15~7>; add.u32 v, a, 1;`},
+		{name: "padding", body: `.local .align 8 .b8 l[8]; st.local.u32 [l], 1; ld.local.v2.u32 {a, v}, [l]; // here
+			<add.u32 v, v, a;~>`},
+		{name: "local", body: `.local .u32 l[2]; st.local.u32 [l], 1; ld.local.u32 v, [l+<4~0>]; // here`},
+		{name: "left by an earlier call", before: `.func (.reg .b32 r) f(.reg .b32 n) { .local .u32 l; .reg .pred p; setp.ne.u32 p, n, 0; @p st.local.u32 [l], n; ld.local.u32 r, [l]; } // here`,
+			body: `call (a), f, (1); call (v), f, (<0~2>);`},
+		{name: "alloca", body: `stacksave.u64 z; alloca.u64 x, 4; st.local.u32 [x], 1; stackrestore.u64 z; alloca.u64 x, 4; <~st.local.u32 [x], 1;> ld.local.u32 v, [x]; // here`},
+		{name: "malloc", before: heap, body: `call (x), malloc, (4); <~st.u32 [x], 1;> ld.u32 v, [x]; // here`},
+		{name: "through a shuffle and memory", body: `setp.ne.u32 p, t, <5~99>; @p st.shared.u32 [own], 1; ld.shared.u32 a, [own]; // here
+			shfl.sync.bfly.b32 a, a, 1, 31, -1; st.shared.u32 [own], a; ld.shared.u32 v, [own];`},
+		{name: "atomic", body: `<~st.shared.u32 [own], 0;> red.shared.add.u32 [own], 1; // here`},
+		{name: "swap of one byte", body: `<~st.shared.u8 [own], 0;> atom.shared.cas.b32 a, [own], 0, 1; // here`},
+		{name: "printed", before: printer, body: `<~st.shared.u32 [own], 0;> ld.shared.u32 a, [own]; // here
+			.local .u32 l; st.local.u32 [l], a; cvta.global.u64 x, format; cvta.local.u64 y, l; call (v), vprintf, (x, y);`},
+	})
+}
+
+func TestOnlyWhatIsReachableIsRefused(t *testing.T) {
+	checkFaults(t, exec.Unsupported, []snippet{
+		{name: "function without a body", before: `.extern .func elsewhere();`, body: `<~bra end;> call elsewhere; // here
+			end:`},
+		{name: "variable without memory", before: `.extern .global .u32 word; .func f() { .reg .b32 a; ld.global.u32 a, [word]; } // here`, body: `<call f;~>`},
+	})
+}
+
+func TestFaultNamesTheSourceLine(t *testing.T) {
+	_, _, err := snippet{before: `.file 1 "sum.cu"`, body: ".loc 1 17 3\ntrap;"}.run(t, cpu.Options{})
+	if got := faultsOf(t, err)[0].Origin.String(); got != "sum.cu:17:3" {
+		t.Errorf("the origin is %s", got)
+	}
+}

@@ -1,0 +1,171 @@
+package engine
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
+	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// This is where marks (taint.go) enter registers from memory, and leave them for it.
+
+type taintState struct {
+	tainted   bool // the block has read unwritten memory
+	unwritten lanes.Mask
+	poisoned  map[unsafe.Pointer]mark // bytes that hold a marked value
+	written   []bool                  // for each byte of local memory
+}
+
+// mayCopyStruct reports whether the current instruction, a load of so many
+// elements, looks like part of the copy of a whole struct, padding included.
+func (d *decoder) mayCopyStruct(from *verify.Operand, t isa.Type, elements int) bool {
+	const nearby = 32 // instructions
+	if t.IsFloat() || !d.machine.Sanitize {
+		return false
+	}
+	code := d.function.source.Code
+	return d.in.Opcode != "ld" || elements > 1 || t.Bytes() < 4 ||
+		slices.ContainsFunc(code[max(0, d.position-nearby):min(len(code), d.position+nearby)], func(in verify.Instr) bool {
+			if in.Opcode != "ld" {
+				return false
+			}
+			other := &in.Operands[1]
+			return other.Kind == from.Kind && other.Index == from.Index && other.Value != from.Value && other.Value-from.Value+chunk < 2*chunk
+		})
+}
+
+// unwrite marks local memory of the running lanes as never written.
+func (b *block) unwrite(start, end uint64) {
+	for lane := range b.active.All() {
+		b.unwriteLane(lane, start, end)
+	}
+}
+
+func (b *block) unwriteLane(lane int, start, end uint64) {
+	w := b.watch
+	w.written = append(w.written, make([]bool, len(b.local)-len(w.written))...)
+	for at := start; at < end; at = alignUp(at+1, chunk) {
+		index, size := b.localIndex(at, lane), int(chunk-at%chunk)
+		clear(w.written[index:][:size])
+		w.poison(unsafe.Pointer(&b.local[index]), size, mark{})
+	}
+}
+
+// isWritten reports whether anything has written any of some bytes, at an offset from the batch's data.
+func (b *block) isWritten(offset, size int) bool {
+	if object := b.place.object; object != nil {
+		return object.Shadow.Written(b.batch.start+offset, size)
+	}
+	return slices.Contains(b.watch.written[offset:][:size], true)
+}
+
+func (b *block) newMark(a *access, lane, offset, size int) mark {
+	from, object := &origin{access: a, place: b.place, lane: lane}, b.place.object
+	if from.place.offset = uint64(b.batch.start + offset); object == nil {
+		from.place.offset = uint64(offset/chunk/b.room*chunk+offset%chunk) - b.place.start
+	}
+	// Padding is shorter than the alignment of what it is in.
+	fits := object == nil || object.Align == 0 || size < object.Align
+	return mark{from, lowBits(8 * size), a.copiesStruct && fits && b.isWritten(offset&^(chunk-1), chunk)}
+}
+
+// storedMark returns the mark of an element in memory. One that is partly clean holds bit fields.
+func (w *watcher) storedMark(p unsafe.Pointer, size int) (found mark) {
+	for i := 0; i < size && len(w.poisoned) > 0; i++ {
+		if m := w.poisoned[unsafe.Add(p, i)]; m.bits != 0 {
+			found = mark{m.origin, found.bits | m.bits<<(8*i), m.padding}
+		}
+	}
+	found.padding = found.padding || found.bits != lowBits(8*size)
+	return found
+}
+
+func (b *block) markLoaded(a *access, to []reg, element int) {
+	w, isLocal := b.watch, b.place.object == nil
+	if !isLocal && len(w.poisoned) == 0 && !w.unwritten.Any() {
+		return
+	}
+	for lane := range b.batch.members.All() {
+		for i, r := range to {
+			offset := int(b.batch.offsets[lane]) + i*element
+			if (isLocal || w.unwritten.Has(lane)) && !b.isWritten(offset, element) {
+				b.setMark(r, lane, b.newMark(a, lane, offset, element))
+			} else if m := w.storedMark(unsafe.Add(b.batch.data, offset), element); m.bits != 0 {
+				b.setMark(r, lane, m)
+			}
+		}
+	}
+}
+
+func (b *block) markStored(a *access, values []reg, element int) {
+	w, t := b.watch, &b.batch
+	if b.place.object == nil {
+		for lane := range t.members.All() {
+			for i := range a.size {
+				w.written[int(t.offsets[lane])+i] = true
+			}
+		}
+	}
+	if !w.tainted {
+		return
+	}
+	for lane := range t.members.All() {
+		for i, r := range values {
+			m := b.markOf(r, lane)
+			if m.bits &= lowBits(8 * element); b.place.space != isa.Global {
+				w.poison(unsafe.Add(t.pointer(lane), i*element), element, m)
+			} else if !m.padding {
+				b.blame(m, a.instr)
+			}
+		}
+	}
+}
+
+func (w *watcher) poison(p unsafe.Pointer, size int, m mark) {
+	if w.poisoned == nil {
+		w.poisoned = map[unsafe.Pointer]mark{}
+	}
+	for i := 0; i < size && (m.bits != 0 || len(w.poisoned) > 0); i++ {
+		if bits := m.bits >> (8 * i) & 0xff; bits == 0 {
+			delete(w.poisoned, unsafe.Add(p, i))
+		} else {
+			w.poisoned[unsafe.Add(p, i)] = mark{m.origin, bits, m.padding}
+		}
+	}
+}
+
+// excusePartlyWritten returns the lanes of a compare-and-swap whose word has
+// any written byte: that is how atomics on single bytes are made.
+func (b *block) excusePartlyWritten(a *access) lanes.Mask {
+	excused := b.watch.single
+	clear(excused)
+	if a.kind&race.Swap != 0 && b.place.object != nil {
+		for lane := range b.batch.members.All() {
+			excused.Put(lane, b.isWritten(int(b.batch.offsets[lane]), a.size))
+		}
+	}
+	return excused
+}
+
+// checkDefined reports an atomic that builds on unwritten memory or on a marked value.
+func (b *block) checkDefined(a *access, o *op, replaces bool) {
+	for _, r := range o.in[1:] {
+		b.use(r, o.instr)
+	}
+	w, size := b.watch, min(8, a.size)
+	if len(w.poisoned) == 0 && !w.unwritten.Any() {
+		return
+	}
+	for lane := range b.batch.members.All() {
+		m := w.storedMark(b.batch.pointer(lane), size)
+		if w.unwritten.Has(lane) {
+			m = b.newMark(a, lane, int(b.batch.offsets[lane]), size)
+		}
+		if w.poison(b.batch.pointer(lane), a.size, mark{}); !replaces {
+			b.blame(m, o.instr)
+		}
+	}
+}

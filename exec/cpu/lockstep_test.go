@@ -1,0 +1,143 @@
+package cpu_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	osexec "os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ptxtool/ptxtool/exec"
+	"github.com/ptxtool/ptxtool/exec/cpu"
+)
+
+// program writes random code in which a thread depends only on its index i.
+type program struct {
+	*rand.Rand
+	strings.Builder
+	labels int
+}
+
+const programVariables = `.global .align 16 .b32 scratch[4096];
+.func (.reg .b32 r) mix(.reg .b32 m, .reg .b32 n) { .reg .pred p; .reg .b32 k; xor.b32 r, m, n; and.b32 k, n, 3; setp.eq.u32 p, k, 0; @p ret;
+	sub.u32 k, n, 1; call (k), mix, (r, k); mad.lo.u32 r, r, 3, k; }`
+
+// In a statement, D is a register that it sets, S a register, N a register or a number, and K a small number.
+var statements = []string{
+	"mov.b32 D, N", "mov.b32 D, S", "add.u32 D, S, N", "sub.u32 D, N, S", "mul.lo.u32 D, S, N", "mad.lo.s32 D, S, N, N", "mul.hi.s32 D, S, N",
+	"and.b32 D, S, N", "or.b32 D, S, N", "xor.b32 D, S, N", "shl.b32 D, S, K", "shr.u32 D, S, K", "shr.s32 D, S, K", "min.s32 D, S, N",
+	"rem.u32 D, S, 7", "clz.b32 D, S", "selp.b32 D, N, S, p", "setp.lt.s32 p, S, N", "setp.hs.u32 q, S, N", "setp.eq.b32 p, S, N",
+	"setp.gt.and.s32 p|q, S, N, q", "xor.pred p, p, q", "not.pred q, p", "mov.pred q, p", "@p add.u32 D, S, N", "@!q mov.b32 D, N", "@q setp.ne.u32 q, S, N",
+	"mul.wide.s32 x, S, N", "mad.wide.u32 x, S, N, x", "cvt.s64.s32 x, S", "cvt.u64.u32 x, S", "cvt.u32.u64 D, x", "shr.s64 x, x, K", "add.u64 x, x, -9",
+	"mov.b64 {D, _}, x", "mov.b64 x, {S, S}", "setp.lt.s64 p, x, 500", "add.cc.u32 D, S, N; addc.u32 D, S, 0",
+	"cvt.rn.f32.s32 D, S", "add.f32 D, S, S", "mul.f32 D, S, S", "fma.rn.f32 D, S, S, S", "neg.f32 D, S", "setp.ltu.f32 p, S, S",
+	"{ .reg .b32 f, g; neg.f32 f, S; fma.rn.f32 g, f, S, S; mul.f32 D, g, S; }", "{ .reg .b32 f; add.u32 f, S, N; xor.b32 D, f, S; mov.b32 D, f; }",
+	"st.global.u32 [y], S", "ld.global.u32 D, [y]", "@p st.global.u8 [y+1], S", "ld.global.s16 D, [y+2]", "atom.global.add.u32 D, [y], N",
+	"{ .reg .b32 f; ld.global.u32 f, [y]; st.global.u32 [y], S; add.u32 D, f, S; }", "{ .reg .b32 f; ld.global.u32 f, [y]; add.u32 f, f, S; st.global.u32 [y], f; }",
+	"st.global.v2.u32 [z+8], {S, N}", "ld.global.v4.u32 {a, b, c, d}, [z]", "st.global.u64 [z], x", "ld.global.u64 x, [z+8]", "red.global.max.s32 [z+4], N",
+	"st.local.u32 [l+4], N", "ld.local.u32 D, [l+4]", "st.local.u64 [l+8], x", "ld.local.v2.u32 {c, d}, [l+8]", "ld.local.u8 D, [l+5]",
+	"{ .reg .b32 f; .reg .b64 g; and.b32 f, S, 28; cvt.u64.u32 g, f; mov.u64 out, l; add.u64 g, g, out; ld.local.u32 D, [g]; st.local.u32 [g], N; }",
+	"call (D), mix, (S, N)",
+}
+
+func (p *program) statement() {
+	for _, c := range statements[p.IntN(len(statements))] {
+		switch {
+		case c == 'D':
+			p.WriteByte("abcd"[p.IntN(4)])
+		case c == 'S', c == 'N' && p.IntN(2) == 0:
+			p.WriteByte("abcdi"[p.IntN(5)])
+		case c == 'N':
+			fmt.Fprint(p, [...]int{0, 1, 3, 16, 63, 100, -1, -32, 1 << 22, 1<<31 - 70}[p.IntN(10)])
+		case c == 'K':
+			fmt.Fprint(p, p.IntN(6)*p.IntN(8))
+		default:
+			p.WriteRune(c)
+		}
+	}
+	if !strings.HasSuffix(p.String(), "; }") {
+		p.WriteByte(';')
+	}
+	p.WriteByte('\n')
+}
+
+func (p *program) sequence(depth int) {
+	for range 2 + p.IntN(7) {
+		p.labels++
+		switch label := p.labels; {
+		case depth == 0 || p.IntN(4) > 0:
+			p.statement()
+		case p.IntN(2) == 0:
+			fmt.Fprintf(p, "@p bra other%d;\n", label)
+			p.sequence(depth - 1)
+			fmt.Fprintf(p, "%s bra end%d;\nother%[2]d:\n", [...]string{"", "@q"}[p.IntN(2)], label)
+			p.sequence(depth - 1)
+			fmt.Fprintf(p, "end%d:\n", label)
+		default:
+			fmt.Fprintf(p, "and.b32 left%d, %c, 3;\nagain%d:\n", depth, "abi"[p.IntN(3)], label)
+			p.sequence(depth - 1)
+			fmt.Fprintf(p, "%s setp.ne.u32 more, left%d, 0; sub.u32 left%[2]d, left%[2]d, 1; @more bra again%d;\nend%[3]d:\n",
+				[...]string{"", fmt.Sprintf("@q bra end%d;", label)}[p.IntN(2)], depth, label)
+		}
+	}
+}
+
+func randomProgram(seed uint64) snippet {
+	p := program{Rand: rand.New(rand.NewPCG(seed, 0))}
+	p.WriteString(`.reg .b32 left<4>; .reg .pred more; .local .align 16 .b32 l[8]; st.local.v4.u32 [l], {1, i, 3, 4}; st.local.v4.u32 [l+16], {i, 0, 0, 0};
+		mov.u64 x, scratch; mad.wide.u32 y, i, 4, x; mad.wide.u32 z, i, 16, x; add.u64 z, z, 8192; mov.u64 x, 1;
+		mov.b32 a, i; mov.b32 b, 5; mul.lo.u32 c, i, i; sub.u32 d, 50, i; setp.lt.u32 p, i, 100; setp.ne.u32 q, b, 5;` + "\n")
+	p.sequence(3)
+	p.sequence(2)
+	p.WriteString(`mad.lo.u32 v, a, 31, b; mad.lo.u32 v, v, 31, c; mad.lo.u32 v, v, 31, d; mov.b64 {a, b}, x; ld.global.u32 c, [y];
+		mad.lo.u32 v, v, 31, a; mad.lo.u32 v, v, 31, b; mad.lo.u32 v, v, 31, c; @p not.b32 v, v; @q add.u32 v, v, 1;`)
+	return snippet{before: programVariables, body: p.String()}
+}
+
+// A thread that runs alone takes none of the engine's short cuts, since all its values are uniform.
+func checkLockStep(t *testing.T, seed uint64) {
+	s := randomProgram(seed)
+	s.launch = blocks(288, 1)
+	want, _, err := s.run(t, cpu.Options{Threads: 1, Trace: &cpu.Trace{Block: exec.Dim{X: -1}}})
+	if err != nil {
+		t.Fatalf("seed %d: %v", seed, err)
+	}
+	for _, block := range []exec.Dim{{X: 288}, {X: 18}, {X: 16, Y: 9}, {X: 4, Y: 3, Z: 8}} {
+		s.launch = exec.Launch{Grid: exec.Dim{X: 288 / block.Count()}, Block: block}
+		got, _, err := s.run(t, cpu.Options{Threads: 1 + int(seed%2), Sanitize: seed%5 == 0})
+		if err != nil || !slices.Equal(got, want) {
+			t.Fatalf("seed %d: blocks of %s give other results than single threads (error: %v)\n%s", seed, block, err, s.text())
+		}
+	}
+}
+
+func TestLockStepMatchesSingleThreads(t *testing.T) {
+	count := uint64(150)
+	if testing.Short() {
+		count = 15
+	}
+	for seed := range count {
+		checkLockStep(t, seed)
+	}
+}
+
+func FuzzLockStep(f *testing.F) {
+	f.Add(uint64(1 << 20))
+	f.Fuzz(checkLockStep)
+}
+
+func TestEveryVectorLevel(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("only amd64 has several levels")
+	}
+	for _, feature := range []string{"avx512f", "avx2"} {
+		again := osexec.Command(os.Args[0], "-test.short", "-test.run=ControlFlow|TestMemory$|Warps|Synchronisation|Compiled|LockStep|OutOfBounds|Misaligned")
+		again.Env = append(os.Environ(), "GODEBUG=cpu."+feature+"=off")
+		if output, err := again.CombinedOutput(); err != nil {
+			t.Errorf("without %s: %v\n%s", feature, err, output)
+		}
+	}
+}
