@@ -22,6 +22,10 @@ func plain(run func(*ssa.Func) bool) func(*compiler, *ssa.Func) bool {
 	return func(_ *compiler, f *ssa.Func) bool { return run(f) }
 }
 
+func onMachine(run func(*ssa.Func, *target.Machine) bool) func(*compiler, *ssa.Func) bool {
+	return func(c *compiler, f *ssa.Func) bool { return run(f, c.machine) }
+}
+
 func simplifyAt(stage opt.Stage) func(*compiler, *ssa.Func) bool {
 	return func(c *compiler, f *ssa.Func) bool { return c.simplifier.Simplify(f, stage) }
 }
@@ -43,6 +47,7 @@ const (
 	divide
 	expansion
 	merge
+	permute
 	forget
 	tidy
 	fuse
@@ -64,10 +69,11 @@ func (id passID) pass() pass {
 		narrow:     {"narrow", false, simplifyAt(opt.Narrowing)},
 		divide:     {"divide", false, plain(opt.ReduceDivisions)},
 		expansion:  {"expand", true, (*compiler).expand},
-		merge:      {"merge", false, plain(opt.MergeAccesses)},
+		merge:      {"merge", false, onMachine(opt.MergeAccesses)},
+		permute:    {"permute", false, onMachine(opt.PermuteBytes)},
 		forget:     {"forget", true, plain(opt.Forget)},
 		tidy:       {"tidy", false, simplifyAt(opt.Expanded)},
-		fuse:       {"fuse", false, func(c *compiler, f *ssa.Func) bool { return opt.Fuse(f, c.machine) }},
+		fuse:       {"fuse", false, onMachine(opt.Fuse)},
 	}[id]
 }
 
@@ -149,7 +155,7 @@ func (c *compiler) specialize(f *ssa.Func) {
 	c.run(f, forget)
 	c.run(f, tidy)
 	c.run(f, dead)
-	if c.run(f, merge) {
+	if merged := c.run(f, merge); c.run(f, permute) || merged {
 		c.run(f, expansion)
 		c.run(f, tidy)
 		c.run(f, dead)
@@ -161,10 +167,12 @@ func (c *compiler) specialize(f *ssa.Func) {
 	}
 }
 
+// optimizes reports whether all passes run. A target with no generic addresses can compile hardly anything without them.
+func (c *compiler) optimizes() bool { return !c.NoOptimize || !c.machine.HasGenericAddresses() }
+
 func (c *compiler) run(f *ssa.Func, id passID) bool {
 	p := id.pass()
-	// A target with no generic addresses can compile hardly anything as it stands.
-	if c.err != nil || c.NoOptimize && !p.required && c.machine.HasGenericAddresses() {
+	if c.err != nil || !p.required && !c.optimizes() {
 		return false
 	}
 	changed := p.run(c, f)
@@ -195,7 +203,7 @@ func (c *compiler) inline(f *ssa.Func) bool {
 }
 
 func (c *compiler) placeParameters(f *ssa.Func) bool {
-	return f.Kernel && opt.PlaceKernelParameters(f, c.machine.Has("cvta.param.u64"))
+	return f.Kernel && opt.PlaceKernelParameters(f, c.machine, c.optimizes())
 }
 
 func (c *compiler) expand(f *ssa.Func) (changed bool) {

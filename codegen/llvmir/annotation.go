@@ -105,9 +105,6 @@ func (t *translator) samplerProperties(bits uint64) (properties [][2]string) {
 // annotateFunc applies both forms of annotation: metadata, and the attributes
 // that took its place in LLVM 21.
 func (t *translator) annotateFunc(g *ir.Global, f *ssa.Func) {
-	if g.Attrs.Has("nvvm.blocksareclusters") {
-		t.refuse("attribute nvvm.blocksareclusters is not supported")
-	}
 	l := &f.Launch
 	for _, bound := range [...]struct {
 		key    string
@@ -127,6 +124,9 @@ func (t *translator) annotateFunc(g *ir.Global, f *ssa.Func) {
 		value := []int{*bound.field}
 		t.readBound(g, bound.key, "", value)
 		*bound.field = value[0]
+	}
+	if l.BlocksAreClusters = g.Attrs.Has("nvvm.blocksareclusters"); l.BlocksAreClusters {
+		l.ExplicitCluster = false
 	}
 	for _, a := range t.symbols[g.Index].annotations {
 		t.annotateParam(&f.Signature, a)

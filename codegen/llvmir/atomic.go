@@ -1,6 +1,9 @@
 package llvmir
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/ptxtool/ptxtool/codegen/llvmir/internal/wide"
 	"github.com/ptxtool/ptxtool/codegen/ssa"
 	"github.com/ptxtool/ptxtool/internal/ir"
@@ -29,7 +32,7 @@ func (t *translator) compareExchange(in *ir.Instr, how access) parts {
 		old := t.compareSwap128(p, expected, x, how)
 		return parts{old.Limbs[0], old.Limbs[1], t.b.Compare(ssa.Eq, old, expected)}
 	}
-	if t.prepare(in.Args[1].Type, &how).runs != nil {
+	if t.prepare(in.Args[1].Type, &how).runs != nil && in.Args[1].Type.Kind != ir.Pointer {
 		t.invalid("cmpxchg cannot take %s", in.Args[1].Type)
 	}
 	old := t.b.CompareSwap(p, expected.Limbs[0], x.Limbs[0], how.order, how.scope)
@@ -64,26 +67,50 @@ func (t *translator) readModifyWrite(in *ir.Instr, how access) parts {
 	}
 	s := t.prepare(in.Type, &how)
 	x := t.toCells(s, t.operand(&in.Args[1]))[0]
-	return t.fromCells(s, t.b.One(t.b.Atomic(update, p, x, how.order, how.scope)))
+	old := t.b.One(t.b.Atomic(update, p, x, how.order, how.scope))
+	if in.Type.Kind == ir.Pointer {
+		return old
+	}
+	return t.fromCells(s, old)
 }
 
-// compareSwap128 is the one 128-bit atomic operation that the others are made of.
-func (t *translator) compareSwap128(p *ssa.Value, expected, x wide.Int, how access) wide.Int {
+// access128 builds one instruction that reads or writes all of 128 bits. In its text, "old" is
+// what it reads, "x" and "y" are the operands, and "$2" is the address.
+func (t *translator) access128(text string, p *ssa.Value, how access, operands ...wide.Int) wide.Int {
 	if how.order == ssa.Sequential {
 		t.b.Fence(how.order, how.scope)
+		how.order = ssa.AcquireRelease
 	}
-	order := [...]string{"", "relaxed", "acquire", "release", "acq_rel", "acq_rel"}[how.order]
-	scope := [...]string{"sys", "gpu", "cluster", "cta", "cta"}[how.scope]
+	if text[:2] == "ld" && how.order > ssa.Relaxed {
+		how.order = ssa.Acquire
+	} else if text[:2] == "st" && how.order > ssa.Relaxed {
+		how.order = ssa.Release
+	}
+	order := [...]string{"", ".relaxed", ".acquire", ".release", ".acq_rel"}[how.order]
+	scope := [...]string{".sys", ".gpu", ".cluster", ".cta", ".cta"}[how.scope]
+	before, after, args := "{\n.reg .b128 old, x, y;\n", ";\n}", parts{t.b.Cast(p, ssa.Generic)}
+	for i, operand := range operands {
+		before += fmt.Sprintf("mov.b128 %c, {$%d, $%d};\n", 'x'+i, 3+2*i, 4+2*i)
+		args = append(args, operand.Limbs...)
+	}
+	if text[:2] != "st" {
+		after = ";\nmov.b128 {$0, $1}, old" + after
+	}
 	template := &ssa.Template{
-		Text: "{\n.reg .b128 old, new;\nmov.b128 old, {$3, $4};\nmov.b128 new, {$5, $6};\n" +
-			"atom." + order + "." + scope + ".cas.b128 old, [$2], old, new;\nmov.b128 {$0, $1}, old;\n}",
+		Text:    before + strings.Replace(text, ".", order+scope+".", 1) + after,
 		Results: []ssa.Type{ssa.I64, ssa.I64}, Effects: ssa.Reads | ssa.Writes | ssa.Ordered,
 	}
-	old := t.b.Asm(template, t.b.Cast(p, ssa.Generic), expected.Limbs[0], expected.Limbs[1], x.Limbs[0], x.Limbs[1])
-	return wide.Int{Limbs: old, Bits: 128}
+	return wide.Int{Limbs: t.b.Asm(template, args...), Bits: 128}
+}
+
+func (t *translator) compareSwap128(p *ssa.Value, expected, x wide.Int, how access) wide.Int {
+	return t.access128("atom.cas.b128 old, [$2], x, y", p, how, expected, x)
 }
 
 func (t *translator) update128(update ssa.Update, p *ssa.Value, x wide.Int, how access) wide.Int {
+	if update == ssa.AtomicSwap {
+		return t.access128("atom.exch.b128 old, [$2], x", p, how, x)
+	}
 	ops := [...]ssa.Op{
 		ssa.AtomicAdd: ssa.Add, ssa.AtomicSub: ssa.Sub, ssa.AtomicAnd: ssa.And, ssa.AtomicNand: ssa.And, ssa.AtomicOr: ssa.Or,
 		ssa.AtomicXor: ssa.Xor, ssa.AtomicSMin: ssa.SMin, ssa.AtomicSMax: ssa.SMax, ssa.AtomicUMin: ssa.UMin, ssa.AtomicUMax: ssa.UMax,
@@ -92,10 +119,8 @@ func (t *translator) update128(update ssa.Update, p *ssa.Value, x wide.Int, how 
 		t.refuse("atomic operation %s on i128 is not supported", updateNames[update])
 	}
 	old := t.b.Repeat(t.b.Constant(128, 0).Limbs, func(state parts) (parts, *ssa.Value) {
-		guess, next := wide.Int{Limbs: state, Bits: 128}, x
-		if update != ssa.AtomicSwap {
-			next = t.b.Arith(ops[update], guess, x)
-		}
+		guess := wide.Int{Limbs: state, Bits: 128}
+		next := t.b.Arith(ops[update], guess, x)
 		if update == ssa.AtomicNand {
 			next = t.b.Arith(ssa.Xor, next, t.b.Constant(128, -1))
 		}

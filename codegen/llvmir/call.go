@@ -30,6 +30,12 @@ func (t *translator) param(typ *ir.Type, attrs *ir.ParamAttrs) ssa.Param {
 	}
 	layout := t.m.Layout(typ, t.pos)
 	p := ssa.Param{Kind: ssa.Bytes, Size: max(layout.Size, 1), Align: int(cmp.Or(attrs.StackAlign, min(layout.Align, 128)))}
+	if fillsWords(typ) {
+		for i := range t.registers(typ) {
+			p.Fields = append(p.Fields, ssa.Field{Type: ssa.I32, Offset: 4 * int64(i)})
+		}
+		return p
+	}
 	for i, cell := range s.cells {
 		p.Fields = append(p.Fields, ssa.Field{Type: cell.Type, Offset: s.starts[i]})
 	}
@@ -106,6 +112,8 @@ func (t *translator) toFields(p *ssa.Param, v *ir.Value) []*ssa.Value {
 	switch {
 	case p.Kind == ssa.ByValue:
 		return t.b.One(t.b.Cast(t.pointer(v), ssa.Generic))
+	case fillsWords(v.Type):
+		return t.regroup(t.operand(v), t.shape(v.Type).parts, t.registers(v.Type))
 	case p.Kind == ssa.Bytes:
 		return t.toCells(t.shape(v.Type), t.operand(v))
 	case v.Type.Kind == ir.Int && v.Type.Bits > 1 && !wide.IsNative(v.Type.Bits):
@@ -115,10 +123,12 @@ func (t *translator) toFields(p *ssa.Param, v *ir.Value) []*ssa.Value {
 }
 
 func (t *translator) fromFields(p *ssa.Param, typ *ir.Type, fields []*ssa.Value) parts {
-	switch p.Kind {
-	case ssa.ByValue:
+	switch {
+	case p.Kind == ssa.ByValue:
 		return t.b.One(t.b.Cast(fields[0], t.space(typ.Space)))
-	case ssa.Bytes:
+	case fillsWords(typ):
+		return t.regroup(fields, t.registers(typ), t.shape(typ).parts)
+	case p.Kind == ssa.Bytes:
 		return t.fromCells(t.shape(typ), fields)
 	}
 	return fields
@@ -150,6 +160,9 @@ func (t *translator) call(in *ir.Instr) parts {
 		fixed = in.Elem.Len
 	}
 	direct, sig := t.resolveCallee(in, args[:fixed], variadic)
+	if direct != nil && direct.Name == "vprintf" && len(args) > 0 && t.hasSpareWord(args[0].Type) {
+		t.checkFormat(&args[0])
+	}
 	fields := make([]*ssa.Value, 0, len(args)+1)
 	for i := range fixed {
 		fields = append(fields, t.toFields(&sig.Params[i], &args[i])...)
@@ -166,6 +179,18 @@ func (t *translator) call(in *ir.Instr) parts {
 		return nil
 	}
 	return t.fromFields(sig.Result, in.Type, fields)
+}
+
+// checkFormat refuses a printf that may be given a pointer in eight bytes, where the driver reads four.
+func (t *translator) checkFormat(format *ir.Value) {
+	text, safe := t.constantString(format)
+	for _, conversion := range strings.Split(strings.ReplaceAll(text, "%%", ""), "%")[1:] {
+		letter := strings.TrimLeft(conversion, "0123456789.*+-# ")
+		safe = safe && !strings.HasPrefix(letter, "s") && !strings.HasPrefix(letter, "p")
+	}
+	if !safe {
+		t.refuse("with 32-bit addresses, printf in IR for nvptx64 needs a constant format without %%s or %%p: make the IR for nvptx")
+	}
 }
 
 // resolveCallee returns the function that in calls, if that is known and has the

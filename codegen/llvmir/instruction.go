@@ -11,6 +11,8 @@ import (
 // instruction translates anything but a phi, and returns the parts of its result.
 func (t *translator) instruction(in *ir.Instr) parts {
 	switch op := in.Op; {
+	case op >= ir.And && op <= ir.Xor && fillsWords(in.Type):
+		return t.wordwise(in)
 	case op <= ir.FNeg:
 		return t.lanewise(in, in.Args, binaryOps[op], (*translator).arithmetic)
 	case op == ir.BitCast:
@@ -90,6 +92,21 @@ func (t *translator) lanewise(in *ir.Instr, args []ir.Value, op ssa.Op, f func(*
 	return result
 }
 
+// fillsWords reports whether typ is a vector of bytes or shorts that fills 32-bit registers.
+func fillsWords(typ *ir.Type) bool {
+	return typ.Kind == ir.Vector && (typ.Elem.IsInt(8) || typ.Elem.IsInt(16)) && typ.Len*typ.Elem.Bits%32 == 0
+}
+
+// wordwise computes a bitwise operation for several lanes at a time.
+func (t *translator) wordwise(in *ir.Instr) parts {
+	lanes, words := t.shape(in.Type).parts, t.registers(in.Type)
+	x, y := t.b.Regroup(t.operand(&in.Args[0]), lanes, words), t.b.Regroup(t.operand(&in.Args[1]), lanes, words)
+	for i := range x {
+		x[i] = t.b.Binary(binaryOps[in.Op], x[i], y[i])
+	}
+	return t.b.Regroup(x, words, lanes)
+}
+
 func (t *translator) arithmetic(l lanes) wide.Int {
 	switch {
 	case l.z.Limbs != nil:
@@ -133,7 +150,7 @@ func (t *translator) cast(l lanes) (result wide.Int) {
 	case ir.PtrToInt:
 		return b.Extend(b.Of(b.Bits(x.Limbs[0])), to.Bits, false)
 	case ir.IntToPtr:
-		return b.Of(b.Convert(ssa.Bitcast, t.limbType(to), b.Extend(x, to.Bits, false).Limbs[0]))
+		return b.Of(b.Convert(ssa.Bitcast, t.limbType(to), b.To(x, t.out.IntType(t.limbType(to)), false)))
 	}
 	t.space(l.in.Args[0].Type.Lane().Space)
 	return b.Of(b.Cast(x.Limbs[0], t.space(to.Space)))

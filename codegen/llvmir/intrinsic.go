@@ -22,6 +22,9 @@ func (t *translator) intrinsic(in *ir.Instr, name string, args []ir.Value) parts
 		return t.nvvm(&c)
 	}
 	if op, signature := plainOp(c.stem); op != ssa.Invalid {
+		if c.stem == "fmuladd" { // it need not be fused
+			t.b.Math |= ssa.Contract
+		}
 		return t.plain(&c, op, signature)
 	}
 	for _, family := range [...]func(*translator, *intrinsic) (parts, bool){

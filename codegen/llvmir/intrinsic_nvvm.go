@@ -32,6 +32,17 @@ func (t *translator) nvvm(c *intrinsic) parts {
 		if stem == "read.ptx.sreg.warpsize" && c.in.Type.IsInt(32) {
 			return t.b.Constant(32, 32).Limbs
 		}
+	case family == "isspacep":
+		for space := ssa.GlobalSpace; space <= ssa.LocalSpace; space++ {
+			if rest == space.String()[1:] {
+				t.want(c, "b:p")
+				test := t.b.Emit(ssa.InSpace, ssa.Pred, t.b.Cast(t.pointer(&c.args[0]), ssa.Generic))
+				test.Int = int64(space)
+				return t.b.One(test)
+			}
+		}
+	case family == "tex" || family == "tld4":
+		t.out.SeparateSamplers = t.out.SeparateSamplers || !strings.HasPrefix(rest, "unified")
 	case family == "atomic":
 		return t.nvvmAtomic(c, rest)
 	case family == "ldg" || family == "ldu":
@@ -187,8 +198,12 @@ func (t *translator) handle(c *intrinsic) parts {
 // reflect answers libdevice's questions about the compilation, as llc does.
 func (t *translator) reflect(c *intrinsic) parts {
 	t.want(c, "n:p")
+	question, ok := t.constantString(&c.args[0])
+	if !ok {
+		t.invalid("the argument of __nvvm_reflect must be a constant string")
+	}
 	answer := 0
-	switch t.question(&c.args[0]) {
+	switch question {
 	case "__CUDA_ARCH":
 		answer = 10 * int(t.opts.Target.SM)
 	case "__CUDA_FTZ":
@@ -199,11 +214,11 @@ func (t *translator) reflect(c *intrinsic) parts {
 	return t.b.Constant(c.in.Type.Bits, int64(answer)).Limbs
 }
 
-// question returns the constant string that v points to.
-func (t *translator) question(v *ir.Value) string {
+// constantString returns the string that v points into, if that is plain to see.
+func (t *translator) constantString(v *ir.Value) (text string, ok bool) {
 	for range ir.MaxDepth {
 		if g := t.globalOf(v); g != nil && g.Init.Kind == ir.Bytes {
-			return strings.TrimSuffix(g.Init.Text, "\x00")
+			return strings.TrimSuffix(g.Init.Text, "\x00"), true
 		}
 		in := t.body.Def(v)
 		if in == nil || !in.Op.IsCast() && in.Op != ir.GetElementPtr && in.Op != ir.Call {
@@ -211,8 +226,7 @@ func (t *translator) question(v *ir.Value) string {
 		}
 		v = &in.Args[0]
 	}
-	t.invalid("the argument of __nvvm_reflect must be a constant string")
-	return ""
+	return "", false
 }
 
 type cachedTemplate struct {

@@ -29,7 +29,9 @@ const (
 type Options struct {
 	// Target answers __nvvm_reflect("__CUDA_ARCH"). The zero Target means sm_80.
 	Target isa.Target
-	// AddressBits, if not 0, overrides the module's triple and data layout.
+	// AddressBits is 32 or 64, or 0 for what the module says. The layout of memory
+	// stays as the module has it, since its offsets and sizes rest on that: in IR
+	// for nvptx64, a 32-bit address fills the low half of eight bytes.
 	AddressBits int
 	// FastMath lets floating-point operations be fused, regrouped and approximated,
 	// but for the NVVM intrinsics that name their rounding.
@@ -48,10 +50,13 @@ func Parse(name string, src []byte, opts Options) (module *ssa.Module, err error
 	}
 	defer ir.Catch(&err)
 	opts.Target.SM = cmp.Or(opts.Target.SM, 80)
+	if opts.AddressBits = cmp.Or(opts.AddressBits, m.PointerBits); opts.AddressBits > m.PointerBits {
+		m.Fail(m.TargetPos, Unsupported, "this IR has room for only 32 bits in a pointer: make it for nvptx64, or leave out --address-size")
+	}
 	t := &translator{
 		m: m, opts: opts, symbols: make([]symbol, len(m.Globals)), fileNumbers: map[string]uint16{},
 		out: &ssa.Module{
-			AddressBits: m.PointerBits, ShortPointers: m.ShortPointers && m.PointerBits == 64,
+			AddressBits: opts.AddressBits, ShortPointers: m.ShortPointers && opts.AddressBits == 64,
 			Locate: func(pos ssa.Pos) diag.Location { return source.Locate(m.Span(pos.Input)) },
 		},
 	}

@@ -38,7 +38,7 @@ func (t *translator) index(in *ir.Instr) parts {
 	for i := range result {
 		result[i] = lane(base, in.Args[0].Type, i).Limbs[0]
 	}
-	offsetType := ssa.IntType(in.Type.Lane().Bits)
+	offsetType := t.out.IntType(t.limbType(in.Type.Lane()))
 	offset := t.walkIndices(in, func(index *ir.Value, stride int64) {
 		indices := t.operand(index)
 		for i := range result {
@@ -128,7 +128,7 @@ func (t *translator) prepare(typ *ir.Type, how *access) *shape {
 	if how.align == 0 {
 		how.align = t.m.Layout(typ, t.pos).Align
 	}
-	if how.order != ssa.NotAtomic && (len(s.cells) != 1 || how.align < int64(s.cells[0].Bits/8)) {
+	if how.order != ssa.NotAtomic && (len(s.cells) != 1 && typ.Kind != ir.Pointer || how.align < int64(s.cells[0].Bits/8)) {
 		t.refuse("an atomic access to %s with alignment %d is not supported", typ, how.align)
 	}
 	return s
@@ -141,10 +141,12 @@ func (how *access) apply(v *ssa.Value) *ssa.Value {
 
 func (t *translator) load(typ *ir.Type, p *ssa.Value, offset int64, how access) parts {
 	if how.order != ssa.NotAtomic && typ.IsInt(128) {
-		zero := t.b.Constant(128, 0)
-		return t.compareSwap128(p, zero, zero, how).Limbs
+		return t.access128("ld.b128 old, [$2]", p, how).Limbs
 	}
 	s := t.prepare(typ, &how)
+	if words := volatileWords(s, p, how); words != nil {
+		return t.b.Regroup(t.loadVolatile(words, p, how), words, s.parts)
+	}
 	cells := t.b.Slice(len(s.cells))
 	for i, cell := range s.cells {
 		cells[i] = how.apply(t.b.Load(cell.Type, p, offset+s.starts[i], ssa.AlignAt(int(how.align), s.starts[i])))
@@ -154,11 +156,54 @@ func (t *translator) load(typ *ir.Type, p *ssa.Value, offset int64, how access) 
 
 func (t *translator) store(typ *ir.Type, value parts, p *ssa.Value, offset int64, how access) {
 	if how.order != ssa.NotAtomic && typ.IsInt(128) {
-		t.update128(ssa.AtomicSwap, p, wide.Int{Limbs: value, Bits: 128}, how)
+		t.access128("st.b128 [$2], x", p, how, wide.Int{Limbs: value, Bits: 128})
 		return
 	}
 	s := t.prepare(typ, &how)
+	if words := volatileWords(s, p, how); words != nil {
+		t.storeVolatile(t.b.Regroup(value, s.parts, words), p, how)
+		return
+	}
 	for i, cell := range t.toCells(s, value) {
 		how.apply(t.b.Store(p, offset+s.starts[i], cell, ssa.AlignAt(int(how.align), s.starts[i])))
 	}
+}
+
+// volatileWords returns the one or two integers that hold a volatile value of several
+// cells, if one instruction can move them. Other threads then see it whole or not at all.
+func volatileWords(s *shape, p *ssa.Value, how access) []wide.Piece {
+	if how.flags&ssa.Volatile == 0 || how.order != ssa.NotAtomic || len(s.cells) < 2 || p.Type.Space() > ssa.SharedSpace {
+		return nil
+	}
+	bits := 0
+	for _, part := range s.parts {
+		bits += part.Bits
+	}
+	last := len(s.cells) - 1
+	switch padded := 8*s.starts[last]+int64(s.cells[last].Bits) != int64(bits); {
+	case padded || 8*how.align < int64(bits):
+	case bits == 128:
+		return []wide.Piece{{Type: ssa.I64, Bits: 64}, {Type: ssa.I64, Bits: 64}}
+	case wide.IsNative(bits):
+		return []wide.Piece{{Type: ssa.IntType(bits), Bits: bits}}
+	}
+	return nil
+}
+
+func (t *translator) loadVolatile(words []wide.Piece, p *ssa.Value, how access) parts {
+	if len(words) == 1 {
+		return t.b.One(how.apply(t.b.Load(words[0].Type, p, 0, int(how.align))))
+	}
+	return t.b.Asm(&ssa.Template{
+		Text:    "ld.volatile" + p.Type.Space().String() + ".v2.u64 {$0, $1}, [$2];",
+		Results: []ssa.Type{ssa.I64, ssa.I64}, Effects: ssa.Reads | ssa.Writes | ssa.Ordered,
+	}, p)
+}
+
+func (t *translator) storeVolatile(words parts, p *ssa.Value, how access) {
+	if len(words) == 1 {
+		how.apply(t.b.Store(p, 0, words[0], int(how.align)))
+		return
+	}
+	t.b.Instr("st.volatile"+p.Type.Space().String()+".v2.u64 [$0], {$1, $2};", ssa.Void, ssa.Reads|ssa.Writes|ssa.Ordered, p, words[0], words[1])
 }

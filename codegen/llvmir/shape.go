@@ -60,6 +60,14 @@ func (t *translator) split(s *shape, typ *ir.Type, offset int64) {
 	}
 	lane, before := typ.Lane(), run{len(s.parts), len(s.cells)}
 	limb := t.limbType(lane)
+	if t.hasSpareWord(lane) {
+		for i := range typ.Lanes() {
+			address := wide.Piece{Type: limb, Bits: 32}
+			s.parts, s.cells = append(s.parts, address), append(s.cells, address, wide.Piece{Type: ssa.I32, Bits: 32})
+			s.starts, s.runs = append(s.starts, offset+8*int64(i), offset+8*int64(i)+4), append(s.runs, run{1, 2})
+		}
+		return
+	}
 	for range typ.Lanes() {
 		for bits := lane.Bits; bits > 0; bits -= 64 {
 			s.parts = append(s.parts, wide.Piece{Type: limb, Bits: min(bits, 64)})
@@ -79,6 +87,11 @@ func (t *translator) split(s *shape, typ *ir.Type, offset int64) {
 		left, offset = left-cell.Bits, offset+int64(cell.Bits/8)
 	}
 	s.runs = append(s.runs, run{len(s.parts) - before.parts, len(s.cells) - before.cells})
+}
+
+// hasSpareWord reports whether typ is a pointer that takes 64 bits of memory and has a 32-bit address.
+func (t *translator) hasSpareWord(typ *ir.Type) bool {
+	return typ.Kind == ir.Pointer && typ.Bits > t.out.AddressBits
 }
 
 // isPairs reports whether typ is a vector that fills registers of two halves.

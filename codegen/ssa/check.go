@@ -185,6 +185,8 @@ func (c *checker) typed(v *Value) bool {
 		return t == Pred && from == args[1].Type && isScalar(from) && !from.IsPacked() && v.Cond()&wrong == 0
 	case Select:
 		return args[0].Type == Pred && isScalar(t) && allOfType(args[1:], t)
+	case InSpace:
+		return t == Pred && args[0].Type == Ptr
 	case Assume, If:
 		return args[0].Type == Pred
 	case Switch:

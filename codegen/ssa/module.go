@@ -10,6 +10,8 @@ type Module struct {
 	// ShortPointers says that shared, constant and local pointers have 32 bits
 	// in a 64-bit module, in memory as in registers.
 	ShortPointers bool
+	// SeparateSamplers says that texture fetches name a sampler, whether or not one is declared.
+	SeparateSamplers bool
 
 	Funcs   []*Func
 	Globals []*Global
@@ -166,13 +168,14 @@ func (p *Param) appendTypes(types []Type) []Type {
 
 // Launch holds the directives of a kernel (manual 11.4 and 11.7). A zero means that none is given.
 type Launch struct {
-	MaxThreads      [3]int // .maxntid
-	Threads         [3]int // .reqntid
-	MinBlocks       int    // .minnctapersm
-	MaxRegisters    int    // .maxnreg
-	Cluster         [3]int // .reqnctapercluster
-	MaxClusterRank  int    // .maxclusterrank
-	ExplicitCluster bool   // .explicitcluster
+	MaxThreads        [3]int // .maxntid
+	Threads           [3]int // .reqntid
+	MinBlocks         int    // .minnctapersm
+	MaxRegisters      int    // .maxnreg
+	Cluster           [3]int // .reqnctapercluster
+	MaxClusterRank    int    // .maxclusterrank
+	ExplicitCluster   bool   // .explicitcluster
+	BlocksAreClusters bool   // .blocksareclusters
 }
 
 // Inlining is a function's wish about being inlined.

@@ -71,8 +71,9 @@ const (
 	RoundToEven
 	RoundAway // halves go away from zero
 
-	Cmp    // a Pred: Cond(Int) holds between two integers, predicates, pointers or unpacked floats
-	Select // Args[1] if the Pred Args[0], else Args[2]
+	Cmp     // a Pred: Cond(Int) holds between two integers, predicates, pointers or unpacked floats
+	Select  // Args[1] if the Pred Args[0], else Args[2]
+	InSpace // a Pred: the generic pointer Args[0] points into Space(Int)
 
 	Trunc     // an integer to a narrower one, or its lowest bit to Pred
 	ZExt      // a Pred or an integer to a wider integer
@@ -176,7 +177,7 @@ var ops = [opCount]opInfo{
 	RoundToZero: {"roundtozero", 1, floating, false, 0}, RoundToEven: {"roundtoeven", 1, floating, false, 0},
 	RoundAway: {"roundaway", 1, floating, false, 0},
 
-	Cmp: {name: "cmp", args: 2}, Select: {name: "select", args: 3},
+	Cmp: {name: "cmp", args: 2}, Select: {name: "select", args: 3}, InSpace: {name: "inspace", args: 1},
 	Trunc: {name: "trunc", args: 1}, ZExt: {name: "zext", args: 1}, SExt: {name: "sext", args: 1},
 	FConvert: {name: "fconvert", args: 1}, SToF: {name: "stof", args: 1}, UToF: {name: "utof", args: 1},
 	FToS: {name: "ftos", args: 1}, FToU: {name: "ftou", args: 1},

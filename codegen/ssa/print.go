@@ -132,6 +132,8 @@ func (v *Value) detail() string {
 		return strconv.FormatInt(v.Int, 10)
 	case Special:
 		return Register(v.Int).String()
+	case InSpace:
+		return Space(v.Int).String()
 	case Cmp:
 		return v.Cond().String()
 	case Atomic:

@@ -59,7 +59,7 @@ func isAttribute(word string) bool {
 		"uwtable", "vscale_range", "willreturn", "writable", "writeonly", "zeroext":
 		return true
 	}
-	return false
+	return strings.HasPrefix(word, "sanitize_") // the checks are in the IR already
 }
 
 // atAttribute reports whether an attribute comes next, and refuses those that

@@ -9,8 +9,8 @@ import (
 	"github.com/ptxtool/ptxtool/ast/diag"
 )
 
-// Read parses the top level of a module. Pointers have pointerBits bits; with 0,
-// the module's triple or data layout decides, and failing that they have 64.
+// Read parses the top level of a module. Its triple or data layout says how wide
+// pointers are. If it has neither, they have pointerBits bits, or 64 for 0.
 func Read(source *diag.Source, pointerBits int) (m *Module, err error) {
 	defer Catch(&err)
 	m = &Module{
@@ -18,7 +18,7 @@ func Read(source *diag.Source, pointerBits int) (m *Module, err error) {
 		named: map[string][]Ref{}, files: map[Ref]string{},
 	}
 	m.Types = Types{
-		PointerBits: 64, maxIntAlign: 16,
+		PointerBits: cmp.Or(pointerBits, 64), maxIntAlign: 16,
 		composite: map[typeKey]*Type{}, structs: map[string]*Type{},
 	}
 	if text := source.Text; strings.HasPrefix(text, "BC\xc0\xde") || strings.HasPrefix(text, "\xde\xc0\x17\x0b") {
@@ -28,8 +28,6 @@ func Read(source *diag.Source, pointerBits int) (m *Module, err error) {
 		}}
 	}
 	p := m.parserAt(0)
-	p.askedBits = pointerBits
-	p.setPointers(64, false, 0)
 	for p.tok != tEOF {
 		start := p.pos
 		_, isNumber := decimal(p.text)
@@ -121,9 +119,11 @@ func (p *parser) dataLayout(layout string, pos int32) {
 }
 
 func (p *parser) setPointers(width int, short bool, pos int32) {
-	width = cmp.Or(p.askedBits, width)
 	if (width != p.PointerBits || short != p.ShortPointers) && p.count > 0 {
 		p.Fail(pos, Invalid, "the target must be named before any type is used")
+	}
+	if width != p.PointerBits || p.TargetPos == 0 {
+		p.TargetPos = pos
 	}
 	p.PointerBits, p.ShortPointers = width, short
 }

@@ -8,7 +8,6 @@ type parser struct {
 	body    *Body   // nil outside a function
 	later   []Value // constants to check once all types are defined
 
-	askedBits int // a width of pointers that overrides the module's own
 }
 
 func (p *parser) enter() {

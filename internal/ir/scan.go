@@ -61,7 +61,7 @@ func (s *scanner) next() {
 	for i < len(src) && class[src[i]]&spaceByte != 0 {
 		i++
 	}
-	if i < len(src) && (src[i] == ';' || src[i] == '/') {
+	if i < len(src) && (src[i] == ';' || src[i] == '/' || src[i] == '^') {
 		i = s.skipComments(i)
 	}
 	s.pos, s.quoted = int32(i), false
@@ -154,7 +154,7 @@ func (s *scanner) skipComments(i int) int {
 		switch c := src[i]; {
 		case class[c]&spaceByte != 0:
 			i++
-		case c == ';':
+		case c == ';' || c == '^': // a line that starts with ^ is a summary for the linker
 			for i < len(src) && src[i] != '\n' && src[i] != '\r' {
 				i++
 			}

@@ -126,6 +126,7 @@ func joinTypes(types []*Type) string {
 
 // Types interns the types of a module.
 type Types struct {
+	TargetPos     int32 // of the line that sets PointerBits
 	PointerBits   int
 	ShortPointers bool // those to shared, constant and local memory have 32 bits
 

@@ -13,6 +13,11 @@ func (e *expander) ordered(v *ssa.Value) *ssa.Value {
 		return e.unshared(v)
 	case v.Scope == ssa.ThreadScope:
 		v.Order, v.Scope = ssa.Relaxed, ssa.BlockScope
+	case v.Args[0].Type == ssa.PtrShared && v.Order > ssa.Relaxed:
+		// No thread farther off can reach it, and a fence costs by how far it reaches.
+		if v.Scope = max(v.Scope, ssa.ClusterScope); !e.machine.Has("fence.sc.cluster") {
+			v.Scope = ssa.BlockScope
+		}
 	case v.Scope == ssa.ClusterScope && !e.machine.Has("fence.sc.cluster"):
 		v.Scope = ssa.DeviceScope
 	}

@@ -41,7 +41,7 @@ func (e *expander) float(v *ssa.Value) *ssa.Value {
 func (e *expander) withoutRounding(v *ssa.Value) *ssa.Value {
 	x := v.Args[0]
 	switch {
-	case v.Op == ssa.FMA && v.Has(ssa.Contract):
+	case v.Op == ssa.FMA && v.Has(ssa.Contract): // as llvm.fmuladd is
 		e.Math &^= ssa.Contract
 		return e.Binary(ssa.FAdd, e.Binary(ssa.FMul, x, v.Args[1]), v.Args[2])
 	case v.Type == ssa.F64:

@@ -6,6 +6,9 @@ func (e *expander) integer(v *ssa.Value) *ssa.Value {
 	switch x := v.Args[0]; {
 	case v.Op == ssa.FunnelLeft || v.Op == ssa.FunnelRight:
 		return e.funnel(v.Op, x, v.Args[1], v.Args[2])
+	case v.Op >= ssa.SDiv && v.Op <= ssa.URem: // of I8; ptxas divides 16 bits sooner than 32
+		signed := v.Op == ssa.SDiv || v.Op == ssa.SRem
+		return e.Resize(e.Binary(v.Op, e.Resize(x, ssa.I16, signed), e.Resize(v.Args[1], ssa.I16, signed)), v.Type, false)
 	case v.Type < ssa.I32:
 		return e.Resize(e.promoted(v), v.Type, false)
 	case len(v.Args) > 1:
@@ -21,7 +24,7 @@ func (e *expander) integer(v *ssa.Value) *ssa.Value {
 func (e *expander) promoted(v *ssa.Value) *ssa.Value {
 	signed := false
 	switch v.Op {
-	case ssa.SMulHi, ssa.SDiv, ssa.SRem, ssa.SMin, ssa.SMax, ssa.Abs, ssa.AShr:
+	case ssa.SMulHi, ssa.SMin, ssa.SMax, ssa.Abs, ssa.AShr:
 		signed = true
 	}
 	x, width := e.Resize(v.Args[0], ssa.I32, signed), int64(v.Type.Bits())

@@ -2,8 +2,13 @@ package expand
 
 import "github.com/ptxtool/ptxtool/codegen/ssa"
 
-// maxUnrolled is the most accesses that a copy or a fill of constant size may become, short of a loop.
-const maxUnrolled = 32
+// A copy or a fill of constant size needs no loop if it is a few of the widest accesses, or is short.
+const (
+	widestAccess    = 16 // bytes
+	maxWideAccesses = 8
+	maxShortCopy    = 64 // bytes
+	accessesPerTrip = 4  // the loads of one trip round a loop are in flight together
+)
 
 // access expands a load, a store, an atomic operation or a fence.
 func (e *expander) access(v *ssa.Value) *ssa.Value {
@@ -57,13 +62,14 @@ type mover struct {
 }
 
 func (e *expander) bulk(v *ssa.Value) {
-	m := mover{e, v, int(v.Align)}
+	v.Align = uint32(raised(v.Args[0], int(v.Align)))
+	m := mover{e, v, min(int(v.Align), widestAccess)}
 	if v.Op != ssa.MemSet {
-		m.align = min(m.align, int(v.SourceAlign))
+		m.align = min(m.align, raised(v.Args[1], int(v.SourceAlign)))
 	}
 	size, width := v.Args[2], int64(min(m.align, 8))
-	if size.Op == ssa.Const && size.Uint() <= uint64(maxUnrolled*width) {
-		m.straight(0, int64(size.Uint()))
+	if size.Op == ssa.Const && size.Uint() <= uint64(max(maxShortCopy, maxWideAccesses*m.align)) {
+		m.straight(nil, 0, int64(size.Uint()))
 		return
 	}
 	index := e.Module.IntType(ssa.Ptr)
@@ -72,9 +78,10 @@ func (e *expander) bulk(v *ssa.Value) {
 	}
 	size = e.Resize(size, index, false)
 	if size.Op == ssa.Const && v.Op != ssa.MemMove {
-		whole := size.Int &^ (width - 1)
-		m.loop(e.Const(index, whole), width, nil)
-		m.straight(whole, size.Int-whole)
+		stride := int64(accessesPerTrip * m.align)
+		whole := size.Int &^ (stride - 1)
+		m.loop(e.Const(index, whole), stride, nil)
+		m.straight(nil, whole, size.Int-whole)
 		return
 	}
 	var backward *ssa.Value
@@ -90,6 +97,15 @@ func (e *expander) bulk(v *ssa.Value) {
 		m.loop(size, min(width, multipleOf(size)), backward)
 		return nil
 	})
+}
+
+// raised returns the alignment of p, after raising it if p is an Alloca.
+func raised(p *ssa.Value, align int) int {
+	if p.Op != ssa.Alloca {
+		return align
+	}
+	p.Align = max(p.Align, widestAccess)
+	return int(p.Align)
 }
 
 // multipleOf returns a power of two, at most 8, that divides size.
@@ -108,40 +124,40 @@ func multipleOf(size *ssa.Value) int64 {
 	return 1
 }
 
-// straight handles size bytes from start with no loop. All loads come first, so the ranges may overlap.
-func (m mover) straight(start, size int64) {
+// straight handles size bytes from start plus an index, which may be nil, with no loop.
+// All loads come first, so the ranges may overlap.
+func (m mover) straight(index *ssa.Value, start, size int64) {
+	to, from, align := m.v.Args[0], m.v.Args[1], ssa.AlignAt(m.align, start)
+	toAlign := int(m.v.Align)
+	if index != nil {
+		align = ssa.AlignAt(align, size)
+		if to, toAlign = m.PtrAdd(to, index), align; m.v.Op != ssa.MemSet {
+			from = m.PtrAdd(from, index)
+		}
+	}
 	var pieces []*ssa.Value
-	align := ssa.AlignAt(m.align, start)
 	for offset, t := range ssa.Chunks(size, align) {
-		pieces = append(pieces, m.read(t, nil, start+offset, ssa.AlignAt(align, offset)))
+		if m.v.Op == ssa.MemSet {
+			pieces = append(pieces, m.Splat(t, from))
+		} else {
+			pieces = append(pieces, m.Load(t, from, start+offset, ssa.AlignAt(align, offset)).With(m.v.Flags))
+		}
 	}
 	for _, piece := range pieces {
-		m.Store(m.v.Args[0], start, piece, ssa.AlignAt(int(m.v.Align), start)).With(m.v.Flags)
+		m.Store(to, start, piece, ssa.AlignAt(toAlign, start)).With(m.v.Flags)
 		start += m.Module.Size(piece.Type)
 	}
 }
 
 // loop handles the first size bytes, which are not none, from the end if backward is true.
-func (m mover) loop(size *ssa.Value, width int64, backward *ssa.Value) {
+func (m mover) loop(size *ssa.Value, stride int64, backward *ssa.Value) {
 	m.expander.loop(m.Const(size.Type, 0), func(done *ssa.Value) (next, again *ssa.Value) {
-		next, at := m.BinaryConst(ssa.Add, done, width), done
+		at := done
 		if backward != nil {
-			at = m.Select(backward, m.Binary(ssa.Sub, size, next), done)
+			at = m.Select(backward, m.Binary(ssa.Sub, m.BinaryConst(ssa.Sub, size, stride), done), done)
 		}
-		piece := m.read(ssa.IntType(8*int(width)), at, 0, int(width))
-		m.Store(m.PtrAdd(m.v.Args[0], at), 0, piece, int(width)).With(m.v.Flags)
+		m.straight(at, 0, stride)
+		next = m.BinaryConst(ssa.Add, done, stride)
 		return next, m.Cmp(ssa.ULt, next, size)
 	})
-}
-
-// read returns what belongs at the given index, which may be nil, plus offset.
-func (m mover) read(t ssa.Type, index *ssa.Value, offset int64, align int) *ssa.Value {
-	from := m.v.Args[1]
-	if m.v.Op == ssa.MemSet {
-		return m.Splat(t, from)
-	}
-	if index != nil {
-		from = m.PtrAdd(from, index)
-	}
-	return m.Load(t, from, offset, align).With(m.v.Flags)
 }

@@ -78,8 +78,8 @@ func (l *lowerer) global(g *ssa.Global) *ast.Decl {
 	if inWords {
 		d.Type, d.Align.Value = l.machine.Suffix('u', ssa.Ptr), max(d.Align.Value, uint64(word))
 		v.Dims[0] = ast.Uint(uint64(g.Size / word))
-	} else {
-		word = 1
+	} else if word = 1; len(g.Relocs) > 0 {
+		d.Type = ".u8" // .b8 takes no bytes of an address
 	}
 	if elems := l.initialiser(g, word); len(elems) > 0 {
 		v.Init = ast.Vector(elems...)

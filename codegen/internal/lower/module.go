@@ -60,7 +60,7 @@ func Module(m *ssa.Module, machine *target.Machine) (Result, error) {
 	l.aliases()
 
 	header := l.Module.Stmts[1].(*ast.Target)
-	if l.samplers {
+	if l.samplers || m.SeparateSamplers {
 		header.Names = append(header.Names, ast.Name("texmode_independent"))
 	}
 	if l.doubles && machine.MapsDoubles() {
@@ -141,6 +141,9 @@ func (l *lowerer) launchDirectives(launch ssa.Launch) []*ast.Directive {
 	}
 	if add(".reqnctapercluster", launch.Cluster[:]...); launch.Cluster == [3]int{} {
 		add(".maxclusterrank", launch.MaxClusterRank)
+	}
+	if launch.BlocksAreClusters {
+		directives = append(directives, &ast.Directive{Name: ".blocksareclusters"})
 	}
 	return directives
 }

@@ -185,8 +185,11 @@ func (in instance) operand(name string) ast.Expr {
 	default:
 		x = in.operands[n]
 	}
-	if ident, ok := x.(*ast.Ident); ok {
-		return in.idents.new(ast.Ident{Span: in.span, Name: ident.Name})
+	switch leaf := x.(type) {
+	case *ast.Ident:
+		return in.idents.new(ast.Ident{Span: in.span, Name: leaf.Name})
+	case *ast.Int:
+		return in.copyExpr(leaf)
 	}
 	return x
 }

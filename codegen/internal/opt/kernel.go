@@ -1,6 +1,9 @@
 package opt
 
-import "github.com/ptxtool/ptxtool/codegen/ssa"
+import (
+	"github.com/ptxtool/ptxtool/codegen/internal/target"
+	"github.com/ptxtool/ptxtool/codegen/ssa"
+)
 
 // readers finds the pointers that come of each argument, and whether they are only ever loaded from.
 type readers struct {
@@ -47,7 +50,8 @@ func findReaders(f *ssa.Func) readers {
 // PlaceKernelParameters reads each ByValue parameter of a kernel where it lies,
 // unless it may be written or its address escapes; then it makes a copy. A grid
 // constant needs no copy if the target has generic addresses of parameters.
-func PlaceKernelParameters(f *ssa.Func, genericParameters bool) bool {
+// Without those, reading in place counts on InferSpaces running later.
+func PlaceKernelParameters(f *ssa.Func, machine *target.Machine, infersSpaces bool) bool {
 	var params []int // of each argument
 	byValue := false
 	for i, p := range f.Params {
@@ -59,7 +63,7 @@ func PlaceKernelParameters(f *ssa.Func, genericParameters bool) bool {
 	if !byValue {
 		return false
 	}
-	r := findReaders(f)
+	r, generic := findReaders(f), machine.Has("cvta.param.u64")
 	for v := range f.Values() {
 		// A comparison needs a generic address.
 		for _, arg := range v.Args {
@@ -75,7 +79,7 @@ func PlaceKernelParameters(f *ssa.Func, genericParameters bool) bool {
 		p, place := &f.Params[params[v.Int]], b.Emit(ssa.ParamAddr, ssa.PtrParam)
 		align := max(p.Align, 1)
 		place.Int, place.Align = int64(params[v.Int]), uint32(align)
-		if !r.written[v.ID] || p.GridConstant && genericParameters {
+		if !r.written[v.ID] && (generic || infersSpaces) || p.GridConstant && generic {
 			return b.Cast(place, v.Type.Space())
 		}
 		own := b.Alloca(p.Size, align)

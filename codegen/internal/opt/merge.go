@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/ptxtool/ptxtool/codegen/internal/target"
 	"github.com/ptxtool/ptxtool/codegen/ssa"
 )
 
 const (
-	maxVectorBytes = 16
+	maxVectorBytes = 16 // but twice that in global memory, since sm_100
 	maxOpenRuns    = 8  // how many pointers may be collecting accesses at once
 	maxRunLength   = 64 // and how many each may collect
 )
@@ -21,6 +22,7 @@ type run struct {
 
 type merger struct {
 	module   *ssa.Module
+	machine  *target.Machine
 	open     []*run
 	position []int32                     // by value ID
 	groups   map[*ssa.Value][]*ssa.Value // for each access that merges: all of its group, by offset
@@ -28,8 +30,8 @@ type merger struct {
 
 // MergeAccesses joins adjacent loads, and adjacent stores, that are aligned well
 // enough. Loads meet at the first of them, and stores at the last.
-func MergeAccesses(f *ssa.Func) bool {
-	m := merger{module: f.Module, position: make([]int32, f.NumValues()), groups: map[*ssa.Value][]*ssa.Value{}}
+func MergeAccesses(f *ssa.Func, machine *target.Machine) bool {
+	m := merger{module: f.Module, machine: machine, position: make([]int32, f.NumValues()), groups: map[*ssa.Value][]*ssa.Value{}}
 	for _, b := range f.Blocks {
 		for i, v := range b.Values {
 			m.position[v.ID] = int32(i)
@@ -127,11 +129,14 @@ func (m *merger) group(accesses []*ssa.Value) {
 	for len(accesses) > 1 {
 		first, count := accesses[0], 1
 		align := int64(max(ssa.AlignAt(int(best.Align), first.Int-best.Int), int(first.Align), raisableAlignment(first)))
+		if align > maxVectorBytes && (first.Args[0].Type != ssa.PtrGlobal || !m.machine.Has("ld.global.v8.u32")) {
+			align = maxVectorBytes
+		}
 		end := first.Int
 		for i, v := range accesses {
 			size := m.module.Size(accessed(v))
 			filled := end + size - first.Int
-			if v.Int != end || filled > min(align, maxVectorBytes) || (v.Int-first.Int)%size != 0 {
+			if v.Int != end || filled > min(align, 2*maxVectorBytes) || (v.Int-first.Int)%size != 0 {
 				break
 			}
 			if end += size; filled&(filled-1) == 0 {

@@ -128,6 +128,17 @@ func (s *Simplifier) access(v *ssa.Value) *ssa.Value {
 	return s.recall(v)
 }
 
+// inSpace answers whether p points into a space, if it is known where p comes from.
+func (s *Simplifier) inSpace(p *ssa.Value, space ssa.Space) *ssa.Value {
+	switch {
+	case isLaunchArgument(p):
+		return s.Bool(space == ssa.GlobalSpace)
+	case p.Op == ssa.SpaceCast && p.Args[0].Type.Space() <= ssa.LocalSpace: // the windows of the others overlap
+		return s.Bool(space == p.Args[0].Type.Space())
+	}
+	return nil
+}
+
 // isWithinLocal reports whether load would stay inside an Alloca if it were made through p.
 func (s *Simplifier) isWithinLocal(p, load *ssa.Value) bool {
 	offset := load.Int

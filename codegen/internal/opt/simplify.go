@@ -176,6 +176,8 @@ func (s *Simplifier) rule(v *ssa.Value) *ssa.Value {
 		return s.compare(v)
 	case ssa.Select:
 		return s.selection(v)
+	case ssa.InSpace:
+		return s.inSpace(v.Args[0], ssa.Space(v.Int))
 	case ssa.PtrAdd:
 		return s.pointerSum(v)
 	case ssa.Load, ssa.Store, ssa.Atomic, ssa.CompareSwap:

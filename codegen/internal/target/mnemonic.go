@@ -61,6 +61,8 @@ func (m *Machine) mnemonic(s shape) string {
 		return "st" + m.access(s)
 	case ssa.Atomic, ssa.CompareSwap:
 		return m.atomic(s)
+	case ssa.InSpace:
+		return "isspacep" + ssa.Space(s.variant).String()
 	case ssa.Fence:
 		return m.fence(s)
 	case ssa.DynAlloca:
@@ -79,8 +81,8 @@ var integerOpcodes = [...]struct {
 	ssa.Add: {"add", 's', ssa.I8, ssa.I64}, ssa.Sub: {"sub", 's', ssa.I8, ssa.I64},
 	ssa.Mul: {"mul.lo", 's', ssa.I8, ssa.I64}, ssa.MulAdd: {"mad.lo", 's', ssa.I8, ssa.I64},
 	ssa.SMulHi: {"mul.hi", 's', ssa.I32, ssa.I64}, ssa.UMulHi: {"mul.hi", 'u', ssa.I32, ssa.I64},
-	ssa.SDiv: {"div", 's', ssa.I32, ssa.I64}, ssa.UDiv: {"div", 'u', ssa.I32, ssa.I64},
-	ssa.SRem: {"rem", 's', ssa.I32, ssa.I64}, ssa.URem: {"rem", 'u', ssa.I32, ssa.I64},
+	ssa.SDiv: {"div", 's', ssa.I16, ssa.I64}, ssa.UDiv: {"div", 'u', ssa.I16, ssa.I64},
+	ssa.SRem: {"rem", 's', ssa.I16, ssa.I64}, ssa.URem: {"rem", 'u', ssa.I16, ssa.I64},
 	ssa.SMin: {"min", 's', ssa.I16, ssa.I64}, ssa.SMax: {"max", 's', ssa.I16, ssa.I64},
 	ssa.UMin: {"min", 'u', ssa.I16, ssa.I64}, ssa.UMax: {"max", 'u', ssa.I16, ssa.I64},
 	ssa.Abs: {"abs", 's', ssa.I16, ssa.I64},
@@ -292,6 +294,8 @@ func (m *Machine) fence(s shape) string {
 		return "membar" + [...]string{".sys", ".gl", ".gl", ".cta", ".cta"}[s.scope]
 	case s.order == ssa.Sequential:
 		return "fence.sc" + scopes[s.scope]
+	case s.order != ssa.Relaxed && m.Has("fence"+orderings[s.order]+scopes[s.scope]):
+		return "fence" + orderings[s.order] + scopes[s.scope]
 	}
 	return "fence.acq_rel" + scopes[s.scope]
 }

@@ -49,7 +49,11 @@ func (m *Machine) MapsDoubles() bool { return m.SM < 13 }
 // Lacks returns the error for what, which needs an instruction that the target does not have.
 func (m *Machine) Lacks(pos ssa.Pos, what, mnemonic string) error {
 	d := m.module.Errorf(pos, Unsupported, "%s cannot be compiled for %s", what, m.Target)
-	if lowest, ok := isa.Parse(mnemonic).LowestTarget(); ok && mnemonic != "" {
+	switch lowest, ok := isa.Parse(mnemonic).LowestTarget(); {
+	case !ok || mnemonic == "":
+	case lowest.Suffix == 0 && lowest.SM < m.SM:
+		d.Message = fmt.Sprintf("%s is only for targets older than %s", what, m.Target)
+	default:
 		d.Message = fmt.Sprintf("%s needs %s, and the target is %s", what, lowest, m.Target)
 		d.Remedy = fmt.Sprintf("compile with --arch %s", lowest)
 	}
@@ -66,7 +70,7 @@ type Instruction struct {
 type shape struct {
 	op          ssa.Op
 	result, arg ssa.Type // for memory, arg is the pointer and result is what lies there
-	variant     uint8    // a Cond, an Update, or a count of lanes
+	variant     uint8    // a Cond, a Space, an Update, or a count of lanes
 	flags       ssa.Flags
 	order       ssa.Ordering
 	scope       ssa.Scope
@@ -88,6 +92,8 @@ func (m *Machine) Select(v *ssa.Value) Instruction {
 	switch v.Op {
 	case ssa.Cmp:
 		s.variant = uint8(v.Cond())
+	case ssa.InSpace:
+		s.variant = uint8(v.Int)
 	case ssa.Atomic:
 		s.variant = uint8(v.Update)
 	case ssa.Store, ssa.Load, ssa.LoadVector, ssa.StoreVector:

@@ -78,6 +78,8 @@ func (c Call) pattern() (string, ssa.Effects) {
 		return c.matrix(name)
 	case strings.HasPrefix(name, "cp.async.bulk.tensor."):
 		return c.tensorCopy(name[len("cp.async.bulk.tensor."):]), update
+	case strings.HasPrefix(name, "tcgen05.mma."):
+		return c.tensorMultiply(name[len("tcgen05.mma."):]), barrier
 	case strings.HasPrefix(name, "read.ptx.sreg."):
 		return c.special(name[len("read.ptx.sreg."):])
 	}
@@ -98,6 +100,8 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 //	@N @N..M @N..  arguments; -1 is the last
 //	?N(yes|no)     a choice by a constant argument
 //	&s &u &t       the space, the unsigned type and the float type of argument 0
+//	&c             as &s, but shared memory is .shared::cta
+//	!N             nothing: argument N has been read as a modifier
 type expansion struct {
 	Call
 	out     strings.Builder
@@ -123,6 +127,10 @@ func (e *expansion) expand(text string) {
 				yes = no
 			}
 			e.expand(yes)
+		case '!':
+			var n int
+			n, text = e.number(text, 0)
+			e.failed = e.failed || !e.arg(n).Const
 		case '&':
 			e.out.WriteString(typeWord(text[0], e.arg(0)))
 			text = text[1:]
@@ -189,9 +197,11 @@ func (e *expansion) operands(results bool, text string) (rest string) {
 
 func typeWord(kind byte, arg Operand) string {
 	switch t := arg.Type; {
-	case kind == 's' && t.IsPtr():
+	case kind == 'c' && t == ssa.PtrShared:
+		return ".shared::cta"
+	case kind != 'u' && kind != 't' && t.IsPtr():
 		return t.Space().String()
-	case kind == 's':
+	case kind == 's' || kind == 'c':
 		return ".none"
 	case kind == 'u':
 		return ".u" + strconv.Itoa(arg.Bits)

@@ -122,10 +122,10 @@ var rules = [...]rule{
 	{"prefetch.tensormap", "prefetch&s.tensormap [@0]", ssa.Ordered},
 	{"prefetch*", "prefetch<1> [@0]", ssa.Ordered},
 	{"(applypriority|discard).*", "<1>.<2> [@0], @1", update},
-	{"tensormap.replace.(global_address|global_stride)", "tensormap.replace.tile.<1>&s.b1024.b64 [@0], @1..", update},
-	{"tensormap.replace.*", "tensormap.replace.tile.<1>&s.b1024.b32 [@0], @1..", update},
+	{"tensormap.replace.(global_address|global_stride)", "tensormap.replace.tile.<1>&c.b1024.b64 [@0], @1..", update},
+	{"tensormap.replace.*", "tensormap.replace.tile.<1>&c.b1024.b32 [@0], @1..", update},
 	{"isspacep.shared.cluster", "isspacep.shared::cluster =, @0", pure},
-	{"isspacep.*", "isspacep.<1> =, @0", pure},
+	{"isspacep.param", "isspacep.param =, @0", pure},
 	{"ldmatrix.*.(b16|b8|b8x16)*", "ldmatrix.<1>&s.<2><3> {=}, [@0]", warp | ssa.Reads},
 	{"stmatrix.*.(b16|b8)", "stmatrix.<1>&s.<2> [@0], {@1..}", barrier},
 
@@ -152,7 +152,7 @@ var rules = [...]rule{
 	{"pm.event.mask", "pmevent.mask @0", ssa.Ordered},
 	{"exit", "exit", barrier},
 
-	// Tensor memory, but for tcgen05.mma.
+	// Tensor memory.
 	{"tcgen05.alloc.cg*", "tcgen05.alloc.cta_group::<1>.sync.aligned.b32 [@0], @1", barrier},
 	{"tcgen05.alloc.shared.cg*", "tcgen05.alloc.cta_group::<1>.sync.aligned.shared::cta.b32 [@0], @1", barrier},
 	{"tcgen05.dealloc.cg*", "tcgen05.dealloc.cta_group::<1>.sync.aligned.b32 @0..1", barrier},

@@ -1,6 +1,7 @@
 package wide
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/ptxtool/ptxtool/codegen/ssa"
@@ -101,6 +102,11 @@ func (b *Builder) multiply(x, y []*ssa.Value) []*ssa.Value {
 // divide is long division of filled integers, a bit at a time from the highest
 // set bit of x. The quotient enters x from below as x leaves it from above.
 func (b *Builder) divide(op ssa.Op, x, y Int) Int {
+	if power, ok := y.log2(); ok && op == ssa.UDiv {
+		return b.Shift(ssa.LShr, x, b.Const(ssa.I32, int64(power)))
+	} else if ok && power > 0 {
+		return b.Extend(b.Extend(x, power, false), x.Bits, false)
+	}
 	n, one := len(x.Limbs), b.Const(ssa.I32, 1)
 	skip := b.count(ssa.LeadingZeros, b.Arith(ssa.Or, x, b.Constant(x.Bits, 1)))
 	start := slices.Concat(b.Shift(ssa.Shl, x, skip).Limbs, b.Constant(x.Bits, 0).Limbs, b.One(skip))
@@ -120,6 +126,20 @@ func (b *Builder) divide(op ssa.Op, x, y Int) Int {
 	return Int{end[:n], x.Bits}
 }
 
+// log2 returns the power of two that x is, if it is a constant.
+func (x Int) log2() (power int, ok bool) {
+	ones := 0
+	for i, limb := range x.Limbs {
+		if limb.Op != ssa.Const {
+			return 0, false
+		}
+		if ones += bits.OnesCount64(limb.Uint()); limb.Int != 0 {
+			power = 64*i + bits.TrailingZeros64(limb.Uint())
+		}
+	}
+	return power, ones == 1
+}
+
 // NegateIf returns -x if cond, and otherwise x.
 func (b *Builder) NegateIf(cond *ssa.Value, x Int) Int {
 	return b.Choose(cond, b.Arith(ssa.Sub, b.Constant(x.Bits, 0), x), x)
@@ -129,6 +149,9 @@ func (b *Builder) NegateIf(cond *ssa.Value, x Int) Int {
 func (b *Builder) Abs(x Int) Int {
 	if IsNative(x.Bits) {
 		return b.Of(b.Unary(ssa.Abs, x.Limbs[0]))
+	}
+	if top := x.Limbs[len(x.Limbs)-1]; top.Op == ssa.Const && top.Uint()>>((x.Bits-1)%64) == 0 {
+		return x
 	}
 	return b.NegateIf(b.IsNegative(x), x)
 }

@@ -152,6 +152,10 @@ func (b *Builder) Regroup(values []*ssa.Value, from, to []Piece) []*ssa.Value {
 	out := b.Slice(len(to))
 	first, skip := 0, 0 // where the next piece starts in values
 	for i, piece := range to {
+		if first == len(from) {
+			out[i] = b.Const(piece.Type, 0)
+			continue
+		}
 		out[i] = b.piece(values[first:], from[first:], skip, piece)
 		for skip += piece.Bits; first < len(from) && skip >= from[first].Bits; first++ {
 			skip -= from[first].Bits
