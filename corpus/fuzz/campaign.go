@@ -120,11 +120,12 @@ func (r *running) workTogether(ctx context.Context) error {
 		defer cancel()
 	}
 	for range r.Jobs {
-		group.Go(func() (err error) {
-			for err == nil && inTime.Err() == nil {
-				err = r.try(working, inTime, r.take())
+		group.Go(func() error {
+			for {
+				if err := r.try(working, inTime, r.take()); err != nil || inTime.Err() != nil {
+					return err
+				}
 			}
-			return err
 		})
 	}
 	return group.Wait()

@@ -33,6 +33,7 @@ type Config struct {
 	SM          uint16 `json:"sm"`
 	AddressBits int    `json:"address_bits"`
 	NoOptimize  bool   `json:"no_optimize,omitzero"`
+	CheckPasses bool   `json:"check_passes,omitzero"`
 }
 
 // headerSize is how many of the bytes choose the dialect and the Config.
@@ -73,6 +74,7 @@ func matrix(dialect gen.Dialect, own Config) (configs []Config) {
 	const narrowTargets = 9 // the first so many take both address sizes
 	for i := range 4 {
 		configs = append(configs, configure(dialect, (int(own.SM)+i)%narrowTargets, i&1 != 0, i&2 != 0))
+		configs[i].CheckPasses = true
 	}
 	return configs
 }
@@ -89,7 +91,7 @@ func newCase(p *gen.Program, config Config) *Case {
 
 // compile is ptxtool's own back end.
 func (c *Case) compile() (*ast.Module, error) {
-	opts := codegen.Options{Target: isa.Target{SM: c.SM}, AddressBits: c.AddressBits, NoOptimize: c.NoOptimize}
+	opts := codegen.Options{Target: isa.Target{SM: c.SM}, AddressBits: c.AddressBits, NoOptimize: c.NoOptimize, CheckPasses: c.CheckPasses}
 	if !c.Go {
 		return codegen.CompileIR(c.fileName(), []byte(c.Source), opts)
 	}

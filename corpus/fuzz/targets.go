@@ -9,12 +9,13 @@ import (
 
 	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/ast/diag"
-	"github.com/ptxtool/ptxtool/codegen"
+	"github.com/ptxtool/ptxtool/corpus/gen"
 	"github.com/ptxtool/ptxtool/emit"
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cpu"
 	"github.com/ptxtool/ptxtool/grammar"
 	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/lint"
 )
 
 // Each target panics when it finds a bug. As go-fuzz asks, it returns 1 for an
@@ -30,6 +31,7 @@ func Target(name string) func([]byte) int {
 // Fuzz checks the back end, at both levels, on the program that data stands for.
 func Fuzz(data []byte) int {
 	program, config := decode(data, false)
+	config.CheckPasses = true
 	for range 2 {
 		c := newCase(program, config)
 		if _, err := (Checker{}).check(context.Background(), c); err != nil {
@@ -71,7 +73,8 @@ func FuzzVerifier(data []byte) (score int) {
 		return 0
 	}
 	for _, module := range file.Modules {
-		if _, diagnostics := verify.Check(module, verify.Options{}); !diagnostics.Has(diag.Error) && !module.Damaged {
+		if program, diagnostics := verify.Check(module, verify.Options{}); !diagnostics.Has(diag.Error) && !module.Damaged {
+			lint.Check(program, lint.Options{})
 			score = 1
 		}
 	}
@@ -80,7 +83,9 @@ func FuzzVerifier(data []byte) (score int) {
 
 // FuzzIR checks that LLVM IR either compiles or gets a diagnostic.
 func FuzzIR(data []byte) int {
-	_, err := codegen.CompileIR("", data, codegen.Options{CheckPasses: true})
+	config := configure(gen.Full, len(data)/4, len(data)%4 == 1, len(data)%4 == 2)
+	config.CheckPasses = true
+	_, err := (&Case{Config: config, Source: string(data)}).compile()
 	if err == nil {
 		return 1
 	}
@@ -90,12 +95,14 @@ func FuzzIR(data []byte) int {
 	return 0
 }
 
+// maxVariable keeps FuzzExecutor within a fuzzer's limit on memory.
+const maxVariable = 1 << 20
+
 // FuzzExecutor runs each kernel of a PTX module for a moment, with a buffer for
 // each parameter that could be an address. A kernel may fault, but the executor may not.
 func FuzzExecutor(data []byte) int {
-	const maxVariable = 1 << 20
-	program, err := verify.Parse("", data)
-	if err != nil {
+	program := validPart(data)
+	if program == nil {
 		return 0
 	}
 	for _, v := range program.Variables {
@@ -110,16 +117,39 @@ func FuzzExecutor(data []byte) int {
 		return 0
 	}
 	for _, f := range program.Functions {
-		if f.Kernel {
+		if f.Kernel && f.Defined {
 			launchBriefly(device, module, f)
 		}
 	}
 	return 1
 }
 
+// validPart drops the lines that are at fault, since few mutations leave a whole module valid.
+func validPart(data []byte) *verify.Program {
+	const rounds = 3
+	for range rounds {
+		program, err := verify.Parse("", data)
+		if err == nil {
+			return program
+		}
+		faults, _ := errors.AsType[diag.List](err)
+		lines := bytes.Split(data, []byte("\n"))
+		for _, d := range faults {
+			if d.Severity == diag.Error && d.Line > 0 && d.Line <= len(lines) {
+				lines[d.Line-1] = nil
+			}
+		}
+		data = bytes.Join(lines, []byte("\n"))
+	}
+	return nil
+}
+
 func launchBriefly(device exec.Device, module exec.Module, kernel *verify.Function) {
 	launch := exec.Launch{Kernel: kernel.Name, Grid: exec.Dim{X: 2}, Block: exec.Dim{X: 40}, SharedBytes: 256}
 	for _, param := range kernel.Params {
+		if param.Size > maxVariable {
+			return
+		}
 		arg := exec.Arg{Bytes: make([]byte, param.Size)}
 		if copy(arg.Bytes, []byte{48}); param.Size == 8 {
 			buffer, err := exec.Upload(device, randomBytes(0, 0))

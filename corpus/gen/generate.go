@@ -137,13 +137,16 @@ func (g *generator) scalarType() typ {
 	return typ{scalar: t.member(0)}
 }
 
-// passedType is that of a parameter or a result. llc 22 writes a vector of lanes
-// that are not whole bytes past the end of its parameter, and declares an integer
-// of 65 to 127 bits with a type that its own .version lacks.
+// passedType is that of a parameter or a result. llc 22 writes past lanes and
+// fields that are not whole bytes, and declares an integer of 65 to 127 bits with
+// a type that its own .version lacks.
 func (g *generator) passedType() typ {
 	t := g.anyType()
-	if g.Dialect == Portable && (t.lanes > 0 && t.bits%8 != 0 || t.bits > 64 && t.bits < 128) {
-		return intType(32)
+	for i := range t.count() {
+		bits, scalar := t.member(i).bits, t.lanes == 0 && t.record == nil
+		if g.Dialect == Portable && (!scalar && bits%8 != 0 || bits > 64 && bits < 128) {
+			return intType(32)
+		}
 	}
 	return t
 }

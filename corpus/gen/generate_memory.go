@@ -77,7 +77,8 @@ func (g *generator) order(orderings ...string) string {
 // anyAccess returns a way to load or store t through p. Synchronising is the ordering that suits it.
 func (g *generator) anyAccess(p *expr, t typ, synchronising string) access {
 	switch mode := accessMode(g.choose(12)); {
-	case g.Dialect == Go, mode == viaInteger && g.Dialect == Basic:
+	case g.Dialect == Go:
+	case g.Dialect == Basic && (mode == viaInteger || mode == volatile && t.lanes > 0): // these need generic addresses
 	case mode <= viaInteger:
 		return access{mode: mode}
 	case mode == viaInteger+1 && g.Dialect == Full && p.op == opRegion && p.n <= sharedRegion && t.fitsRegister():
