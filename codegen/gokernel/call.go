@@ -158,7 +158,7 @@ func (f *function) prepareDefer(instr *gossa.Defer) {
 }
 
 func (f *function) deferCall(instr *gossa.Defer) {
-	if flow.InLoop(instr.Block(), nil) || f.in.Fn.Synthetic == "range-over-func yield" {
+	if flow.InLoop(instr.Block(), nil) || f.in.Fn.Synthetic == rangeBody {
 		f.unsupported("move the body of the loop into a function", "defer in a loop needs a heap")
 	}
 	d := f.deferred[slices.IndexFunc(f.deferred, func(d *deferredCall) bool { return d.instr == instr })]

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ptxtool/ptxtool/codegen/gokernel/internal/eval"
 	"github.com/ptxtool/ptxtool/codegen/gokernel/internal/flow"
+	"github.com/ptxtool/ptxtool/codegen/gokernel/internal/load"
 	"github.com/ptxtool/ptxtool/codegen/ssa"
 )
 
@@ -55,6 +56,9 @@ func (c *compiler) global(v *gossa.Global) *ssa.Global {
 	d, g := c.Directives(v), c.variables[v]
 	if g == nil {
 		g = &ssa.Global{Name: identifier(v.Name()), Pos: c.position(v.Pos()), Size: max(c.layout(elem(v.Type())).size, 1)}
+		if g.Size == load.MaxSize {
+			c.errors = append(c.errors, c.Errorf(v.Pos(), Unsupported, "%s is too large for any device", v.Name()))
+		}
 		if v.Pkg != c.Main {
 			g.Name = identifier(v.Pkg.Pkg.Name()) + "_" + g.Name
 		}

@@ -136,10 +136,16 @@ func (c *compiler) refuse(in *flow.Instance, d diag.Diagnostic, pos token.Pos, r
 
 const maxChain = 12
 
-// displayName returns the name of the declared function that fn is, or lies in.
+// rangeBody marks the function that go/ssa makes of the body of a range over a function.
+const rangeBody = "range-over-func yield"
+
+// displayName names fn as a traceback does, but leaves function literals unnumbered.
 func (c *compiler) displayName(fn *gossa.Function) string {
-	for fn.Parent() != nil {
-		fn = fn.Parent()
+	switch {
+	case fn.Synthetic == rangeBody:
+		return c.displayName(fn.Parent())
+	case fn.Parent() != nil:
+		return strings.TrimSuffix(c.displayName(fn.Parent()), ".func") + ".func"
 	}
 	if fn.Origin() != nil {
 		fn = fn.Origin()

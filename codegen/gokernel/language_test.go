@@ -14,36 +14,11 @@ import (
 	"github.com/ptxtool/ptxtool/codegen"
 	"github.com/ptxtool/ptxtool/codegen/gokernel/testdata/language"
 	"github.com/ptxtool/ptxtool/codegen/gpu"
-	"github.com/ptxtool/ptxtool/emit"
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cpu"
-	"github.com/ptxtool/ptxtool/exec/cuda"
 )
 
 const languagePath = "testdata/language"
-
-func compile(t testing.TB, path string, source string, options codegen.Options) []byte {
-	t.Helper()
-	var text []byte
-	if source != "" {
-		text = []byte(source)
-	}
-	module, err := codegen.CompileGo(path, text, options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return emit.Module(module)
-}
-
-func load(t testing.TB, device exec.Device, ptx []byte) *exec.Runner {
-	t.Helper()
-	t.Cleanup(func() { device.Close() })
-	runner, err := exec.Load(device, "kernels.ptx", ptx)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return runner
-}
 
 // inputs returns each pair of edge values, and then random ones.
 func inputs(threads int) (in []int64) {
@@ -103,11 +78,7 @@ func TestKernelsMeanWhatGoMeans(t *testing.T) {
 }
 
 func TestKernelsMeanWhatGoMeansOnAGPU(t *testing.T) {
-	device, err := cuda.Open(0)
-	if err != nil {
-		t.Skip(err)
-	}
-	compareWithGo(t, load(t, device, compile(t, languagePath, "", codegen.Options{})))
+	compareWithGo(t, load(t, openGPU(t), compile(t, languagePath, "", codegen.Options{})))
 }
 
 func comparePanics(t *testing.T, runner *exec.Runner) {

@@ -3,7 +3,6 @@ package gokernel
 import (
 	"go/types"
 
-	"github.com/ptxtool/ptxtool/codegen/gokernel/internal/load"
 	"github.com/ptxtool/ptxtool/codegen/ssa"
 )
 
@@ -61,7 +60,7 @@ func (c *compiler) fill(l *layout, t types.Type) {
 	length := func(offset int64) ssa.Field { return ssa.Field{Type: ssa.I64, Offset: offset, NonNegative: true} }
 	switch t := t.(type) {
 	case *types.Basic:
-		l.fields = basicFields(t)
+		l.fields = basicFields(t, c.Sizes.Sizeof(t))
 	case *types.Slice:
 		l.fields = []ssa.Field{pointer, length(8), length(16)}
 	case *types.Interface:
@@ -76,7 +75,7 @@ func (c *compiler) fill(l *layout, t types.Type) {
 		for member := range t.Fields() {
 			members = append(members, member)
 		}
-		l.offsets = load.Sizes().Offsetsof(members)
+		l.offsets = c.Sizes.Offsetsof(members)
 		for i, member := range members {
 			l.starts = append(l.starts, len(l.fields))
 			l.include(c.layout(member.Type()), l.offsets[i])
@@ -84,7 +83,7 @@ func (c *compiler) fill(l *layout, t types.Type) {
 	default:
 		l.fields = []ssa.Field{pointer}
 	}
-	l.size, l.align = load.Sizes().Sizeof(t), int(load.Sizes().Alignof(t))
+	l.size, l.align = c.Sizes.Sizeof(t), int(c.Sizes.Alignof(t))
 }
 
 func (l *layout) include(part *layout, offset int64) {
@@ -95,8 +94,7 @@ func (l *layout) include(part *layout, offset int64) {
 	}
 }
 
-func basicFields(t *types.Basic) []ssa.Field {
-	size := load.Sizes().Sizeof(t)
+func basicFields(t *types.Basic, size int64) []ssa.Field {
 	switch info := t.Info(); {
 	case info&types.IsBoolean != 0:
 		return []ssa.Field{{Type: ssa.Pred}}

@@ -16,7 +16,7 @@ import (
 const maxLocalBytes = 512 << 10
 
 func (f *function) alloca(size int64, align int) *ssa.Value {
-	if (size < 0 || size > maxLocalBytes) && !f.atInit {
+	if size > maxLocalBytes && !f.atInit {
 		f.unsupported("make it a package-level variable, or pass a slice",
 			"a variable of %d bytes does not fit in the %d bytes of a thread's local memory", size, maxLocalBytes)
 	}

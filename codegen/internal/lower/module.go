@@ -108,6 +108,7 @@ var linkages = [...]string{
 func (l *lowerer) header(f *ssa.Func) *ast.Func {
 	name := l.names.funcs[f]
 	h := &ast.Func{Span: l.origin(f.Pos), Linkage: linkages[f.Linkage], Kernel: f.Kernel, Name: name}
+	name.Span = h.Span
 	if len(f.Blocks) == 0 && f.Aliasee == nil {
 		h.Linkage = ".extern"
 	}

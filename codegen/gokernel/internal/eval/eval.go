@@ -20,8 +20,12 @@ const New = "go_new"
 const (
 	maxSteps = 200_000_000
 	maxDepth = 10_000
-	maxBytes = 256 << 20 // of one object
+	maxBytes = 64 << 20  // of one object
+	maxTotal = 256 << 20 // of all, but for the variables of calls that have returned
 )
+
+// overhead is about what an object takes besides its data.
+const overhead = 64
 
 // Error says why the initialisers did not run to their end.
 type Error struct {
@@ -47,6 +51,7 @@ type machine struct {
 	module       *ssa.Module
 	objects      map[*ssa.Global]*object
 	steps, depth int
+	total        int64
 	pos          ssa.Pos // the last place in the user's code
 }
 
@@ -102,6 +107,10 @@ func (m *machine) allocate(size int64) *object {
 	if size < 0 || size > maxBytes {
 		m.fail("a value of %d bytes is over the limit of %d", size, maxBytes)
 	}
+	if m.total += size + overhead; m.total > maxTotal {
+		m.fail("it allocates over %d bytes", maxTotal)
+	}
+	m.steps += int(size / 64)
 	return &object{data: make([]byte, size)}
 }
 

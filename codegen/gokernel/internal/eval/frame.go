@@ -12,6 +12,7 @@ type frame struct {
 	args     []word
 	words    []word // by the ID of the value
 	returned []word // by the last call
+	stack    int64  // the bytes of its variables
 }
 
 func (m *machine) call(fn *ssa.Func, args []word) []word {
@@ -40,6 +41,7 @@ func (m *machine) call(fn *ssa.Func, args []word) []word {
 		}
 		end := block.Terminator()
 		if end.Op == ssa.Return {
+			m.total -= f.stack
 			return f.all(end.Args)
 		}
 		next := block.Succs[0]
@@ -94,6 +96,7 @@ func (f *frame) step(v *ssa.Value) word {
 	case ssa.Extract:
 		return f.returned[v.Int]
 	case ssa.Alloca:
+		f.stack += v.Int + overhead
 		return word{base: f.allocate(v.Int)}
 	case ssa.SpaceCast:
 		return a[0]

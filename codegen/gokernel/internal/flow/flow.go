@@ -23,16 +23,18 @@ type Graph struct {
 	Instances []*Instance
 	Problems  []Problem
 
-	program *load.Program
-	outside *object // package-level variables, kernel arguments, and what initialisers allocate
-	plain   *object // the part of outside that holds no pointers
-	common  map[commonKey]*Instance
-	code    map[*ssa.Function][]ssa.Instruction // the instructions that matter here
-	shapes  map[types.Type]shape
-	elders  []*object
-	elderOf map[elderKey]*object
-	round   int
-	changed bool
+	program   *load.Program
+	outside   *object // package-level variables, kernel arguments, and what initialisers allocate
+	plain     *object // the part of outside that holds no pointers
+	lent      *object // what the parameters of a common instance point to
+	shareable shape   // the deepest of those parameters
+	common    map[commonKey]*Instance
+	code      map[*ssa.Function][]ssa.Instruction // the instructions that matter here
+	shapes    map[types.Type]shape
+	elders    []*object
+	elderOf   map[elderKey]*object
+	round     int
+	changed   bool
 }
 
 // Problem is a reason why the program cannot run without a heap.
@@ -56,6 +58,7 @@ type Instance struct {
 	// Special says that the code differs from that of other instances of Fn.
 	Special bool
 
+	sizes     *load.Sizes
 	common    bool // it serves every caller
 	recursive bool
 	round     int
@@ -94,8 +97,19 @@ type object struct {
 
 // Analyze follows the kernels and the package initialisers.
 func Analyze(program *load.Program) *Graph {
+	g := follow(program, shallow)
+	if reach(g.outside.contents.list).has(g.lent) { // and so it matters whose pointer that was
+		g = follow(program, flat)
+	}
+	if len(g.Problems) == 0 {
+		g.place()
+	}
+	return g
+}
+
+func follow(program *load.Program, shareable shape) *Graph {
 	g := &Graph{
-		program: program, outside: &object{}, plain: &object{flat: true},
+		program: program, shareable: shareable, outside: &object{}, plain: &object{flat: true}, lent: &object{flat: true},
 		common: map[commonKey]*Instance{}, code: map[*ssa.Function][]ssa.Instruction{}, shapes: map[types.Type]shape{},
 		elderOf: map[elderKey]*object{},
 	}
@@ -107,9 +121,7 @@ func Analyze(program *load.Program) *Graph {
 	for _, kernel := range program.Kernels {
 		roots = append(roots, g.Root(kernel, false))
 	}
-	if g.solve(roots...); len(g.Problems) == 0 {
-		g.place()
-	}
+	g.solve(roots...)
 	return g
 }
 
@@ -139,7 +151,7 @@ func (g *Graph) Root(fn *ssa.Function, atInit bool) *Instance {
 		in = g.newInstance(fn, nil, nil, atInit)
 		in.common, g.common[commonKey{fn, atInit}] = true, in
 		for _, param := range Inputs(fn) {
-			g.add(in.set(param), g.outside)
+			g.add(in.set(param), g.lent)
 		}
 	}
 	return in
@@ -147,7 +159,7 @@ func (g *Graph) Root(fn *ssa.Function, atInit bool) *Instance {
 
 func (g *Graph) newInstance(fn *ssa.Function, caller *Instance, call ssa.CallInstruction, atInit bool) *Instance {
 	in := &Instance{
-		Fn: fn, Caller: caller, Call: call, AtInit: atInit,
+		Fn: fn, Caller: caller, Call: call, AtInit: atInit, sizes: g.program.Sizes,
 		Targets: map[ssa.CallInstruction][]Target{}, points: map[ssa.Value]*set{}, made: map[ssa.Value]*object{},
 	}
 	if g.Instances = append(g.Instances, in); len(g.Instances) == MaxInstances {
@@ -203,7 +215,7 @@ func isDirect(call ssa.CallInstruction) bool { return call.Common().StaticCallee
 // can pass through it, in either direction.
 func (g *Graph) selfContained(fn *ssa.Function) bool {
 	for _, input := range Inputs(fn) {
-		if g.shape(input.Type()) == deep {
+		if g.shape(input.Type()) > g.shareable {
 			return false
 		}
 	}

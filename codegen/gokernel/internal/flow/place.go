@@ -59,7 +59,7 @@ func ConversionBytes(v *ssa.Convert) int64 {
 		}
 	case *types.Slice:
 		if text, ok := v.X.(*ssa.Const); ok && text.Value != nil {
-			if load.Sizes().Sizeof(to.Elem()) == 1 {
+			if to.Elem().Underlying().(*types.Basic).Kind() == types.Byte {
 				return int64(len(constant.StringVal(text.Value)))
 			}
 			return 4 * int64(utf8.RuneCountInString(constant.StringVal(text.Value)))
@@ -78,9 +78,9 @@ func Environment(fn *ssa.Function) *types.Struct {
 	return types.NewStruct(fields, nil)
 }
 
-func areaOf(t types.Type) Area {
-	align := load.Sizes().Alignof(t)
-	return Area{max(load.Sizes().Sizeof(t), align), align}
+func (in *Instance) areaOf(t types.Type) Area {
+	align := in.sizes.Alignof(t)
+	return Area{max(in.sizes.Sizeof(t), align), align}
 }
 
 // Needs returns the memory that one run of site takes. Each variable has an Area
@@ -88,11 +88,11 @@ func areaOf(t types.Type) Area {
 func (in *Instance) Needs(site ssa.Instruction) (areas []Area) {
 	switch site := site.(type) {
 	case *ssa.Alloc:
-		return []Area{areaOf(site.Type().Underlying().(*types.Pointer).Elem())}
+		return []Area{in.areaOf(site.Type().Underlying().(*types.Pointer).Elem())}
 	case *ssa.MakeClosure:
-		return []Area{areaOf(Environment(site.Fn.(*ssa.Function)))}
+		return []Area{in.areaOf(Environment(site.Fn.(*ssa.Function)))}
 	case *ssa.MakeInterface:
-		return []Area{areaOf(site.X.Type())}
+		return []Area{in.areaOf(site.X.Type())}
 	case *ssa.Convert:
 		return []Area{{ConversionBytes(site)&^3 + 4, 4}}
 	case ssa.CallInstruction:
@@ -102,7 +102,7 @@ func (in *Instance) Needs(site ssa.Instruction) (areas []Area) {
 					areas = append(areas, a)
 				}
 				align := max(areas[i].Align, a.Align)
-				areas[i] = Area{roundUp(max(areas[i].Size, a.Size), align), align}
+				areas[i] = Area{load.RoundUp(max(areas[i].Size, a.Size), align), align}
 			}
 		}
 	}
@@ -129,8 +129,6 @@ func (in *Instance) Areas() []Area {
 	in.areas = areas
 	return areas
 }
-
-func roundUp(n, align int64) int64 { return (n + align - 1) / align * align }
 
 // place finds a frame for every object that is held, and marks the Special instances.
 func (g *Graph) place() {

@@ -32,14 +32,12 @@ type Program struct {
 	Kernels  []*ssa.Function // in source order
 	Runtime  *ssa.Package    // what the compiler itself calls
 	Info     *types.Info
+	Sizes    *Sizes
 
 	sources    map[*token.File]*diag.Source
 	directives map[token.Pos]*Directives // by the position of the declared name
 	library    map[*token.File]bool
 }
-
-// Sizes is the layout of Go's types on a device: that of every 64-bit host.
-func Sizes() types.Sizes { return types.SizesFor("gc", "amd64") }
 
 // Load reads the Go file or the package folder at path. If text is not nil, it
 // is the content of the file.
@@ -47,6 +45,7 @@ func Load(path string, text []byte) (*Program, error) {
 	l := &loader{
 		Program: &Program{
 			Fset:       token.NewFileSet(),
+			Sizes:      newSizes(),
 			sources:    map[*token.File]*diag.Source{},
 			directives: map[token.Pos]*Directives{},
 			library:    map[*token.File]bool{},
@@ -120,7 +119,7 @@ func (l *loader) check(program *ssa.Program, p *pkg) *types.Package {
 	p.checking = true
 	config := types.Config{
 		GoVersion:                p.goVersion,
-		Sizes:                    Sizes(),
+		Sizes:                    l.Sizes,
 		DisableUnusedImportCheck: true,
 		Error:                    l.typeError,
 		Importer: importer(func(path string) (*types.Package, error) {

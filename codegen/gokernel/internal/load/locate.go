@@ -131,6 +131,17 @@ func hostOnly(importPath string) bool {
 	return importPath == "path/filepath"
 }
 
+// hostOnlyName names what the embedded packages leave out.
+func hostOnlyName(importPath, name string) bool {
+	switch importPath {
+	case GPUPath:
+		return slices.Contains([]string{"Cover", "For", "Launch", "Panic", "Source"}, name)
+	case "iter":
+		return strings.HasPrefix(name, "Pull")
+	}
+	return importPath == "sync/atomic" && name == "Value"
+}
+
 func embedded(importPath string) (fs.FS, string) {
 	switch importPath {
 	case GPUPath:
@@ -189,6 +200,9 @@ func (l *loader) parseListed(p *pkg) error {
 	var complaint bytes.Buffer
 	command.Stderr = &complaint
 	output, err := command.Output()
+	if errors.Is(err, exec.ErrNotFound) {
+		return errors.New("it is not built in, and there is no go command on the PATH to find it")
+	}
 	if err != nil {
 		return fmt.Errorf("go list: %s", cmp.Or(strings.Join(strings.Fields(complaint.String()), " "), err.Error()))
 	}

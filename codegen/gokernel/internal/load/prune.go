@@ -126,9 +126,12 @@ func contains[N ast.Node](root ast.Node) bool {
 // walkNames calls visit for each x, x.selector and .selector under node, where x
 // is a name that no enclosing function declares.
 func walkNames(d *decl, node ast.Node, visit func(x, selector *ast.Ident)) {
+	group, _ := d.node.(*ast.GenDecl)
+	isType := group != nil && group.Tok == token.TYPE
 	free := func(id *ast.Ident) bool {
-		// Syntactic resolution is exact for all but the keys of composite literals.
-		return id.Obj == nil || d.file.Scope.Objects[id.Name] == id.Obj //nolint:staticcheck
+		// Syntactic resolution is exact for all but the keys of composite literals,
+		// and the types that follow a generic one in a group.
+		return isType || id.Obj == nil || d.file.Scope.Objects[id.Name] == id.Obj //nolint:staticcheck
 	}
 	var inspect func(ast.Node) bool
 	inspect = func(node ast.Node) bool {
@@ -222,13 +225,17 @@ func (l *loader) refusal(d *decl, node ast.Node) (first *diag.Diagnostic) {
 			return
 		}
 		p := l.open(importPath(spec))
-		if p.failure == nil {
+		failure := p.failure
+		if hostOnlyName(p.path, selector.Name) {
+			failure = errHostOnly
+		}
+		if failure == nil {
 			return
 		}
-		refusal := l.Errorf(x.Pos(), Invalid, "cannot import %s: %v", p.path, p.failure)
-		if errors.Is(p.failure, errHostOnly) {
+		refusal := l.Errorf(x.Pos(), Invalid, "cannot import %s: %v", p.path, failure)
+		if errors.Is(failure, errHostOnly) {
 			refusal.Code = Unsupported
-			refusal.Message = fmt.Sprintf("%s.%s cannot run on a GPU: %v", x.Name, selector.Name, p.failure)
+			refusal.Message = fmt.Sprintf("%s.%s cannot run on a GPU: %v", x.Name, selector.Name, failure)
 		}
 		if p.path == "fmt" || p.path == "log" {
 			refusal.Remedy = "print with gpu.Printf"

@@ -1,8 +1,8 @@
 // Package std holds the source of the standard packages as kernels see them.
 //
-// Each folder is an ordinary package, tested against the one that it stands for.
-// A function marked //ptx:builtin is an operation of the compiler; its body runs
-// only in those tests.
+// Each folder is an ordinary package, with the names of the one that it stands for.
+// A function marked //ptx:builtin is an operation of the compiler, and its body
+// only says what that means.
 package std
 
 import "embed"

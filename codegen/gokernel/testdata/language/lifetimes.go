@@ -98,12 +98,16 @@ func LinkedData(in, out []int64) {
 	put(&r, top.Load().value, (*cell)(atomic.LoadPointer(&raw)).value)
 }
 
-type state func(*machine) state
-
-type machine struct {
-	input uint64
-	trace int
-}
+// After a generic type, go/parser misplaces the names of a group.
+type (
+	box[T any] struct{ input T }
+	history    = int
+	state      func(*machine) state
+	machine    struct {
+		box[uint64]
+		trace history
+	}
+)
 
 func start(m *machine) state {
 	if m.trace = m.trace*3 + 1; m.input&1 == 0 {

@@ -1,0 +1,61 @@
+package gokernel_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/ptxtool/ptxtool/ast/diag"
+	"github.com/ptxtool/ptxtool/codegen"
+	"github.com/ptxtool/ptxtool/internal/testenv"
+)
+
+func TestWhatCannotRunIsRefused(t *testing.T) {
+	archive, err := txtar.ParseFile("testdata/errors.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got strings.Builder
+	for _, file := range archive.Files {
+		_, err := codegen.CompileGo(file.Name, file.Data, codegen.Options{})
+		list, ok := errors.AsType[diag.List](err)
+		if !ok {
+			t.Errorf("%s gives %v, want diagnostics", file.Name, err)
+		}
+		for _, d := range list {
+			if ours, _, ok := strings.Cut(d.Message, " is not valid: "); ok {
+				d.Message, d.Remedy = ours+" is not valid", "" // the rest is the verifier's
+			}
+			fmt.Fprintln(&got, d)
+			if d.Remedy != "" {
+				fmt.Fprintln(&got, "\thelp:", d.Remedy)
+			}
+			for _, note := range d.Related {
+				fmt.Fprintf(&got, "\t%d:%d: %s\n", note.Line, note.Column, note.Message)
+			}
+		}
+		got.WriteByte('\n')
+	}
+	testenv.Golden(t, "testdata/errors.golden", got.String())
+}
+
+// Each of these doubles the work at every level, unless the compiler shares it or gives up.
+func TestNestingDoesNotExplode(t *testing.T) {
+	for _, c := range []struct{ level, last, use, refusal string }{
+		{"func f%d(a int) int { return f%[2]d(a*3) + f%[2]d(a+1) }", "func f40(a int) int { return a }", "x[0] = f0(x[1])", ""},
+		{"type t%d struct { a int8; b t%d }", "type t40 int", "var a, b t0; a.a = int8(x[0]); if a == b { x[0] = 1 }", ""},
+		{"func f%d(a *[]int) { f%[2]d(a); f%[2]d(a) }", "func f40(a *[]int) {}", "f0(&x)", "more than 50000 chains of calls"},
+	} {
+		source := "package k\n//ptx:kernel\nfunc K(x []int) { " + c.use + " }\n" + c.last + "\n"
+		for i := range 40 {
+			source += fmt.Sprintf(c.level+"\n", i, i+1)
+		}
+		_, err := codegen.CompileGo("k.go", []byte(source), codegen.Options{})
+		if (err == nil) != (c.refusal == "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
+			t.Errorf("%s: got %v, want %q", c.level, err, c.refusal)
+		}
+	}
+}
