@@ -275,7 +275,9 @@ func (g *generator) statements(n, depth int) (body []*stmt) {
 			body = append(body, g.burst()...)
 		case choice == 22 && depth > 0:
 			body = append(body, g.induction(depth-1)...)
-		case choice >= 19 && len(g.loops) > 0:
+		case choice == 21:
+			body = append(body, g.reread()...)
+		case choice >= 18 && len(g.loops) > 0:
 			body = append(body, g.swap()...)
 		}
 		s := g.statement(depth)

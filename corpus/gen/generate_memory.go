@@ -154,3 +154,21 @@ func (g *generator) burst() (body []*stmt) {
 	}
 	return body
 }
+
+// reread loads an element before and after a write that may change it, or part of it.
+func (g *generator) reread() []*stmt {
+	write := g.write()
+	if write.kind == tallyUp {
+		return []*stmt{write}
+	}
+	t, index := g.memoryType(), g.literal(intType(32), g.choose(8))
+	if write.kind == atomic {
+		t = oneOf(g, write.args[2].typ, t)
+	}
+	if write.kind == atomic || write.kind == store {
+		write.args[1] = oneOf(g, index, g.literal(intType(32), g.choose(8)))
+	}
+	load := &expr{op: opLoad, typ: t, args: []*expr{oneOf(g, write.args[0], write.args[0], g.writable()), index}}
+	g.operations += 4
+	return []*stmt{g.define(load), write, g.define(load)}
+}
