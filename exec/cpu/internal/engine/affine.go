@@ -227,7 +227,18 @@ func (n number) comparison(m *isa.Mnemonic) runFunc {
 				b.setUniform(o.d, bit(possible&holds != 0))
 				return
 			}
+			if xOK && yOK && y.Form == vec.Uniform && b.countsLanes(x) {
+				v := b.target(o.d)
+				b.bits(v).Around(int(yLow-xLow), holds&below != 0, holds&equal != 0, holds&above != 0)
+				b.commit(o.d, v)
+				return
+			}
 		}
 		runVector(b, o)
 	}
+}
+
+// countsLanes reports whether an affine value rises by one from lane to lane.
+func (b *block) countsLanes(v *vec.Value) bool {
+	return v.DX == 1 && b.shape[2] == 1 && (b.shape[1] == 1 || v.DY == uint64(b.shape[0]))
 }

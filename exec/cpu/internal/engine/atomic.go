@@ -66,7 +66,9 @@ func (d *decoder) atom() bool {
 }
 
 func (m *modification) run(b *block, o *op) {
-	b.poll()
+	if !o.discards {
+		b.poll()
+	}
 	b.beginBatches(o.a)
 	values := b.operands[:0]
 	for _, r := range o.in[1:] {
@@ -83,10 +85,10 @@ func (m *modification) run(b *block, o *op) {
 		switch t := &b.batch; {
 		case m.global == nil:
 			m.swapWide(b, o)
-		case m.combine != nil && m.areApart(b) && b.holdRange(int(t.offsets[t.members.Lowest()]), int(t.offsets[t.members.Highest()])):
+		case m.combine != nil && m.areApart(b) && b.holdRange(t.index(t.members.Lowest()), t.index(t.members.Highest())):
 			m.modifyAll(b, o)
 		case m.adds && b.holdRange(0, int(b.place.size)-1):
-			b.addWords(&b.operands[0], b.reg(o.d))
+			b.addWords(&b.operands[0], b.reg(o.d), o.discards)
 		default:
 			m.modify(b, o)
 		}
@@ -105,7 +107,9 @@ func (m *modification) modifyAll(b *block, o *op) {
 	b.cluster.changes++
 	m.gather(fresh.Lanes, t.data, t.offsets, t.members)
 	m.combine(fresh, fresh, &b.operands[0], fresh, b.low, b.high)
-	m.gather(old.Lanes, t.data, t.offsets, t.members) // only now, as it may be the operand's register
+	if !o.discards {
+		m.gather(old.Lanes, t.data, t.offsets, t.members) // only now, as it may be the operand's register
+	}
 	m.scatter(fresh.Lanes, t.data, t.offsets, t.members)
 }
 
@@ -125,13 +129,13 @@ func (m *modification) modify(b *block, o *op) {
 	}
 }
 
-func (b *block) addWords(amount, old *vec.Value) {
+func (b *block) addWords(amount, old *vec.Value, discards bool) {
 	b.cluster.changes += bit(amount.Form != vec.Uniform || uint32(amount.Base) != 0)
 	data, olds, offsets := b.batch.data, old.Words(b.room), b.batch.offsets
 	for w, members := range b.batch.members {
 		olds, offsets := (*[lanes.Word]uint32)(olds[w*lanes.Word:]), (*[lanes.Word]uint32)(offsets[w*lanes.Word:])
-		if members == math.MaxUint64 && amount.Form == vec.Uniform {
-			countAll(data, offsets, olds, uint32(amount.Base))
+		if members == math.MaxUint64 && amount.Form == vec.Uniform && discards {
+			countAll(data, offsets, uint32(amount.Base))
 			continue
 		}
 		for ; members != 0; members &= members - 1 {
@@ -142,13 +146,12 @@ func (b *block) addWords(amount, old *vec.Value) {
 	}
 }
 
-func countAll(data unsafe.Pointer, offsets, olds *[lanes.Word]uint32, by uint32) {
-	for i := 0; i < lanes.Word; i += 2 {
-		p, q := (*uint32)(unsafe.Add(data, offsets[i])), (*uint32)(unsafe.Add(data, offsets[i+1]))
-		first := *p
-		*p = first + by
-		second := *q
-		*q, olds[i], olds[i+1] = second+by, first, second
+func countAll(data unsafe.Pointer, offsets *[lanes.Word]uint32, by uint32) {
+	for i := 0; i < lanes.Word; i += 4 {
+		*(*uint32)(unsafe.Add(data, offsets[i])) += by
+		*(*uint32)(unsafe.Add(data, offsets[i+1])) += by
+		*(*uint32)(unsafe.Add(data, offsets[i+2])) += by
+		*(*uint32)(unsafe.Add(data, offsets[i+3])) += by
 	}
 }
 

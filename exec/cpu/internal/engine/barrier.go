@@ -20,6 +20,7 @@ type synchronisation struct {
 
 	meeting  lanes.Mask // in a warp-wide instruction
 	meetings []meeting
+	briefed  int        // how many lanes hold minutes
 	gathered lanes.Mask // in a warpgroup-wide instruction
 
 	arrived, expecting lanes.Mask // at the cluster's barrier, and asleep in its wait

@@ -39,7 +39,7 @@ type block struct {
 	shared     []mem.Object
 	local      []byte
 	stackLimit uint64
-	recent     []recent // for each load and store
+	recent     []recent // for each memory operand
 
 	alive, ready, yielded lanes.Mask // a living lane that is neither ready nor yielded is asleep
 	living                int
@@ -50,6 +50,7 @@ type block struct {
 	executed              uint64
 	counts                []count
 	synchronisation
+	permutations []permutation // for each shuffle
 
 	frames [][]*frame // not in use, by function
 	masks  []lanes.Mask
@@ -60,17 +61,18 @@ type block struct {
 	traced *tracer // nil unless the traced thread is in this block
 
 	// Room for the op under way.
-	place     place
-	batch     batch
-	subset    lanes.Mask
-	spare     [3]*vec.Value // by width
-	window    vec.Value     // memory, seen as a register
-	scalars   [2]vec.Value
-	sources   [4]vec.Value
-	expanded  [4][]uint64
-	operands  []vec.Value
-	tables    map[isa.Special]*vec.Value
-	unitState unitState
+	place         place
+	batch         batch
+	subset, outer lanes.Mask
+	bypassed      flow.Set
+	spare         [3]*vec.Value // by width
+	window        vec.Value     // memory, seen as a register
+	scalars       [2]vec.Value
+	sources       [4]vec.Value
+	expanded      [4][]uint64
+	operands      []vec.Value
+	tables        map[isa.Special]*vec.Value
+	unitState     unitState
 }
 
 // team is the running lanes.
@@ -117,16 +119,16 @@ func newBlock(c *cluster, rank int) *block {
 		cluster: c, rank: rank, shared: l.kernel.shared.objects(rank, l.request.SharedBytes),
 		frames: make([][]*frame, len(l.kernel.functions)), counts: c.counts, tables: map[isa.Special]*vec.Value{},
 	}
-	for _, m := range []*lanes.Mask{&b.alive, &b.ready, &b.yielded, &b.subset, &b.batch.members, &b.batch.pending, &b.active} {
+	for _, m := range []*lanes.Mask{&b.alive, &b.ready, &b.yielded, &b.subset, &b.outer, &b.active} {
 		*m = b.newMask()
 	}
 	b.activate(b.active)
 	b.window.Form = vec.Varying
 	b.synchronisation.prepare(b)
-	values := newValues(b.room, 0, 4, 8, 4, 0)
-	b.spare, b.batch.located, b.batch.hits = [3]*vec.Value(values), values[3], values[4]
-	b.recent, b.stackLimit = make([]recent, l.kernel.transfers), uint64(min(maxStack, maxBlockStack/b.room))
-	b.batch.located.Form, b.batch.offsets = vec.Varying, b.batch.located.Words(b.room)
+	b.spare = [3]*vec.Value(newValues(b.room, 0, 4, 8))
+	b.batch.prepare(b)
+	b.recent, b.stackLimit = make([]recent, l.kernel.accesses), uint64(min(maxStack, maxBlockStack/b.room))
+	b.permutations = make([]permutation, l.kernel.shuffles)
 	if l.machine.Sanitize {
 		b.watch, b.order = newWatcher(b), &c.order
 	}

@@ -35,8 +35,12 @@ type op struct {
 	in, out    []reg
 	guard      condition
 	effect     effect
-	pure       bool  // it has one result, which follows from its sources and the lane, and it cannot fault
-	resultBits uint8 // of out[0]
+	pure       bool      // it has one result, which follows from its sources and the lane, and it cannot fault
+	isMove     bool      // between registers of one width
+	fused      bool      // it does more than its instruction
+	discards   bool      // nothing reads its result
+	transfer   *transfer // of a plain load
+	resultBits uint8     // of out[0]
 	instr      *verify.Instr
 }
 

@@ -9,23 +9,8 @@ import "slices"
 // maxHoisted bounds the memory that a frame spends on them.
 const maxHoisted = 512
 
-func (d *decoder) hoist() {
+func (d *decoder) hoist(writes []int32) {
 	f := d.function
-	writes := make([]int32, len(d.widths))
-	note := func(regs []reg) {
-		for _, r := range regs {
-			writes[r]++
-		}
-	}
-	note(f.params)
-	for _, n := range f.nodes {
-		for i := range n.ops {
-			note(n.ops[i].out)
-		}
-		if n.call != nil {
-			note(n.call.results)
-		}
-	}
 	d.hoisted = make([]reg, len(d.widths))
 	varies := func(r reg) bool { return d.hoistedAs(r) >= 0 || f.fixed[^d.hoistedAs(r)].varies }
 	for _, n := range f.nodes {

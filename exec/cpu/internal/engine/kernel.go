@@ -17,10 +17,11 @@ type kernel struct {
 	shared    sharedLayout
 	sites     []*verify.Instr // the instructions that touch memory, by the sanitizer's numbers
 	traits
-	transfers int // how many loads and stores there are
-	refused   diag.List
-	reasons   map[string]bool
-	pointed   []int // the functions whose address is taken; nil until it is needed
+	accesses int // how many memory operands there are
+	shuffles int
+	refused  diag.List
+	reasons  map[string]bool
+	pointed  []int // the functions whose address is taken; nil until it is needed
 }
 
 // refusal is something that the executor lacks.
@@ -81,8 +82,12 @@ func (k *kernel) finish(d *decoder) {
 			k.link(n.call)
 		}
 	}
-	d.hoist()
+	reads, writes := d.usage()
+	d.hoist(writes)
 	f.rename(d.hoistedAs)
+	if !k.machine.Sanitize {
+		d.simplify(reads, writes)
+	}
 	k.noteCost(f)
 	blocks := make([]flow.Block, len(f.nodes))
 	for i, n := range f.nodes {
@@ -152,11 +157,7 @@ func (f *function) rename(to func(reg) reg) {
 		for i := range ops {
 			o := &ops[i]
 			o.in, o.out, o.guard.reg = all(o.in), all(o.out), to(o.guard.reg)
-			first := [3]reg{to(zero), to(zero), to(zero)}
-			copy(first[:], o.in)
-			if o.a, o.b, o.c = first[0], first[1], first[2]; len(o.out) > 0 {
-				o.d = o.out[0]
-			}
+			o.noteOperands(to(zero))
 		}
 	}
 	inOps(f.prelude)
@@ -175,6 +176,15 @@ func (f *function) rename(to func(reg) reg) {
 	f.params, f.results = all(f.params), all(f.results)
 }
 
+// noteOperands sets a, b, c and d from in and out.
+func (o *op) noteOperands(absent reg) {
+	first := [3]reg{absent, absent, absent}
+	copy(first[:], o.in)
+	if o.a, o.b, o.c = first[0], first[1], first[2]; len(o.out) > 0 {
+		o.d = o.out[0]
+	}
+}
+
 // assign replaces virtual registers by slots. The fixed registers follow the slots.
 func (f *function) assign(a flow.Allocation) {
 	f.widths, f.everySlot = a.Classes, a.Full
@@ -188,8 +198,9 @@ func (f *function) assign(a flow.Allocation) {
 	for _, r := range f.fixed {
 		f.stackCost += max(1, uint64(r.width))
 	}
-	for s, width := range f.widths {
-		f.stackCost += max(1, uint64(width))
+	for s := range f.widths {
+		f.widths[s] &^= lent
+		f.stackCost += max(1, uint64(f.widths[s]))
 		if a.LiveIn[0].Has(reg(s)) {
 			f.undefined = append(f.undefined, reg(s))
 		}

@@ -34,7 +34,7 @@ const warpgroup = 4 * lanes.Warp
 func (d *decoder) meet(members, value reg, delivers bool) {
 	d.usesWarps = true
 	d.emit(op{in: []reg{members, value}, effect: ignores, run: func(b *block, o *op) {
-		if b.count == b.living && b.watch == nil {
+		if b.watch == nil && (b.count == b.living || b.active.WholeWarps()) {
 			return
 		}
 		masks, values := b.read(o.a), b.read(o.b)
@@ -137,6 +137,7 @@ func (b *block) adjourn(w int) {
 		}
 		if meetings[first].delivers {
 			taken := &minutes{present: present}
+			b.briefed += bits.OnesCount32(present)
 			for i := range lanes.Members(present) {
 				taken.values[i], meetings[i].minutes = meetings[i].value, taken
 			}
@@ -160,7 +161,7 @@ func (b *block) exchange(value *vec.Value, f func(w int, members uint32, seen *m
 		}
 		for rest := running; rest != 0; {
 			members, seen := rest, direct
-			if b.meetings != nil {
+			if b.briefed > 0 {
 				members, seen = b.takeMinutes(first, rest, direct)
 			}
 			f(w, members, seen)
@@ -183,5 +184,6 @@ func (b *block) takeMinutes(first int, among uint32, direct *minutes) (members u
 	if seen == nil {
 		return members, direct
 	}
+	b.briefed -= bits.OnesCount32(members)
 	return members, seen
 }

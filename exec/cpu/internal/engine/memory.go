@@ -2,11 +2,9 @@ package engine
 
 import (
 	"encoding/binary"
-	"math"
 	"unsafe"
 
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/alu"
-	"github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/vec"
 	"github.com/ptxtool/ptxtool/verify"
@@ -16,7 +14,6 @@ import (
 // transfer is a load or a store. Its op has the address in a, and then the values.
 type transfer struct {
 	access
-	serial  int
 	element int // bytes
 	extend  alu.Func
 	movers  []vec.Mover // one for each element
@@ -27,8 +24,7 @@ func (d *decoder) transfer(address *verify.Operand, space isa.Space, t isa.Type,
 	element := min(8, t.Bytes())
 	r, a := d.access(address, space, element*len(values))
 	a.kind, a.copiesStruct = kind, kind&race.Write == 0 && d.mayCopyStruct(address, t, len(values))
-	x := &transfer{access: *a, serial: d.transfers, element: element, extend: extension(t)}
-	d.transfers++
+	x := &transfer{access: *a, element: element, extend: extension(t)}
 	for _, value := range values {
 		width := widthOf(t)
 		if value >= 0 {
@@ -68,7 +64,11 @@ func (d *decoder) ld() {
 
 func (d *decoder) load(to []reg, from *verify.Operand, space isa.Space, t isa.Type, kind race.Kind) {
 	address, x := d.transfer(from, space, t, to, kind)
-	d.emit(op{run: x.load, in: []reg{address}, out: to, effect: loads})
+	o := op{run: x.load, in: []reg{address}, out: to, effect: loads, transfer: x}
+	if kind != 0 {
+		o.run, o.transfer = x.loadStrong, nil
+	}
+	d.emit(o)
 }
 
 func (d *decoder) loadKernelParam(to []reg, v *verify.Variable, offset uint64, t isa.Type) bool {
@@ -116,9 +116,6 @@ func readWord(data []byte) uint64 { return binary.LittleEndian.Uint64(data[:8]) 
 func (x *transfer) load(b *block, o *op) {
 	address := b.reg(o.a)
 	switch {
-	case x.kind != 0:
-		x.loadStrong(b, o)
-		return
 	case address.Form == vec.Uniform:
 		if x.loadUniform(b, o, address.Base) {
 			return
@@ -187,56 +184,6 @@ func (b *block) lanesOf(r reg, element int) unsafe.Pointer {
 	b.basics.move[width/8](copied, v, v, v, b.low, b.high)
 	return copied.Lanes
 }
-
-// batch is the lanes of one access that fall in one object, which b.place describes.
-type batch struct {
-	members lanes.Mask
-	data    unsafe.Pointer
-	start   int      // of data, in the object
-	offsets []uint32 // of each member, from data
-
-	address       vec.Value
-	pending       lanes.Mask
-	located, hits *vec.Value
-}
-
-func (b *block) beginBatches(address reg) {
-	b.batch.address = b.read(address)
-	b.batch.pending.Set(b.active)
-}
-
-// nextBatch checks the lowest lane that is left, and takes with it all that are valid in the same object.
-func (b *block) nextBatch(a *access) bool {
-	const reach = 1 << 30 // offsets stay below twice this, so that their top bit can mark a miss
-	t := &b.batch
-	lane := t.pending.Lowest()
-	if lane < 0 {
-		return false
-	}
-	address := t.address.At(lane)
-	p := b.check(a, lane, address+a.offset)
-	start := p.offset &^ (reach - 1)
-	origin, limit := &b.scalars[0], &b.scalars[1]
-	origin.Base, limit.Base = address-(p.offset-start), min(p.size-start-uint64(a.size), math.MaxInt32)
-	b.basics.locate[bit(a.wide)](t.located, &t.address, origin, limit, lane/lanes.Word, b.high)
-	limit.Base = 1<<31 | uint64(a.align-1)
-	b.basics.aligned(t.hits, t.located, limit, limit, lane/lanes.Word, b.high)
-	t.members.Select(t.pending, b.bits(t.hits), 0)
-	t.members.Add(lane)
-	t.pending.Remove(t.members)
-	if p.object != nil {
-		t.data, t.start = unsafe.Pointer(&p.object.Data[start]), int(start)
-		return true
-	}
-	t.data, t.start = unsafe.Pointer(&b.local[0]), 0
-	for lane := range t.members.All() {
-		t.offsets[lane] = uint32(b.localIndex(p.start+uint64(t.offsets[lane]), lane))
-	}
-	return true
-}
-
-// pointer returns where a member's bytes are.
-func (t *batch) pointer(lane int) unsafe.Pointer { return unsafe.Add(t.data, t.offsets[lane]) }
 
 func readElement(p unsafe.Pointer, size int) uint64 {
 	switch size {

@@ -22,7 +22,7 @@ func (d *decoder) move(to, from reg) { d.emit(d.moving(to, from)) }
 // moving returns an op that copies a register. A narrower one is zero-extended.
 func (d *decoder) moving(to, from reg) op {
 	o := op{run: runMove, in: []reg{from}, out: []reg{to}, effect: rearranges, pure: true}
-	if !d.fits(from, d.widths[to]) {
+	if o.isMove = d.fits(from, d.widths[to]); !o.isMove {
 		o.run, o.scalar = runScalar, func(a, _, _, _ uint64) uint64 { return a & math.MaxUint32 }
 	}
 	return o

@@ -25,15 +25,14 @@ func newValues(room int, widths ...uint8) []*vec.Value {
 // giveLanes gives some values their memory, each on a cache line of its own.
 func giveLanes(values []*vec.Value, room int) {
 	size := func(v *vec.Value) int { return max(int(v.Width)*room, int(alignUp(uint64(room/8), 64))) }
-	total := 64
+	total, at := 0, 0
 	for _, v := range values {
 		total += size(v)
 	}
 	slab := mem.Bytes(total)
-	at := int(-uintptr(unsafe.Pointer(&slab[0])) & 63)
 	for _, v := range values {
 		v.Lanes = unsafe.Pointer(&slab[at])
-		at += size(v)
+		v.Own, at = v.Lanes, at+size(v)
 	}
 }
 
@@ -198,12 +197,12 @@ func (b *block) move(r reg, from *vec.Value) {
 // basics are the vector kernels that the engine itself uses, for lanes of four and of eight bytes.
 type basics struct {
 	move, choose, mad, locate, equal [2]vec.Kernel
-	aligned                          vec.Kernel
+	aligned, interleave              vec.Kernel
 }
 
 func findBasics() basics {
 	both := func(name string) [2]vec.Kernel { return [2]vec.Kernel{vec.Named(name + "32"), vec.Named(name + "64")} }
-	return basics{both("mov.b"), both("selp.b"), both("mad.lo.b"), both("locate.b"), both("setp.eq.b"), vec.Named("disjoint.b32")}
+	return basics{both("mov.b"), both("selp.b"), both("mad.lo.b"), both("locate.b"), both("setp.eq.b"), vec.Named("disjoint.b32"), vec.Named("interleave.b32")}
 }
 
 // guarded runs an op for the threads whose guard holds.

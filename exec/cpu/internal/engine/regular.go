@@ -14,9 +14,10 @@ import (
 
 // recent is the object that a load or a store reached last.
 type recent struct {
-	start, size uint64
-	data        unsafe.Pointer
-	contended   bool
+	start, size       uint64
+	data              unsafe.Pointer
+	contended, global bool
+	ramp              *ramp
 }
 
 // stretch returns the memory of size bytes at an address, or nil unless they are all plainly valid.
@@ -36,7 +37,8 @@ func (x *transfer) stretchAnew(b *block, address uint64, size int) unsafe.Pointe
 		return nil
 	}
 	if !p.object.Heap { // which may be freed
-		b.recent[x.serial] = recent{address - p.offset, p.size, unsafe.Pointer(&p.object.Data[0]), b.contended()}
+		r := &b.recent[x.serial]
+		*r = recent{address - p.offset, p.size, unsafe.Pointer(&p.object.Data[0]), b.contended(), p.space == isa.Global, r.ramp}
 	}
 	return unsafe.Pointer(&p.object.Data[p.offset])
 }
@@ -69,8 +71,23 @@ func (x *transfer) asRegister(b *block, address uint64) *vec.Value {
 	if b.low != 0 || offset >= r.size || uint64(b.high*lanes.Word*x.size) > r.size-offset || offset&uint64(x.size-1) != 0 || r.contended && b.count != b.high*lanes.Word {
 		return nil
 	}
-	b.window.Lanes = unsafe.Add(r.data, offset)
+	if b.window.Lanes = unsafe.Add(r.data, offset); r.global && x.kind == 0 { // the next block is likely to read on
+		vec.Prefetch(b.window.Lanes, b.threads*x.size)
+	}
 	return &b.window
+}
+
+// lend is a load whose register is read only before memory can change, and so can point there.
+func (x *transfer) lend(b *block, o *op) {
+	v, address := b.reg(o.d), b.reg(o.a)
+	if dx, dy := x.strides(address); address.Form&vec.Affine != 0 && x.isConsecutive(b, dx, dy) {
+		if memory := x.asRegister(b, address.Base); memory != nil {
+			v.Lanes, v.Form = memory.Lanes, vec.Varying
+			return
+		}
+	}
+	v.Lanes = v.Own
+	x.load(b, o)
 }
 
 func copyBytes(to, from unsafe.Pointer, size int) {

@@ -235,7 +235,7 @@ func (w *watcher) Conflict(lane int, earlier race.Earlier) {
 func (p *place) location(offset uint64) uint64 { return (p.object.Base + p.offset + offset) &^ 3 }
 
 func (b *block) batchLocation(lane int) uint64 {
-	return b.place.location(uint64(b.batch.start) + uint64(b.batch.offsets[lane]) - b.place.offset)
+	return b.place.location(uint64(b.batch.index(lane)) - b.place.offset)
 }
 
 // acquire lets the lanes of a strong read learn what was released at its addresses.

@@ -207,6 +207,10 @@ func (b *block) branch(n *node) *node {
 	case !left:
 		return taken
 	}
+	if other.exit == jump && other.next == taken && n.index < other.index && other.index < b.limit && b.counts == nil {
+		b.detour(other)
+		return taken
+	}
 	b.active.Remove(b.subset)
 	if b.counts != nil {
 		b.counts[n.serial].split(b.active, b.subset)
@@ -217,6 +221,25 @@ func (b *block) branch(n *node) *node {
 	}
 	b.park(taken, b.subset)
 	return other
+}
+
+// detour runs one node for the running lanes that are not in b.subset, while those wait at the next.
+func (b *block) detour(n *node) {
+	low, high, first, last, count, diverged := b.low, b.high, b.first, b.last, b.count, b.diverged
+	b.bypassed = b.bypassed[:0]
+	for i, live := range n.next.live {
+		b.bypassed = append(b.bypassed, live|b.needed[i])
+	}
+	b.needed, b.diverged = b.bypassed, true
+	b.outer.Set(b.active)
+	b.active.Remove(b.subset)
+	b.recount()
+	b.executed += uint64(len(n.instrs) * b.count)
+	for i := range n.ops {
+		n.ops[i].run(b, &n.ops[i])
+	}
+	b.active.Set(b.outer)
+	b.low, b.high, b.first, b.last, b.count, b.needed, b.diverged = low, high, first, last, count, b.frame.needed, diverged
 }
 
 // choose sends each running lane where its index in a branch table says.

@@ -161,7 +161,7 @@ type access struct {
 	size, align  int
 	kind         race.Kind
 	instr        *verify.Instr
-	site         int
+	site, serial int
 	copiesStruct bool // it may read padding
 }
 

@@ -44,13 +44,13 @@ func (b *block) letGo() {
 
 // holdLane takes the lock for a member of the batch, and returns where its bytes are.
 func (b *block) holdLane(lane int) unsafe.Pointer {
-	b.hold(b.batch.start + int(b.batch.offsets[lane]))
+	b.hold(b.batch.index(lane))
 	return b.batch.pointer(lane)
 }
 
-// holdRange takes the lock for some offsets from the batch's data, if one serves for all.
+// holdRange takes the lock for some offsets in the object, if one serves for all.
 func (b *block) holdRange(first, last int) bool {
-	b.hold(b.batch.start + first)
+	b.hold(first)
 	return b.held == nil || first>>stripeShift == last>>stripeShift
 }
 

@@ -54,17 +54,17 @@ func (b *block) unwriteLane(lane int, start, end uint64) {
 	}
 }
 
-// isWritten reports whether anything has written any of some bytes, at an offset from the batch's data.
+// isWritten reports whether anything has written any of some bytes, at an index of the batch.
 func (b *block) isWritten(offset, size int) bool {
 	if object := b.place.object; object != nil {
-		return object.Shadow.Written(b.batch.start+offset, size)
+		return object.Shadow.Written(offset, size)
 	}
 	return slices.Contains(b.watch.written[offset:][:size], true)
 }
 
 func (b *block) newMark(a *access, lane, offset, size int) mark {
 	from, object := &origin{access: a, place: b.place, lane: lane}, b.place.object
-	if from.place.offset = uint64(b.batch.start + offset); object == nil {
+	if from.place.offset = uint64(offset); object == nil {
 		from.place.offset = uint64(offset/chunk/b.room*chunk+offset%chunk) - b.place.start
 	}
 	// Padding is shorter than the alignment of what it is in.
@@ -90,10 +90,10 @@ func (b *block) markLoaded(a *access, to []reg, element int) {
 	}
 	for lane := range b.batch.members.All() {
 		for i, r := range to {
-			offset := int(b.batch.offsets[lane]) + i*element
+			offset := b.batch.index(lane) + i*element
 			if (isLocal || w.unwritten.Has(lane)) && !b.isWritten(offset, element) {
 				b.setMark(r, lane, b.newMark(a, lane, offset, element))
-			} else if m := w.storedMark(unsafe.Add(b.batch.data, offset), element); m.bits != 0 {
+			} else if m := w.storedMark(unsafe.Add(b.batch.pointer(lane), i*element), element); m.bits != 0 {
 				b.setMark(r, lane, m)
 			}
 		}
@@ -105,7 +105,7 @@ func (b *block) markStored(a *access, values []reg, element int) {
 	if b.place.object == nil {
 		for lane := range t.members.All() {
 			for i := range a.size {
-				w.written[int(t.offsets[lane])+i] = true
+				w.written[t.index(lane)+i] = true
 			}
 		}
 	}
@@ -144,7 +144,7 @@ func (b *block) excusePartlyWritten(a *access) lanes.Mask {
 	clear(excused)
 	if a.kind&race.Swap != 0 && b.place.object != nil {
 		for lane := range b.batch.members.All() {
-			excused.Put(lane, b.isWritten(int(b.batch.offsets[lane]), a.size))
+			excused.Put(lane, b.isWritten(b.batch.index(lane), a.size))
 		}
 	}
 	return excused
@@ -162,7 +162,7 @@ func (b *block) checkDefined(a *access, o *op, replaces bool) {
 	for lane := range b.batch.members.All() {
 		m := w.storedMark(b.batch.pointer(lane), size)
 		if w.unwritten.Has(lane) {
-			m = b.newMark(a, lane, int(b.batch.offsets[lane]), size)
+			m = b.newMark(a, lane, b.batch.index(lane), size)
 		}
 		if w.poison(b.batch.pointer(lane), a.size, mark{}); !replaces {
 			b.blame(m, o.instr)

@@ -3,6 +3,7 @@ package engine
 import (
 	"math"
 	"math/bits"
+	"unsafe"
 
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/alu"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
@@ -31,10 +32,11 @@ func (d *decoder) collective() {
 	out := d.dests(&operands[0])
 	switch d.in.Opcode {
 	case "shfl":
-		s := &shuffle{d.modifier(".up", ".down", ".bfly", ".idx")[1]}
+		s := &shuffle{d.modifier(".up", ".down", ".bfly", ".idx")[1], d.shuffles}
+		d.shuffles++
 		d.emit(op{run: s.run, in: in, out: out, effect: ignores})
 	case "vote":
-		d.emit(op{run: collecting(d.vote(), true), in: in, out: out})
+		d.emit(op{run: d.vote(), in: in, out: out})
 	case "redux":
 		d.emit(op{run: collecting(d.redux(), true), in: in, out: out})
 	case "match":
@@ -77,22 +79,33 @@ func (b *block) putResults(o *op, lane int, result uint64, predicate bool) {
 	}
 }
 
-func (d *decoder) vote() collect {
-	mode := d.modifier(".all", ".any", ".uni", ".ballot")
-	return func(_ int, members uint32, values *[lanes.Warp]uint64) (uint64, bool) {
+func (d *decoder) vote() runFunc {
+	outcome := func(ballot, _ uint32) uint64 { return uint64(ballot) }
+	switch d.modifier(".all", ".any", ".uni") {
+	case ".all":
+		outcome = func(ballot, members uint32) uint64 { return bit(ballot == members) }
+	case ".any":
+		outcome = func(ballot, _ uint32) uint64 { return bit(ballot != 0) }
+	case ".uni":
+		outcome = func(ballot, members uint32) uint64 { return bit(ballot == 0 || ballot == members) }
+	}
+	general := collecting(func(_ int, members uint32, values *[lanes.Warp]uint64) (uint64, bool) {
 		var ballot uint32
 		for i := range lanes.Members(members) {
 			ballot |= uint32(values[i]&1) << i
 		}
-		switch mode {
-		case ".all":
-			return bit(ballot == members), false
-		case ".any":
-			return bit(ballot != 0), false
-		case ".uni":
-			return bit(ballot == 0 || ballot == members), false
+		return outcome(ballot, members), false
+	}, true)
+	return func(b *block, o *op) {
+		if mask := b.reg(o.b); mask.Form != vec.Uniform || uint32(mask.Base) != math.MaxUint32 || b.briefed > 0 {
+			general(b, o)
+			return
 		}
-		return uint64(ballot), false
+		votes, v := b.truth(b.reg(o.a)), b.target(o.d)
+		for w := 2 * b.low; w < 2*b.high; w++ {
+			v.PutWarp(w, outcome(votes.Warp(w)&b.active.Warp(w), b.active.Warp(w)))
+		}
+		b.commit(o.d, v)
 	}
 }
 
@@ -139,7 +152,17 @@ func runActiveMask(b *block, o *op) {
 }
 
 // shuffle is a shfl, by the first letter of its mode.
-type shuffle struct{ mode byte }
+type shuffle struct {
+	mode   byte
+	serial int
+}
+
+// permutation is how a shuffle last moved the lanes of a warp.
+type permutation struct {
+	by, clamp, inRange uint64
+	sources            [lanes.Warp]uint32
+	known              bool
+}
 
 // from returns the lane that a lane reads, and whether that is in range (9.7.9.6).
 func (s *shuffle) from(lane int, b, c uint64) (int, bool) {
@@ -169,12 +192,12 @@ func (s *shuffle) run(b *block, o *op) {
 			return lane&^(lanes.Warp-1) + source
 		})
 	}
-	for _, r := range o.out {
-		b.open(r)
-	}
-	if by.Form|clamp.Form == vec.Uniform && value.Form != vec.Uniform && b.count == b.threads && b.threads%lanes.Warp == 0 && b.meetings == nil {
+	if by.Form|clamp.Form == vec.Uniform && b.briefed == 0 && b.active.WholeWarps() {
 		s.permute(b, o, &value, by.Base, clamp.Base)
 		return
+	}
+	for _, r := range o.out {
+		b.open(r)
 	}
 	b.exchange(&value, func(w int, running uint32, seen *minutes) {
 		for i := range lanes.Members(running) {
@@ -190,16 +213,26 @@ func (s *shuffle) run(b *block, o *op) {
 
 // permute is the usual case: every warp is whole, and moves its values in the same way.
 func (s *shuffle) permute(b *block, o *op, value *vec.Value, by, clamp uint64) {
-	var sources [lanes.Warp]uint32
-	var inRange uint64
-	for i := range sources {
-		source, ok := s.from(i, by, clamp)
-		sources[i], inRange = uint32(source), inRange|bit(ok)<<i
-	}
-	vec.PermuteWarps(b.reg(o.d).Lanes, value.Lanes, &sources, b.threads/lanes.Warp)
-	if len(o.out) > 1 {
-		for i := range b.active {
-			b.bits(b.reg(o.out[1]))[i] = inRange<<lanes.Warp | inRange
+	p := &b.permutations[s.serial]
+	if !p.known || p.by != by || p.clamp != clamp {
+		*p = permutation{by: by, clamp: clamp, known: true}
+		for i := range p.sources {
+			source, ok := s.from(i, by, clamp)
+			p.sources[i], p.inRange = uint32(source), p.inRange|bit(ok)<<i|bit(ok)<<lanes.Warp<<i
 		}
+	}
+	if value.Form == vec.Uniform {
+		b.setUniform(o.d, value.Base)
+	} else {
+		v, skipped := b.target(o.d), 4*b.first
+		vec.PermuteWarps(unsafe.Add(v.Lanes, skipped), unsafe.Add(value.Lanes, skipped), &p.sources, (b.last+1-b.first)/lanes.Warp)
+		b.commit(o.d, v)
+	}
+	if len(o.out) > 1 {
+		v := b.target(o.out[1])
+		for i := range b.active {
+			b.bits(v)[i] = p.inRange
+		}
+		b.commit(o.out[1], v)
 	}
 }

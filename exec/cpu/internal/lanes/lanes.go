@@ -62,6 +62,22 @@ func (m Mask) Set(other Mask) {
 	}
 }
 
+// Around sets whether m has the lanes below a lane, that lane, and those above.
+func (m Mask) Around(lane int, below, at, above bool) {
+	var before, after uint64
+	if below {
+		before = ^before
+	}
+	if above {
+		after = ^after
+	}
+	for i := range m {
+		upper := ^uint64(0) << max(0, lane-i*Word)
+		m[i] = before&^upper | after&upper
+	}
+	m.Put(lane, at)
+}
+
 // Or adds the lanes of other.
 func (m Mask) Or(other Mask) {
 	for i := range m {
@@ -107,6 +123,16 @@ func (m Mask) Meets(other Mask) bool {
 func (m Mask) Covers(other Mask) bool {
 	for i, word := range m {
 		if other[i]&^word != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// WholeWarps reports whether m has, of each warp, all lanes or none.
+func (m Mask) WholeWarps() bool {
+	for _, word := range m {
+		if word&(1<<Warp|1)*(1<<Warp-1) != word {
 			return false
 		}
 	}

@@ -50,11 +50,14 @@ type Object struct {
 	narrow uint64 // its 32-bit address, or 0 until one is asked for
 }
 
-// Bytes returns zeroed memory, aligned for any access, that may be read a little past its end.
+// Bytes returns zeroed memory, aligned to a cache line, that may be read a little past its end.
 func Bytes(size int) []byte {
-	const slack = 128
-	words := make([]uint64, (size+slack+7)/8)
-	return unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), size+slack)[:size]
+	const slack, line, large = 128, 64, 4 << 20
+	data := make([]byte, size+slack+line)
+	if size >= large {
+		preferHugePages(data)
+	}
+	return data[-uintptr(unsafe.Pointer(&data[0]))%line:][:size]
 }
 
 // Table holds the objects of one device. Look-ups take no lock.

@@ -218,7 +218,7 @@ func (k *check) write(c *cell, lane int, me stamp) {
 	if last < k.turn || writer >= k.room {
 		writer = -1
 	}
-	if k.Observer.Changes(lane, writer) {
+	if last.time() < k.Shadow.Since || k.Observer.Changes(lane, writer) { // unwritten memory has no value to keep
 		k.report(lane, rival, isWrite)
 	} else if isWrite {
 		c.write |= agreed

@@ -5535,6 +5535,715 @@ GLOBL xf0f0f0f<>(SB), RODATA|NOPTR, $8
 DATA x1010101<>+0(SB)/8, $0x0000000001010101
 GLOBL x1010101<>(SB), RODATA|NOPTR, $8
 
+// func clzB32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·clzB32AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x20<>+0(SB), Y0
+	VPBROADCASTD x55555555<>+0(SB), Y1
+	VPBROADCASTD x33333333<>+0(SB), Y2
+	VPBROADCASTD xf0f0f0f<>+0(SB), Y3
+	VPBROADCASTD x1010101<>+0(SB), Y4
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS (DI), Y5
+	LEAQ    (DI)(AX*1), DI
+	VPSRLD  $0x01, Y5, Y6
+	VORPS   Y6, Y5, Y5
+	VPSRLD  $0x02, Y5, Y6
+	VORPS   Y6, Y5, Y5
+	VPSRLD  $0x04, Y5, Y6
+	VORPS   Y6, Y5, Y5
+	VPSRLD  $0x08, Y5, Y6
+	VORPS   Y6, Y5, Y5
+	VPSRLD  $0x10, Y5, Y6
+	VORPS   Y6, Y5, Y5
+	VPSRLD  $0x01, Y5, Y6
+	VANDPS  Y1, Y6, Y6
+	VPSUBD  Y6, Y5, Y5
+	VANDPS  Y2, Y5, Y6
+	VPSRLD  $0x02, Y5, Y5
+	VANDPS  Y2, Y5, Y5
+	VPADDD  Y5, Y6, Y5
+	VPSRLD  $0x04, Y5, Y6
+	VPADDD  Y6, Y5, Y5
+	VANDPS  Y3, Y5, Y5
+	VPMULLD Y4, Y5, Y5
+	VPSRLD  $0x18, Y5, Y5
+	VPSUBD  Y5, Y0, Y5
+	VMOVUPS Y5, (BX)
+	ADDQ    $0x00000020, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func brevB32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·brevB32AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x55555555<>+0(SB), Y0
+	VPBROADCASTD x33333333<>+0(SB), Y1
+	VPBROADCASTD xf0f0f0f<>+0(SB), Y2
+	VPBROADCASTD xff00ff<>+0(SB), Y3
+	VPBROADCASTD xffff<>+0(SB), Y4
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS (DI), Y5
+	LEAQ    (DI)(AX*1), DI
+	VPSRLD  $0x01, Y5, Y6
+	VANDPS  Y0, Y6, Y6
+	VANDPS  Y0, Y5, Y5
+	VPSLLD  $0x01, Y5, Y5
+	VORPS   Y5, Y6, Y5
+	VPSRLD  $0x02, Y5, Y6
+	VANDPS  Y1, Y6, Y6
+	VANDPS  Y1, Y5, Y5
+	VPSLLD  $0x02, Y5, Y5
+	VORPS   Y5, Y6, Y5
+	VPSRLD  $0x04, Y5, Y6
+	VANDPS  Y2, Y6, Y6
+	VANDPS  Y2, Y5, Y5
+	VPSLLD  $0x04, Y5, Y5
+	VORPS   Y5, Y6, Y5
+	VPSRLD  $0x08, Y5, Y6
+	VANDPS  Y3, Y6, Y6
+	VANDPS  Y3, Y5, Y5
+	VPSLLD  $0x08, Y5, Y5
+	VORPS   Y5, Y6, Y5
+	VPSRLD  $0x10, Y5, Y6
+	VANDPS  Y4, Y6, Y6
+	VANDPS  Y4, Y5, Y5
+	VPSLLD  $0x10, Y5, Y5
+	VORPS   Y5, Y6, Y5
+	VMOVUPS Y5, (BX)
+	ADDQ    $0x00000020, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+DATA xff00ff<>+0(SB)/8, $0x0000000000ff00ff
+GLOBL xff00ff<>(SB), RODATA|NOPTR, $8
+
+// func bfeS32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·bfeS32AVX2(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000020, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTD xff<>+0(SB), Y0
+	VPBROADCASTD x20<>+0(SB), Y1
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS (DI), Y2
+	VMOVUPS (R9), Y3
+	VMOVUPS (R11), Y4
+	VANDPS  Y0, Y4, Y4
+	VPMINSD Y1, Y4, Y4
+	VPSUBD  Y4, Y1, Y4
+	VANDPS  Y0, Y3, Y3
+	VPSRAVD Y3, Y2, Y2
+	VPSLLVD Y4, Y2, Y2
+	VPSRAVD Y4, Y2, Y2
+	VMOVUPS Y2, (BX)
+	VMOVUPS (DI)(R8*1), Y2
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(R10*1), Y3
+	LEAQ    (R9)(R10*2), R9
+	VMOVUPS (R11)(AX*1), Y4
+	LEAQ    (R11)(AX*2), R11
+	VANDPS  Y0, Y4, Y4
+	VPMINSD Y1, Y4, Y4
+	VPSUBD  Y4, Y1, Y4
+	VANDPS  Y0, Y3, Y3
+	VPSRAVD Y3, Y2, Y2
+	VPSLLVD Y4, Y2, Y2
+	VPSRAVD Y4, Y2, Y2
+	VMOVUPS Y2, 32(BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func minU16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·minU16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS (DI), Y1
+	VMOVUPS (R9), Y2
+	VANDPS  Y0, Y1, Y1
+	VANDPS  Y0, Y2, Y2
+	VPMINUD Y2, Y1, Y1
+	VMOVUPS Y1, (BX)
+	VMOVUPS (DI)(R8*1), Y1
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Y2
+	LEAQ    (R9)(AX*2), R9
+	VANDPS  Y0, Y1, Y1
+	VANDPS  Y0, Y2, Y2
+	VPMINUD Y2, Y1, Y1
+	VMOVUPS Y1, 32(BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func maxU16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·maxU16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS (DI), Y1
+	VMOVUPS (R9), Y2
+	VANDPS  Y0, Y1, Y1
+	VANDPS  Y0, Y2, Y2
+	VPMAXUD Y2, Y1, Y1
+	VMOVUPS Y1, (BX)
+	VMOVUPS (DI)(R8*1), Y1
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Y2
+	LEAQ    (R9)(AX*2), R9
+	VANDPS  Y0, Y1, Y1
+	VANDPS  Y0, Y2, Y2
+	VPMAXUD Y2, Y1, Y1
+	VMOVUPS Y1, 32(BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func minS16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·minS16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS (DI), Y0
+	VMOVUPS (R9), Y1
+	VPSLLD  $0x10, Y0, Y0
+	VPSRAD  $0x10, Y0, Y0
+	VPSLLD  $0x10, Y1, Y1
+	VPSRAD  $0x10, Y1, Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVUPS Y0, (BX)
+	VMOVUPS (DI)(R8*1), Y0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Y1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Y0, Y0
+	VPSRAD  $0x10, Y0, Y0
+	VPSLLD  $0x10, Y1, Y1
+	VPSRAD  $0x10, Y1, Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVUPS Y0, 32(BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func maxS16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·maxS16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS (DI), Y0
+	VMOVUPS (R9), Y1
+	VPSLLD  $0x10, Y0, Y0
+	VPSRAD  $0x10, Y0, Y0
+	VPSLLD  $0x10, Y1, Y1
+	VPSRAD  $0x10, Y1, Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVUPS Y0, (BX)
+	VMOVUPS (DI)(R8*1), Y0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Y1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Y0, Y0
+	VPSRAD  $0x10, Y0, Y0
+	VPSLLD  $0x10, Y1, Y1
+	VPSRAD  $0x10, Y1, Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVUPS Y0, 32(BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func dp4aU32U32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·dp4aU32U32AVX2(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000020, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTD xff<>+0(SB), Y0
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS (DI), Y1
+	LEAQ    (DI)(R8*1), DI
+	VMOVUPS (R9), Y2
+	LEAQ    (R9)(R10*1), R9
+	VMOVUPS (R11), Y3
+	LEAQ    (R11)(AX*1), R11
+	VPSRLD  $0x00, Y1, Y4
+	VANDPS  Y0, Y4, Y4
+	VPSRLD  $0x00, Y2, Y5
+	VANDPS  Y0, Y5, Y5
+	VPMULLD Y5, Y4, Y4
+	VPADDD  Y4, Y3, Y3
+	VPSRLD  $0x08, Y1, Y4
+	VANDPS  Y0, Y4, Y4
+	VPSRLD  $0x08, Y2, Y5
+	VANDPS  Y0, Y5, Y5
+	VPMULLD Y5, Y4, Y4
+	VPADDD  Y4, Y3, Y3
+	VPSRLD  $0x10, Y1, Y4
+	VANDPS  Y0, Y4, Y4
+	VPSRLD  $0x10, Y2, Y5
+	VANDPS  Y0, Y5, Y5
+	VPMULLD Y5, Y4, Y4
+	VPADDD  Y4, Y3, Y3
+	VPSRLD  $0x18, Y1, Y1
+	VANDPS  Y0, Y1, Y1
+	VPSRLD  $0x18, Y2, Y2
+	VANDPS  Y0, Y2, Y2
+	VPMULLD Y2, Y1, Y1
+	VPADDD  Y1, Y3, Y1
+	VMOVUPS Y1, (BX)
+	ADDQ    $0x00000020, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func dp4aS32S32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·dp4aS32S32AVX2(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000020, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS (DI), Y0
+	LEAQ    (DI)(R8*1), DI
+	VMOVUPS (R9), Y1
+	LEAQ    (R9)(R10*1), R9
+	VMOVUPS (R11), Y2
+	LEAQ    (R11)(AX*1), R11
+	VPSRLD  $0x00, Y0, Y3
+	VPSLLD  $0x18, Y3, Y3
+	VPSRAD  $0x18, Y3, Y3
+	VPSRLD  $0x00, Y1, Y4
+	VPSLLD  $0x18, Y4, Y4
+	VPSRAD  $0x18, Y4, Y4
+	VPMULLD Y4, Y3, Y3
+	VPADDD  Y3, Y2, Y2
+	VPSRLD  $0x08, Y0, Y3
+	VPSLLD  $0x18, Y3, Y3
+	VPSRAD  $0x18, Y3, Y3
+	VPSRLD  $0x08, Y1, Y4
+	VPSLLD  $0x18, Y4, Y4
+	VPSRAD  $0x18, Y4, Y4
+	VPMULLD Y4, Y3, Y3
+	VPADDD  Y3, Y2, Y2
+	VPSRLD  $0x10, Y0, Y3
+	VPSLLD  $0x18, Y3, Y3
+	VPSRAD  $0x18, Y3, Y3
+	VPSRLD  $0x10, Y1, Y4
+	VPSLLD  $0x18, Y4, Y4
+	VPSRAD  $0x18, Y4, Y4
+	VPMULLD Y4, Y3, Y3
+	VPADDD  Y3, Y2, Y2
+	VPSRLD  $0x18, Y0, Y0
+	VPSLLD  $0x18, Y0, Y0
+	VPSRAD  $0x18, Y0, Y0
+	VPSRLD  $0x18, Y1, Y1
+	VPSLLD  $0x18, Y1, Y1
+	VPSRAD  $0x18, Y1, Y1
+	VPMULLD Y1, Y0, Y0
+	VPADDD  Y0, Y2, Y0
+	VMOVUPS Y0, (BX)
+	ADDQ    $0x00000020, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
 // func prmtB32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
 TEXT ·prmtB32AVX2(SB), NOSPLIT, $256-48
@@ -5552,12 +6261,12 @@ TEXT ·prmtB32AVX2(SB), NOSPLIT, $256-48
 	MOVQ         (SI), DI
 	IMUL3Q       $0x20, AX, R8
 	ADDQ         R8, DI
-	MOVQ         $0x00000010, R8
+	MOVQ         $0x00000020, R8
 	CMPB         32(SI), $0x00
 	JNE          a_varies
 	LEAQ         (DX), DI
-	VPBROADCASTD 8(SI), X0
-	VMOVUPS      X0, (DI)
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
 	XORQ         R8, R8
 
 a_varies:
@@ -5565,12 +6274,12 @@ a_varies:
 	MOVQ         (SI), R9
 	IMUL3Q       $0x20, AX, R10
 	ADDQ         R10, R9
-	MOVQ         $0x00000010, R10
+	MOVQ         $0x00000020, R10
 	CMPB         32(SI), $0x00
 	JNE          b_varies
 	LEAQ         64(DX), R9
-	VPBROADCASTD 8(SI), X0
-	VMOVUPS      X0, (R9)
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
 	XORQ         R10, R10
 
 b_varies:
@@ -5578,111 +6287,90 @@ b_varies:
 	MOVQ         (SI), R11
 	IMUL3Q       $0x20, AX, AX
 	ADDQ         AX, R11
-	MOVQ         $0x00000010, AX
+	MOVQ         $0x00000020, AX
 	CMPB         32(SI), $0x00
 	JNE          c_varies
 	LEAQ         128(DX), R11
-	VPBROADCASTD 8(SI), X0
-	VMOVUPS      X0, (R11)
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R11)
 	XORQ         AX, AX
 
 c_varies:
-	VPBROADCASTD x0<>+0(SB), X0
-	VPBROADCASTD x7<>+0(SB), X1
-	VPBROADCASTD x8<>+0(SB), X2
+	VPBROADCASTD xff<>+0(SB), Y0
+	VPBROADCASTD xff00<>+0(SB), Y1
+	VPBROADCASTD xff00ff<>+0(SB), Y2
+	VPBROADCASTD x3030303<>+0(SB), Y3
+	VPBROADCASTD x1010101<>+0(SB), Y4
 
 word:
-	MOVQ $0x00000010, DX
+	MOVQ $0x00000008, DX
 
 round:
-	VMOVUPS      (DI), X3
-	LEAQ         (DI)(R8*1), DI
-	VMOVUPS      (R9), X4
-	LEAQ         (R9)(R10*1), R9
-	VMOVUPS      (R11), X5
-	LEAQ         (R11)(AX*1), R11
-	VPMOVZXDQ    X3, Y3
-	VPMOVZXDQ    X4, Y4
-	VPSLLQ       $0x20, Y4, Y4
-	VORPD        Y4, Y3, Y3
-	VPSRLD       $0x00, X5, X4
-	VANDPS       X1, X4, X6
-	VPSLLD       $0x03, X6, X6
-	VPMOVZXDQ    X6, Y6
-	VPSRLVQ      Y6, Y3, Y6
-	VEXTRACTF128 $0x01, Y6, X7
-	VEXTRACTF128 $0x00, Y6, X6
-	VSHUFPS      $0x88, X7, X6, X6
-	VPSLLD       $0x18, X6, X6
-	VANDPS       X2, X4, X4
-	VPCMPEQD     X2, X4, X4
-	VPSRLD       $0x08, X0, X7
-	VPSRAD       $0x1f, X6, X8
-	VPSLLD       $0x18, X8, X8
-	VBLENDVPS    X4, X8, X6, X4
-	VORPS        X4, X7, X4
-	VPSRLD       $0x04, X5, X6
-	VANDPS       X1, X6, X7
-	VPSLLD       $0x03, X7, X7
-	VPMOVZXDQ    X7, Y7
-	VPSRLVQ      Y7, Y3, Y7
-	VEXTRACTF128 $0x01, Y7, X8
-	VEXTRACTF128 $0x00, Y7, X7
-	VSHUFPS      $0x88, X8, X7, X7
-	VPSLLD       $0x18, X7, X7
-	VANDPS       X2, X6, X6
-	VPCMPEQD     X2, X6, X6
-	VPSRLD       $0x08, X4, X4
-	VPSRAD       $0x1f, X7, X8
-	VPSLLD       $0x18, X8, X8
-	VBLENDVPS    X6, X8, X7, X6
-	VORPS        X6, X4, X4
-	VPSRLD       $0x08, X5, X6
-	VANDPS       X1, X6, X7
-	VPSLLD       $0x03, X7, X7
-	VPMOVZXDQ    X7, Y7
-	VPSRLVQ      Y7, Y3, Y7
-	VEXTRACTF128 $0x01, Y7, X8
-	VEXTRACTF128 $0x00, Y7, X7
-	VSHUFPS      $0x88, X8, X7, X7
-	VPSLLD       $0x18, X7, X7
-	VANDPS       X2, X6, X6
-	VPCMPEQD     X2, X6, X6
-	VPSRLD       $0x08, X4, X4
-	VPSRAD       $0x1f, X7, X8
-	VPSLLD       $0x18, X8, X8
-	VBLENDVPS    X6, X8, X7, X6
-	VORPS        X6, X4, X4
-	VPSRLD       $0x0c, X5, X5
-	VANDPS       X1, X5, X6
-	VPSLLD       $0x03, X6, X6
-	VPMOVZXDQ    X6, Y6
-	VPSRLVQ      Y6, Y3, Y3
-	VEXTRACTF128 $0x01, Y3, X6
-	VEXTRACTF128 $0x00, Y3, X3
-	VSHUFPS      $0x88, X6, X3, X3
-	VPSLLD       $0x18, X3, X3
-	VANDPS       X2, X5, X5
-	VPCMPEQD     X2, X5, X5
-	VPSRLD       $0x08, X4, X4
-	VPSRAD       $0x1f, X3, X6
-	VPSLLD       $0x18, X6, X6
-	VBLENDVPS    X5, X6, X3, X3
-	VORPS        X3, X4, X3
-	VMOVUPS      X3, (BX)
-	ADDQ         $0x00000010, BX
-	DECQ         DX
-	JNZ          round
-	DECQ         CX
-	JNZ          word
+	VMOVUPS (DI), Y5
+	LEAQ    (DI)(R8*1), DI
+	VMOVUPS (R9), Y6
+	LEAQ    (R9)(R10*1), R9
+	VMOVUPS (R11), Y7
+	LEAQ    (R11)(AX*1), R11
+	VANDPS  Y0, Y7, Y8
+	VANDPS  Y1, Y7, Y7
+	VPSLLD  $0x08, Y7, Y7
+	VORPS   Y7, Y8, Y7
+	VANDPS  Y2, Y7, Y7
+	VPSLLD  $0x04, Y7, Y8
+	VORPS   Y8, Y7, Y7
+	VANDPS  Y3, Y7, Y8
+	VMOVUPS laneStarts<>+0(SB), Y9
+	VORPS   Y9, Y8, Y8
+	VPSHUFB Y8, Y6, Y6
+	VPSHUFB Y8, Y5, Y5
+	VPSRLD  $0x02, Y7, Y8
+	VANDPS  Y4, Y8, Y8
+	VPSHUFB Y8, Y1, Y8
+	VANDPS  Y6, Y8, Y6
+	VANDNPS Y5, Y8, Y5
+	VORPS   Y5, Y6, Y5
+	VPSRLD  $0x07, Y5, Y6
+	VANDPS  Y4, Y6, Y6
+	VPSHUFB Y6, Y1, Y6
+	VPSRLD  $0x03, Y7, Y7
+	VANDPS  Y4, Y7, Y7
+	VPSHUFB Y7, Y1, Y7
+	VANDPS  Y6, Y7, Y6
+	VANDNPS Y5, Y7, Y5
+	VORPS   Y5, Y6, Y5
+	VMOVUPS Y5, (BX)
+	ADDQ    $0x00000020, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
 	VZEROUPPER
 	RET
 
-DATA x7<>+0(SB)/8, $0x0000000000000007
-GLOBL x7<>(SB), RODATA|NOPTR, $8
+DATA laneStarts<>+0(SB)/4, $0x00000000
+DATA laneStarts<>+4(SB)/4, $0x04040404
+DATA laneStarts<>+8(SB)/4, $0x08080808
+DATA laneStarts<>+12(SB)/4, $0x0c0c0c0c
+DATA laneStarts<>+16(SB)/4, $0x00000000
+DATA laneStarts<>+20(SB)/4, $0x04040404
+DATA laneStarts<>+24(SB)/4, $0x08080808
+DATA laneStarts<>+28(SB)/4, $0x0c0c0c0c
+DATA laneStarts<>+32(SB)/4, $0x00000000
+DATA laneStarts<>+36(SB)/4, $0x04040404
+DATA laneStarts<>+40(SB)/4, $0x08080808
+DATA laneStarts<>+44(SB)/4, $0x0c0c0c0c
+DATA laneStarts<>+48(SB)/4, $0x00000000
+DATA laneStarts<>+52(SB)/4, $0x04040404
+DATA laneStarts<>+56(SB)/4, $0x08080808
+DATA laneStarts<>+60(SB)/4, $0x0c0c0c0c
+GLOBL laneStarts<>(SB), RODATA|NOPTR, $64
 
-DATA x8<>+0(SB)/8, $0x0000000000000008
-GLOBL x8<>(SB), RODATA|NOPTR, $8
+DATA xff00<>+0(SB)/8, $0x000000000000ff00
+GLOBL xff00<>(SB), RODATA|NOPTR, $8
+
+DATA x3030303<>+0(SB)/8, $0x0000000003030303
+GLOBL x3030303<>(SB), RODATA|NOPTR, $8
 
 // func mulWideU32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
@@ -6368,6 +7056,96 @@ round:
 	VZEROUPPER
 	RET
 
+// func interleaveB32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·interleaveB32AVX2(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000020, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTD xf<>+0(SB), Y0
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS (DI), Y1
+	VMOVUPS (R9), Y2
+	VMOVUPS (R11), Y3
+	VPSRLD  $0x04, Y1, Y4
+	VPMULLD Y2, Y4, Y2
+	VANDPS  Y0, Y1, Y1
+	VPADDD  Y3, Y1, Y1
+	VPADDD  Y1, Y2, Y1
+	VMOVUPS Y1, (BX)
+	VMOVUPS (DI)(R8*1), Y1
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(R10*1), Y2
+	LEAQ    (R9)(R10*2), R9
+	VMOVUPS (R11)(AX*1), Y3
+	LEAQ    (R11)(AX*2), R11
+	VPSRLD  $0x04, Y1, Y4
+	VPMULLD Y2, Y4, Y2
+	VANDPS  Y0, Y1, Y1
+	VPADDD  Y3, Y1, Y1
+	VPADDD  Y1, Y2, Y1
+	VMOVUPS Y1, 32(BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+DATA xf<>+0(SB)/8, $0x000000000000000f
+GLOBL xf<>(SB), RODATA|NOPTR, $8
+
 // func packB32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
 TEXT ·packB32AVX2(SB), NOSPLIT, $192-48
@@ -6792,6 +7570,92 @@ round:
 	VZEROUPPER
 	RET
 
+// func setpEquFtzF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpEquFtzF32AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7f800000<>+0(SB), Y0
+	VPBROADCASTD x0<>+0(SB), Y1
+	VPBROADCASTD x80000000<>+0(SB), Y2
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y3
+	VMOVUPS   (R9), Y4
+	VANDPS    Y0, Y3, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y3, Y6
+	VBLENDVPS Y5, Y6, Y3, Y3
+	VANDPS    Y0, Y4, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y4, Y6
+	VBLENDVPS Y5, Y6, Y4, Y4
+	VCMPPS    $0x08, Y4, Y3, Y3
+	VMOVMSKPS Y3, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Y0, Y3, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y3, Y6
+	VBLENDVPS Y5, Y6, Y3, Y3
+	VANDPS    Y0, Y4, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y4, Y6
+	VBLENDVPS Y5, Y6, Y4, Y4
+	VCMPPS    $0x08, Y4, Y3, Y3
+	VMOVMSKPS Y3, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
 // func setpGeF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
 TEXT ·setpGeF32AVX2(SB), NOSPLIT, $192-48
@@ -6999,6 +7863,92 @@ round:
 	LEAQ      (R9)(AX*2), R9
 	VCMPPS    $0x15, Y1, Y0, Y0
 	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpGeuFtzF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpGeuFtzF32AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7f800000<>+0(SB), Y0
+	VPBROADCASTD x0<>+0(SB), Y1
+	VPBROADCASTD x80000000<>+0(SB), Y2
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y3
+	VMOVUPS   (R9), Y4
+	VANDPS    Y0, Y3, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y3, Y6
+	VBLENDVPS Y5, Y6, Y3, Y3
+	VANDPS    Y0, Y4, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y4, Y6
+	VBLENDVPS Y5, Y6, Y4, Y4
+	VCMPPS    $0x15, Y4, Y3, Y3
+	VMOVMSKPS Y3, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Y0, Y3, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y3, Y6
+	VBLENDVPS Y5, Y6, Y3, Y3
+	VANDPS    Y0, Y4, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y4, Y6
+	VBLENDVPS Y5, Y6, Y4, Y4
+	VCMPPS    $0x15, Y4, Y3, Y3
+	VMOVMSKPS Y3, R10
 	ORQ       R10, DX
 	RORQ      $0x08, DX
 	DECQ      SI
@@ -7228,6 +8178,92 @@ round:
 	VZEROUPPER
 	RET
 
+// func setpGtuFtzF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpGtuFtzF32AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7f800000<>+0(SB), Y0
+	VPBROADCASTD x0<>+0(SB), Y1
+	VPBROADCASTD x80000000<>+0(SB), Y2
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y3
+	VMOVUPS   (R9), Y4
+	VANDPS    Y0, Y3, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y3, Y6
+	VBLENDVPS Y5, Y6, Y3, Y3
+	VANDPS    Y0, Y4, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y4, Y6
+	VBLENDVPS Y5, Y6, Y4, Y4
+	VCMPPS    $0x16, Y4, Y3, Y3
+	VMOVMSKPS Y3, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Y0, Y3, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y3, Y6
+	VBLENDVPS Y5, Y6, Y3, Y3
+	VANDPS    Y0, Y4, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y4, Y6
+	VBLENDVPS Y5, Y6, Y4, Y4
+	VCMPPS    $0x16, Y4, Y3, Y3
+	VMOVMSKPS Y3, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
 // func setpLeF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
 TEXT ·setpLeF32AVX2(SB), NOSPLIT, $192-48
@@ -7435,6 +8471,92 @@ round:
 	LEAQ      (R9)(AX*2), R9
 	VCMPPS    $0x1a, Y1, Y0, Y0
 	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpLeuFtzF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpLeuFtzF32AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7f800000<>+0(SB), Y0
+	VPBROADCASTD x0<>+0(SB), Y1
+	VPBROADCASTD x80000000<>+0(SB), Y2
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y3
+	VMOVUPS   (R9), Y4
+	VANDPS    Y0, Y3, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y3, Y6
+	VBLENDVPS Y5, Y6, Y3, Y3
+	VANDPS    Y0, Y4, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y4, Y6
+	VBLENDVPS Y5, Y6, Y4, Y4
+	VCMPPS    $0x1a, Y4, Y3, Y3
+	VMOVMSKPS Y3, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Y0, Y3, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y3, Y6
+	VBLENDVPS Y5, Y6, Y3, Y3
+	VANDPS    Y0, Y4, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y4, Y6
+	VBLENDVPS Y5, Y6, Y4, Y4
+	VCMPPS    $0x1a, Y4, Y3, Y3
+	VMOVMSKPS Y3, R10
 	ORQ       R10, DX
 	RORQ      $0x08, DX
 	DECQ      SI
@@ -7664,6 +8786,92 @@ round:
 	VZEROUPPER
 	RET
 
+// func setpLtuFtzF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpLtuFtzF32AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7f800000<>+0(SB), Y0
+	VPBROADCASTD x0<>+0(SB), Y1
+	VPBROADCASTD x80000000<>+0(SB), Y2
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y3
+	VMOVUPS   (R9), Y4
+	VANDPS    Y0, Y3, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y3, Y6
+	VBLENDVPS Y5, Y6, Y3, Y3
+	VANDPS    Y0, Y4, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y4, Y6
+	VBLENDVPS Y5, Y6, Y4, Y4
+	VCMPPS    $0x19, Y4, Y3, Y3
+	VMOVMSKPS Y3, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Y0, Y3, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y3, Y6
+	VBLENDVPS Y5, Y6, Y3, Y3
+	VANDPS    Y0, Y4, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y4, Y6
+	VBLENDVPS Y5, Y6, Y4, Y4
+	VCMPPS    $0x19, Y4, Y3, Y3
+	VMOVMSKPS Y3, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
 // func setpNanF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
 TEXT ·setpNanF32AVX2(SB), NOSPLIT, $192-48
@@ -7719,6 +8927,92 @@ round:
 	LEAQ      (R9)(AX*2), R9
 	VCMPPS    $0x03, Y1, Y0, Y0
 	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpNanFtzF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpNanFtzF32AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7f800000<>+0(SB), Y0
+	VPBROADCASTD x0<>+0(SB), Y1
+	VPBROADCASTD x80000000<>+0(SB), Y2
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y3
+	VMOVUPS   (R9), Y4
+	VANDPS    Y0, Y3, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y3, Y6
+	VBLENDVPS Y5, Y6, Y3, Y3
+	VANDPS    Y0, Y4, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y4, Y6
+	VBLENDVPS Y5, Y6, Y4, Y4
+	VCMPPS    $0x03, Y4, Y3, Y3
+	VMOVMSKPS Y3, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Y0, Y3, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y3, Y6
+	VBLENDVPS Y5, Y6, Y3, Y3
+	VANDPS    Y0, Y4, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y4, Y6
+	VBLENDVPS Y5, Y6, Y4, Y4
+	VCMPPS    $0x03, Y4, Y3, Y3
+	VMOVMSKPS Y3, R10
 	ORQ       R10, DX
 	RORQ      $0x08, DX
 	DECQ      SI
@@ -7948,6 +9242,92 @@ round:
 	VZEROUPPER
 	RET
 
+// func setpNeuFtzF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpNeuFtzF32AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7f800000<>+0(SB), Y0
+	VPBROADCASTD x0<>+0(SB), Y1
+	VPBROADCASTD x80000000<>+0(SB), Y2
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y3
+	VMOVUPS   (R9), Y4
+	VANDPS    Y0, Y3, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y3, Y6
+	VBLENDVPS Y5, Y6, Y3, Y3
+	VANDPS    Y0, Y4, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y4, Y6
+	VBLENDVPS Y5, Y6, Y4, Y4
+	VCMPPS    $0x04, Y4, Y3, Y3
+	VMOVMSKPS Y3, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Y0, Y3, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y3, Y6
+	VBLENDVPS Y5, Y6, Y3, Y3
+	VANDPS    Y0, Y4, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y4, Y6
+	VBLENDVPS Y5, Y6, Y4, Y4
+	VCMPPS    $0x04, Y4, Y3, Y3
+	VMOVMSKPS Y3, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
 // func setpNumF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
 TEXT ·setpNumF32AVX2(SB), NOSPLIT, $192-48
@@ -8003,6 +9383,92 @@ round:
 	LEAQ      (R9)(AX*2), R9
 	VCMPPS    $0x07, Y1, Y0, Y0
 	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpNumFtzF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpNumFtzF32AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7f800000<>+0(SB), Y0
+	VPBROADCASTD x0<>+0(SB), Y1
+	VPBROADCASTD x80000000<>+0(SB), Y2
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y3
+	VMOVUPS   (R9), Y4
+	VANDPS    Y0, Y3, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y3, Y6
+	VBLENDVPS Y5, Y6, Y3, Y3
+	VANDPS    Y0, Y4, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y4, Y6
+	VBLENDVPS Y5, Y6, Y4, Y4
+	VCMPPS    $0x07, Y4, Y3, Y3
+	VMOVMSKPS Y3, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Y0, Y3, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y3, Y6
+	VBLENDVPS Y5, Y6, Y3, Y3
+	VANDPS    Y0, Y4, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y4, Y6
+	VBLENDVPS Y5, Y6, Y4, Y4
+	VCMPPS    $0x07, Y4, Y3, Y3
+	VMOVMSKPS Y3, R10
 	ORQ       R10, DX
 	RORQ      $0x08, DX
 	DECQ      SI
@@ -8986,24 +10452,24 @@ round:
 	VMOVUPS      (R9), Y1
 	LEAQ         (R9)(AX*1), R9
 	VADDPD       Y1, Y0, Y2
-	VMOVAPS      Y2, Y3
-	VCMPPD       $0x03, Y2, Y2, Y4
-	VTESTPD      Y4, Y4
-	JZ           numbers18
-	VPBROADCASTQ xfff8000000000000<>+0(SB), Y3
+	VCMPPD       $0x03, Y2, Y2, Y3
+	VMOVAPS      Y2, Y4
+	VPTEST       Y3, Y3
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y4
 	VCMPPD       $0x03, Y0, Y0, Y5
 	VPBROADCASTQ x8000000000000<>+0(SB), Y6
 	VORPD        Y6, Y0, Y0
-	VBLENDVPD    Y5, Y0, Y3, Y0
-	VCMPPD       $0x03, Y1, Y1, Y3
+	VBLENDVPD    Y5, Y0, Y4, Y0
+	VCMPPD       $0x03, Y1, Y1, Y4
 	VPBROADCASTQ x8000000000000<>+0(SB), Y5
 	VORPD        Y5, Y1, Y1
-	VBLENDVPD    Y3, Y1, Y0, Y0
-	VBLENDVPD    Y4, Y0, Y2, Y0
-	VMOVAPS      Y0, Y3
+	VBLENDVPD    Y4, Y1, Y0, Y0
+	VBLENDVPD    Y3, Y0, Y2, Y0
+	VMOVAPS      Y0, Y4
 
-numbers18:
-	VMOVUPS Y3, (BX)
+usual19:
+	VMOVUPS Y4, (BX)
 	ADDQ    $0x00000020, BX
 	DECQ    DX
 	JNZ     round
@@ -9066,24 +10532,24 @@ round:
 	VMOVUPS      (R9), Y1
 	LEAQ         (R9)(AX*1), R9
 	VSUBPD       Y1, Y0, Y2
-	VMOVAPS      Y2, Y3
-	VCMPPD       $0x03, Y2, Y2, Y4
-	VTESTPD      Y4, Y4
-	JZ           numbers18
-	VPBROADCASTQ xfff8000000000000<>+0(SB), Y3
+	VCMPPD       $0x03, Y2, Y2, Y3
+	VMOVAPS      Y2, Y4
+	VPTEST       Y3, Y3
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y4
 	VCMPPD       $0x03, Y0, Y0, Y5
 	VPBROADCASTQ x8000000000000<>+0(SB), Y6
 	VORPD        Y6, Y0, Y0
-	VBLENDVPD    Y5, Y0, Y3, Y0
-	VCMPPD       $0x03, Y1, Y1, Y3
+	VBLENDVPD    Y5, Y0, Y4, Y0
+	VCMPPD       $0x03, Y1, Y1, Y4
 	VPBROADCASTQ x8000000000000<>+0(SB), Y5
 	VORPD        Y5, Y1, Y1
-	VBLENDVPD    Y3, Y1, Y0, Y0
-	VBLENDVPD    Y4, Y0, Y2, Y0
-	VMOVAPS      Y0, Y3
+	VBLENDVPD    Y4, Y1, Y0, Y0
+	VBLENDVPD    Y3, Y0, Y2, Y0
+	VMOVAPS      Y0, Y4
 
-numbers18:
-	VMOVUPS Y3, (BX)
+usual19:
+	VMOVUPS Y4, (BX)
 	ADDQ    $0x00000020, BX
 	DECQ    DX
 	JNZ     round
@@ -9140,24 +10606,24 @@ round:
 	VMOVUPS      (R9), Y1
 	LEAQ         (R9)(AX*1), R9
 	VMULPD       Y1, Y0, Y2
-	VMOVAPS      Y2, Y3
-	VCMPPD       $0x03, Y2, Y2, Y4
-	VTESTPD      Y4, Y4
-	JZ           numbers18
-	VPBROADCASTQ xfff8000000000000<>+0(SB), Y3
+	VCMPPD       $0x03, Y2, Y2, Y3
+	VMOVAPS      Y2, Y4
+	VPTEST       Y3, Y3
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y4
 	VCMPPD       $0x03, Y0, Y0, Y5
 	VPBROADCASTQ x8000000000000<>+0(SB), Y6
 	VORPD        Y6, Y0, Y0
-	VBLENDVPD    Y5, Y0, Y3, Y0
-	VCMPPD       $0x03, Y1, Y1, Y3
+	VBLENDVPD    Y5, Y0, Y4, Y0
+	VCMPPD       $0x03, Y1, Y1, Y4
 	VPBROADCASTQ x8000000000000<>+0(SB), Y5
 	VORPD        Y5, Y1, Y1
-	VBLENDVPD    Y3, Y1, Y0, Y0
-	VBLENDVPD    Y4, Y0, Y2, Y0
-	VMOVAPS      Y0, Y3
+	VBLENDVPD    Y4, Y1, Y0, Y0
+	VBLENDVPD    Y3, Y0, Y2, Y0
+	VMOVAPS      Y0, Y4
 
-numbers18:
-	VMOVUPS Y3, (BX)
+usual19:
+	VMOVUPS Y4, (BX)
 	ADDQ    $0x00000020, BX
 	DECQ    DX
 	JNZ     round
@@ -9214,24 +10680,24 @@ round:
 	VMOVUPS      (R9), Y1
 	LEAQ         (R9)(AX*1), R9
 	VDIVPD       Y1, Y0, Y2
-	VMOVAPS      Y2, Y3
-	VCMPPD       $0x03, Y2, Y2, Y4
-	VTESTPD      Y4, Y4
-	JZ           numbers18
-	VPBROADCASTQ xfff8000000000000<>+0(SB), Y3
+	VCMPPD       $0x03, Y2, Y2, Y3
+	VMOVAPS      Y2, Y4
+	VPTEST       Y3, Y3
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y4
 	VCMPPD       $0x03, Y1, Y1, Y5
 	VPBROADCASTQ x8000000000000<>+0(SB), Y6
 	VORPD        Y6, Y1, Y1
-	VBLENDVPD    Y5, Y1, Y3, Y1
-	VCMPPD       $0x03, Y0, Y0, Y3
+	VBLENDVPD    Y5, Y1, Y4, Y1
+	VCMPPD       $0x03, Y0, Y0, Y4
 	VPBROADCASTQ x8000000000000<>+0(SB), Y5
 	VORPD        Y5, Y0, Y0
-	VBLENDVPD    Y3, Y0, Y1, Y0
-	VBLENDVPD    Y4, Y0, Y2, Y0
-	VMOVAPS      Y0, Y3
+	VBLENDVPD    Y4, Y0, Y1, Y0
+	VBLENDVPD    Y3, Y0, Y2, Y0
+	VMOVAPS      Y0, Y4
 
-numbers18:
-	VMOVUPS Y3, (BX)
+usual19:
+	VMOVUPS Y4, (BX)
 	ADDQ    $0x00000020, BX
 	DECQ    DX
 	JNZ     round
@@ -9304,28 +10770,28 @@ round:
 	LEAQ         (R11)(AX*1), R11
 	VMOVAPS      Y2, Y3
 	VFMADD231PD  Y1, Y0, Y3
-	VMOVAPS      Y3, Y4
-	VCMPPD       $0x03, Y3, Y3, Y5
-	VTESTPD      Y5, Y5
-	JZ           numbers21
-	VPBROADCASTQ xfff8000000000000<>+0(SB), Y4
+	VCMPPD       $0x03, Y3, Y3, Y4
+	VMOVAPS      Y3, Y5
+	VPTEST       Y4, Y4
+	JZ           usual22
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y5
 	VCMPPD       $0x03, Y0, Y0, Y6
 	VPBROADCASTQ x8000000000000<>+0(SB), Y7
 	VORPD        Y7, Y0, Y0
-	VBLENDVPD    Y6, Y0, Y4, Y0
-	VCMPPD       $0x03, Y2, Y2, Y4
+	VBLENDVPD    Y6, Y0, Y5, Y0
+	VCMPPD       $0x03, Y2, Y2, Y5
 	VPBROADCASTQ x8000000000000<>+0(SB), Y6
 	VORPD        Y6, Y2, Y2
-	VBLENDVPD    Y4, Y2, Y0, Y0
+	VBLENDVPD    Y5, Y2, Y0, Y0
 	VCMPPD       $0x03, Y1, Y1, Y2
-	VPBROADCASTQ x8000000000000<>+0(SB), Y4
-	VORPD        Y4, Y1, Y1
+	VPBROADCASTQ x8000000000000<>+0(SB), Y5
+	VORPD        Y5, Y1, Y1
 	VBLENDVPD    Y2, Y1, Y0, Y0
-	VBLENDVPD    Y5, Y0, Y3, Y0
-	VMOVAPS      Y0, Y4
+	VBLENDVPD    Y4, Y0, Y3, Y0
+	VMOVAPS      Y0, Y5
 
-numbers21:
-	VMOVUPS Y4, (BX)
+usual22:
+	VMOVUPS Y5, (BX)
 	ADDQ    $0x00000020, BX
 	DECQ    DX
 	JNZ     round
@@ -9369,20 +10835,20 @@ round:
 	VMOVUPS      (DI), Y1
 	LEAQ         (DI)(AX*1), DI
 	VDIVPD       Y1, Y0, Y2
-	VMOVAPS      Y2, Y3
-	VCMPPD       $0x03, Y2, Y2, Y4
-	VTESTPD      Y4, Y4
-	JZ           numbers18
-	VPBROADCASTQ xfff8000000000000<>+0(SB), Y3
+	VCMPPD       $0x03, Y2, Y2, Y3
+	VMOVAPS      Y2, Y4
+	VPTEST       Y3, Y3
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y4
 	VCMPPD       $0x03, Y1, Y1, Y5
 	VPBROADCASTQ x8000000000000<>+0(SB), Y6
 	VORPD        Y6, Y1, Y1
-	VBLENDVPD    Y5, Y1, Y3, Y1
-	VBLENDVPD    Y4, Y1, Y2, Y1
-	VMOVAPS      Y1, Y3
+	VBLENDVPD    Y5, Y1, Y4, Y1
+	VBLENDVPD    Y3, Y1, Y2, Y1
+	VMOVAPS      Y1, Y4
 
-numbers18:
-	VMOVUPS Y3, (BX)
+usual19:
+	VMOVUPS Y4, (BX)
 	ADDQ    $0x00000020, BX
 	DECQ    DX
 	JNZ     round
@@ -9427,20 +10893,20 @@ round:
 	VMOVUPS      (DI), Y0
 	LEAQ         (DI)(AX*1), DI
 	VSQRTPD      Y0, Y1
-	VMOVAPS      Y1, Y2
-	VCMPPD       $0x03, Y1, Y1, Y3
-	VTESTPD      Y3, Y3
-	JZ           numbers17
-	VPBROADCASTQ xfff8000000000000<>+0(SB), Y2
+	VCMPPD       $0x03, Y1, Y1, Y2
+	VMOVAPS      Y1, Y3
+	VPTEST       Y2, Y2
+	JZ           usual18
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y3
 	VCMPPD       $0x03, Y0, Y0, Y4
 	VPBROADCASTQ x8000000000000<>+0(SB), Y5
 	VORPD        Y5, Y0, Y0
-	VBLENDVPD    Y4, Y0, Y2, Y0
-	VBLENDVPD    Y3, Y0, Y1, Y0
-	VMOVAPS      Y0, Y2
+	VBLENDVPD    Y4, Y0, Y3, Y0
+	VBLENDVPD    Y2, Y0, Y1, Y0
+	VMOVAPS      Y0, Y3
 
-numbers17:
-	VMOVUPS Y2, (BX)
+usual18:
+	VMOVUPS Y3, (BX)
 	ADDQ    $0x00000020, BX
 	DECQ    DX
 	JNZ     round
@@ -9484,20 +10950,20 @@ round:
 	VMOVUPS      (DI), Y1
 	LEAQ         (DI)(AX*1), DI
 	VXORPD       Y0, Y1, Y2
-	VMOVAPS      Y2, Y3
-	VCMPPD       $0x03, Y2, Y2, Y4
-	VTESTPD      Y4, Y4
-	JZ           numbers18
-	VPBROADCASTQ xfff8000000000000<>+0(SB), Y3
+	VCMPPD       $0x03, Y2, Y2, Y3
+	VMOVAPS      Y2, Y4
+	VPTEST       Y3, Y3
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y4
 	VCMPPD       $0x03, Y1, Y1, Y5
 	VPBROADCASTQ x8000000000000<>+0(SB), Y6
 	VORPD        Y6, Y1, Y1
-	VBLENDVPD    Y5, Y1, Y3, Y1
-	VBLENDVPD    Y4, Y1, Y2, Y1
-	VMOVAPS      Y1, Y3
+	VBLENDVPD    Y5, Y1, Y4, Y1
+	VBLENDVPD    Y3, Y1, Y2, Y1
+	VMOVAPS      Y1, Y4
 
-numbers18:
-	VMOVUPS Y3, (BX)
+usual19:
+	VMOVUPS Y4, (BX)
 	ADDQ    $0x00000020, BX
 	DECQ    DX
 	JNZ     round
@@ -9541,20 +11007,20 @@ round:
 	VMOVUPS      (DI), Y1
 	LEAQ         (DI)(AX*1), DI
 	VANDPD       Y0, Y1, Y2
-	VMOVAPS      Y2, Y3
-	VCMPPD       $0x03, Y2, Y2, Y4
-	VTESTPD      Y4, Y4
-	JZ           numbers18
-	VPBROADCASTQ xfff8000000000000<>+0(SB), Y3
+	VCMPPD       $0x03, Y2, Y2, Y3
+	VMOVAPS      Y2, Y4
+	VPTEST       Y3, Y3
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y4
 	VCMPPD       $0x03, Y1, Y1, Y5
 	VPBROADCASTQ x8000000000000<>+0(SB), Y6
 	VORPD        Y6, Y1, Y1
-	VBLENDVPD    Y5, Y1, Y3, Y1
-	VBLENDVPD    Y4, Y1, Y2, Y1
-	VMOVAPS      Y1, Y3
+	VBLENDVPD    Y5, Y1, Y4, Y1
+	VBLENDVPD    Y3, Y1, Y2, Y1
+	VMOVAPS      Y1, Y4
 
-numbers18:
-	VMOVUPS Y3, (BX)
+usual19:
+	VMOVUPS Y4, (BX)
 	ADDQ    $0x00000020, BX
 	DECQ    DX
 	JNZ     round
@@ -9619,24 +11085,24 @@ round:
 	VMINPD       Y1, Y0, Y5
 	VBLENDVPD    Y3, Y4, Y5, Y3
 	VBLENDVPD    Y2, Y0, Y3, Y2
-	VMOVAPS      Y2, Y3
-	VCMPPD       $0x03, Y2, Y2, Y4
-	VTESTPD      Y4, Y4
-	JZ           numbers28
-	VPBROADCASTQ xfff8000000000000<>+0(SB), Y3
+	VCMPPD       $0x03, Y2, Y2, Y3
+	VMOVAPS      Y2, Y4
+	VPTEST       Y3, Y3
+	JZ           usual29
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y4
 	VCMPPD       $0x03, Y0, Y0, Y5
 	VPBROADCASTQ x8000000000000<>+0(SB), Y6
 	VORPD        Y6, Y0, Y0
-	VBLENDVPD    Y5, Y0, Y3, Y0
-	VCMPPD       $0x03, Y1, Y1, Y3
+	VBLENDVPD    Y5, Y0, Y4, Y0
+	VCMPPD       $0x03, Y1, Y1, Y4
 	VPBROADCASTQ x8000000000000<>+0(SB), Y5
 	VORPD        Y5, Y1, Y1
-	VBLENDVPD    Y3, Y1, Y0, Y0
-	VBLENDVPD    Y4, Y0, Y2, Y0
-	VMOVAPS      Y0, Y3
+	VBLENDVPD    Y4, Y1, Y0, Y0
+	VBLENDVPD    Y3, Y0, Y2, Y0
+	VMOVAPS      Y0, Y4
 
-numbers28:
-	VMOVUPS Y3, (BX)
+usual29:
+	VMOVUPS Y4, (BX)
 	ADDQ    $0x00000020, BX
 	DECQ    DX
 	JNZ     round
@@ -9698,24 +11164,24 @@ round:
 	VMAXPD       Y1, Y0, Y5
 	VBLENDVPD    Y3, Y4, Y5, Y3
 	VBLENDVPD    Y2, Y0, Y3, Y2
-	VMOVAPS      Y2, Y3
-	VCMPPD       $0x03, Y2, Y2, Y4
-	VTESTPD      Y4, Y4
-	JZ           numbers28
-	VPBROADCASTQ xfff8000000000000<>+0(SB), Y3
+	VCMPPD       $0x03, Y2, Y2, Y3
+	VMOVAPS      Y2, Y4
+	VPTEST       Y3, Y3
+	JZ           usual29
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y4
 	VCMPPD       $0x03, Y0, Y0, Y5
 	VPBROADCASTQ x8000000000000<>+0(SB), Y6
 	VORPD        Y6, Y0, Y0
-	VBLENDVPD    Y5, Y0, Y3, Y0
-	VCMPPD       $0x03, Y1, Y1, Y3
+	VBLENDVPD    Y5, Y0, Y4, Y0
+	VCMPPD       $0x03, Y1, Y1, Y4
 	VPBROADCASTQ x8000000000000<>+0(SB), Y5
 	VORPD        Y5, Y1, Y1
-	VBLENDVPD    Y3, Y1, Y0, Y0
-	VBLENDVPD    Y4, Y0, Y2, Y0
-	VMOVAPS      Y0, Y3
+	VBLENDVPD    Y4, Y1, Y0, Y0
+	VBLENDVPD    Y3, Y0, Y2, Y0
+	VMOVAPS      Y0, Y4
 
-numbers28:
-	VMOVUPS Y3, (BX)
+usual29:
+	VMOVUPS Y4, (BX)
 	ADDQ    $0x00000020, BX
 	DECQ    DX
 	JNZ     round
@@ -9902,194 +11368,6 @@ round:
 	VPSLLD    $0x10, Y2, Y2
 	VORPS     Y2, Y3, Y2
 	VMOVUPS   Y2, (BX)
-	ADDQ      $0x00000020, BX
-	DECQ      DX
-	JNZ       round
-	DECQ      CX
-	JNZ       word
-	VZEROUPPER
-	RET
-
-// func cvtF32Bf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
-// Requires: AVX
-TEXT ·cvtF32Bf16AVX2(SB), NOSPLIT, $128-48
-	MOVQ         low+32(FP), AX
-	MOVQ         high+40(FP), CX
-	SUBQ         AX, CX
-	LEAQ         63(SP), DX
-	ANDQ         $-64, DX
-	SHLQ         $0x03, AX
-	MOVQ         d+0(FP), BX
-	MOVQ         (BX), BX
-	IMUL3Q       $0x20, AX, SI
-	ADDQ         SI, BX
-	MOVQ         a+8(FP), SI
-	MOVQ         (SI), DI
-	IMUL3Q       $0x20, AX, AX
-	ADDQ         AX, DI
-	MOVQ         $0x00000020, AX
-	CMPB         32(SI), $0x00
-	JNE          a_varies
-	LEAQ         (DX), DI
-	VPBROADCASTD 8(SI), Y0
-	VMOVUPS      Y0, (DI)
-	XORQ         AX, AX
-
-a_varies:
-word:
-	MOVQ $0x00000004, DX
-
-round:
-	VMOVUPS (DI), Y0
-	VPSLLD  $0x10, Y0, Y0
-	VMOVUPS Y0, (BX)
-	VMOVUPS (DI)(AX*1), Y0
-	LEAQ    (DI)(AX*2), DI
-	VPSLLD  $0x10, Y0, Y0
-	VMOVUPS Y0, 32(BX)
-	ADDQ    $0x00000040, BX
-	DECQ    DX
-	JNZ     round
-	DECQ    CX
-	JNZ     word
-	VZEROUPPER
-	RET
-
-// func cvtRnBf16F32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
-// Requires: AVX
-TEXT ·cvtRnBf16F32AVX2(SB), NOSPLIT, $128-48
-	MOVQ         low+32(FP), AX
-	MOVQ         high+40(FP), CX
-	SUBQ         AX, CX
-	LEAQ         63(SP), DX
-	ANDQ         $-64, DX
-	SHLQ         $0x03, AX
-	MOVQ         d+0(FP), BX
-	MOVQ         (BX), BX
-	IMUL3Q       $0x20, AX, SI
-	ADDQ         SI, BX
-	MOVQ         a+8(FP), SI
-	MOVQ         (SI), DI
-	IMUL3Q       $0x20, AX, AX
-	ADDQ         AX, DI
-	MOVQ         $0x00000020, AX
-	CMPB         32(SI), $0x00
-	JNE          a_varies
-	LEAQ         (DX), DI
-	VPBROADCASTD 8(SI), Y0
-	VMOVUPS      Y0, (DI)
-	XORQ         AX, AX
-
-a_varies:
-	VPBROADCASTD x7fff<>+0(SB), Y0
-	VPBROADCASTD x1<>+0(SB), Y1
-
-word:
-	MOVQ $0x00000004, DX
-
-round:
-	VMOVUPS   (DI), Y2
-	VPADDD    Y0, Y2, Y3
-	VPSRLD    $0x10, Y2, Y4
-	VANDPS    Y1, Y4, Y4
-	VPADDD    Y4, Y3, Y3
-	VPSRLD    $0x10, Y3, Y3
-	VCMPPS    $0x03, Y2, Y2, Y2
-	VBLENDVPS Y2, Y0, Y3, Y2
-	VMOVUPS   Y2, (BX)
-	VMOVUPS   (DI)(AX*1), Y2
-	LEAQ      (DI)(AX*2), DI
-	VPADDD    Y0, Y2, Y3
-	VPSRLD    $0x10, Y2, Y4
-	VANDPS    Y1, Y4, Y4
-	VPADDD    Y4, Y3, Y3
-	VPSRLD    $0x10, Y3, Y3
-	VCMPPS    $0x03, Y2, Y2, Y2
-	VBLENDVPS Y2, Y0, Y3, Y2
-	VMOVUPS   Y2, 32(BX)
-	ADDQ      $0x00000040, BX
-	DECQ      DX
-	JNZ       round
-	DECQ      CX
-	JNZ       word
-	VZEROUPPER
-	RET
-
-DATA x7fff<>+0(SB)/8, $0x0000000000007fff
-GLOBL x7fff<>(SB), RODATA|NOPTR, $8
-
-DATA x1<>+0(SB)/8, $0x0000000000000001
-GLOBL x1<>(SB), RODATA|NOPTR, $8
-
-// func cvtRnBf16x2F32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
-// Requires: AVX
-TEXT ·cvtRnBf16x2F32AVX2(SB), NOSPLIT, $192-48
-	MOVQ         low+32(FP), AX
-	MOVQ         high+40(FP), CX
-	SUBQ         AX, CX
-	LEAQ         63(SP), DX
-	ANDQ         $-64, DX
-	SHLQ         $0x03, AX
-	MOVQ         d+0(FP), BX
-	MOVQ         (BX), BX
-	IMUL3Q       $0x20, AX, SI
-	ADDQ         SI, BX
-	MOVQ         a+8(FP), SI
-	MOVQ         (SI), DI
-	IMUL3Q       $0x20, AX, R8
-	ADDQ         R8, DI
-	MOVQ         $0x00000020, R8
-	CMPB         32(SI), $0x00
-	JNE          a_varies
-	LEAQ         (DX), DI
-	VPBROADCASTD 8(SI), Y0
-	VMOVUPS      Y0, (DI)
-	XORQ         R8, R8
-
-a_varies:
-	MOVQ         b+16(FP), SI
-	MOVQ         (SI), R9
-	IMUL3Q       $0x20, AX, AX
-	ADDQ         AX, R9
-	MOVQ         $0x00000020, AX
-	CMPB         32(SI), $0x00
-	JNE          b_varies
-	LEAQ         64(DX), R9
-	VPBROADCASTD 8(SI), Y0
-	VMOVUPS      Y0, (R9)
-	XORQ         AX, AX
-
-b_varies:
-	VPBROADCASTD x7fff<>+0(SB), Y0
-	VPBROADCASTD x1<>+0(SB), Y1
-	VPBROADCASTD xffff<>+0(SB), Y2
-
-word:
-	MOVQ $0x00000008, DX
-
-round:
-	VMOVUPS   (DI), Y3
-	LEAQ      (DI)(R8*1), DI
-	VMOVUPS   (R9), Y4
-	LEAQ      (R9)(AX*1), R9
-	VPADDD    Y0, Y4, Y5
-	VPSRLD    $0x10, Y4, Y6
-	VANDPS    Y1, Y6, Y6
-	VPADDD    Y6, Y5, Y5
-	VPSRLD    $0x10, Y5, Y5
-	VCMPPS    $0x03, Y4, Y4, Y4
-	VBLENDVPS Y4, Y0, Y5, Y4
-	VPADDD    Y0, Y3, Y5
-	VPSRLD    $0x10, Y3, Y6
-	VANDPS    Y1, Y6, Y6
-	VPADDD    Y6, Y5, Y5
-	VPSRLD    $0x10, Y5, Y5
-	VCMPPS    $0x03, Y3, Y3, Y3
-	VBLENDVPS Y3, Y0, Y5, Y3
-	VANDPS    Y2, Y4, Y4
-	VPSLLD    $0x10, Y3, Y3
-	VORPS     Y3, Y4, Y3
-	VMOVUPS   Y3, (BX)
 	ADDQ      $0x00000020, BX
 	DECQ      DX
 	JNZ       round
@@ -10602,6 +11880,630 @@ round:
 	VZEROUPPER
 	RET
 
+// func negF16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·negF16AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+	VPBROADCASTD x80000000<>+0(SB), Y1
+	VPBROADCASTD x7fffffff<>+0(SB), Y2
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Y3
+	LEAQ         (DI)(AX*1), DI
+	VANDPS       Y0, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VEXTRACTF128 $0x00, Y3, X3
+	VPACKUSDW    X4, X3, X3
+	VCVTPH2PS    X3, Y3
+	VXORPS       Y1, Y3, Y3
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VBLENDVPS    Y4, Y2, Y3, Y3
+	VCVTPS2PH    $0x00, Y3, X3
+	VPMOVZXWD    X3, Y3
+	VMOVUPS      Y3, (BX)
+	ADDQ         $0x00000020, BX
+	DECQ         DX
+	JNZ          round
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func negF16x2AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·negF16x2AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+	VPBROADCASTD x80000000<>+0(SB), Y1
+	VPBROADCASTD x7fffffff<>+0(SB), Y2
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Y3
+	LEAQ         (DI)(AX*1), DI
+	VANDPS       Y0, Y3, Y4
+	VEXTRACTF128 $0x01, Y4, X5
+	VEXTRACTF128 $0x00, Y4, X4
+	VPACKUSDW    X5, X4, X4
+	VCVTPH2PS    X4, Y4
+	VXORPS       Y1, Y4, Y4
+	VCMPPS       $0x03, Y4, Y4, Y5
+	VBLENDVPS    Y5, Y2, Y4, Y4
+	VCVTPS2PH    $0x00, Y4, X4
+	VPMOVZXWD    X4, Y4
+	VPSRLD       $0x10, Y3, Y3
+	VANDPS       Y0, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X5
+	VEXTRACTF128 $0x00, Y3, X3
+	VPACKUSDW    X5, X3, X3
+	VCVTPH2PS    X3, Y3
+	VXORPS       Y1, Y3, Y3
+	VCMPPS       $0x03, Y3, Y3, Y5
+	VBLENDVPS    Y5, Y2, Y3, Y3
+	VCVTPS2PH    $0x00, Y3, X3
+	VPMOVZXWD    X3, Y3
+	VANDPS       Y0, Y4, Y4
+	VPSLLD       $0x10, Y3, Y3
+	VORPS        Y3, Y4, Y3
+	VMOVUPS      Y3, (BX)
+	ADDQ         $0x00000020, BX
+	DECQ         DX
+	JNZ          round
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func absF16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·absF16AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+	VPBROADCASTD x7fffffff<>+0(SB), Y1
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS      (DI), Y2
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VANDPS       Y1, Y2, Y2
+	VCMPPS       $0x03, Y2, Y2, Y3
+	VBLENDVPS    Y3, Y1, Y2, Y2
+	VCVTPS2PH    $0x00, Y2, X2
+	VPMOVZXWD    X2, Y2
+	VMOVUPS      Y2, (BX)
+	VMOVUPS      (DI)(AX*1), Y2
+	LEAQ         (DI)(AX*2), DI
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VANDPS       Y1, Y2, Y2
+	VCMPPS       $0x03, Y2, Y2, Y3
+	VBLENDVPS    Y3, Y1, Y2, Y2
+	VCVTPS2PH    $0x00, Y2, X2
+	VPMOVZXWD    X2, Y2
+	VMOVUPS      Y2, 32(BX)
+	ADDQ         $0x00000040, BX
+	DECQ         DX
+	JNZ          round
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func absF16x2AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·absF16x2AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+	VPBROADCASTD x7fffffff<>+0(SB), Y1
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Y2
+	LEAQ         (DI)(AX*1), DI
+	VANDPS       Y0, Y2, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VEXTRACTF128 $0x00, Y3, X3
+	VPACKUSDW    X4, X3, X3
+	VCVTPH2PS    X3, Y3
+	VANDPS       Y1, Y3, Y3
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VBLENDVPS    Y4, Y1, Y3, Y3
+	VCVTPS2PH    $0x00, Y3, X3
+	VPMOVZXWD    X3, Y3
+	VPSRLD       $0x10, Y2, Y2
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X4
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X4, X2, X2
+	VCVTPH2PS    X2, Y2
+	VANDPS       Y1, Y2, Y2
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VBLENDVPS    Y4, Y1, Y2, Y2
+	VCVTPS2PH    $0x00, Y2, X2
+	VPMOVZXWD    X2, Y2
+	VANDPS       Y0, Y3, Y3
+	VPSLLD       $0x10, Y2, Y2
+	VORPS        Y2, Y3, Y2
+	VMOVUPS      Y2, (BX)
+	ADDQ         $0x00000020, BX
+	DECQ         DX
+	JNZ          round
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func minF16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·minF16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+	VPBROADCASTD x7fffffff<>+0(SB), Y1
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Y2
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Y3
+	LEAQ         (R9)(AX*1), R9
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X4
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X4, X2, X2
+	VCVTPH2PS    X2, Y2
+	VANDPS       Y0, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VEXTRACTF128 $0x00, Y3, X3
+	VPACKUSDW    X4, X3, X3
+	VCVTPH2PS    X3, Y3
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VCMPPS       $0x00, Y3, Y2, Y5
+	VORPS        Y3, Y2, Y6
+	VMINPS       Y3, Y2, Y3
+	VBLENDVPS    Y5, Y6, Y3, Y3
+	VBLENDVPS    Y4, Y2, Y3, Y2
+	VCMPPS       $0x03, Y2, Y2, Y3
+	VBLENDVPS    Y3, Y1, Y2, Y2
+	VCVTPS2PH    $0x00, Y2, X2
+	VPMOVZXWD    X2, Y2
+	VMOVUPS      Y2, (BX)
+	ADDQ         $0x00000020, BX
+	DECQ         DX
+	JNZ          round
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func minF16x2AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·minF16x2AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+	VPBROADCASTD x7fffffff<>+0(SB), Y1
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Y2
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Y3
+	LEAQ         (R9)(AX*1), R9
+	VANDPS       Y0, Y2, Y4
+	VEXTRACTF128 $0x01, Y4, X5
+	VEXTRACTF128 $0x00, Y4, X4
+	VPACKUSDW    X5, X4, X4
+	VCVTPH2PS    X4, Y4
+	VANDPS       Y0, Y3, Y5
+	VEXTRACTF128 $0x01, Y5, X6
+	VEXTRACTF128 $0x00, Y5, X5
+	VPACKUSDW    X6, X5, X5
+	VCVTPH2PS    X5, Y5
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VCMPPS       $0x00, Y5, Y4, Y7
+	VORPS        Y5, Y4, Y8
+	VMINPS       Y5, Y4, Y5
+	VBLENDVPS    Y7, Y8, Y5, Y5
+	VBLENDVPS    Y6, Y4, Y5, Y4
+	VCMPPS       $0x03, Y4, Y4, Y5
+	VBLENDVPS    Y5, Y1, Y4, Y4
+	VCVTPS2PH    $0x00, Y4, X4
+	VPMOVZXWD    X4, Y4
+	VPSRLD       $0x10, Y2, Y2
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X5
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X5, X2, X2
+	VCVTPH2PS    X2, Y2
+	VPSRLD       $0x10, Y3, Y3
+	VANDPS       Y0, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X5
+	VEXTRACTF128 $0x00, Y3, X3
+	VPACKUSDW    X5, X3, X3
+	VCVTPH2PS    X3, Y3
+	VCMPPS       $0x03, Y3, Y3, Y5
+	VCMPPS       $0x00, Y3, Y2, Y6
+	VORPS        Y3, Y2, Y7
+	VMINPS       Y3, Y2, Y3
+	VBLENDVPS    Y6, Y7, Y3, Y3
+	VBLENDVPS    Y5, Y2, Y3, Y2
+	VCMPPS       $0x03, Y2, Y2, Y3
+	VBLENDVPS    Y3, Y1, Y2, Y2
+	VCVTPS2PH    $0x00, Y2, X2
+	VPMOVZXWD    X2, Y2
+	VANDPS       Y0, Y4, Y3
+	VPSLLD       $0x10, Y2, Y2
+	VORPS        Y2, Y3, Y2
+	VMOVUPS      Y2, (BX)
+	ADDQ         $0x00000020, BX
+	DECQ         DX
+	JNZ          round
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func maxF16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·maxF16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+	VPBROADCASTD x7fffffff<>+0(SB), Y1
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Y2
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Y3
+	LEAQ         (R9)(AX*1), R9
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X4
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X4, X2, X2
+	VCVTPH2PS    X2, Y2
+	VANDPS       Y0, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VEXTRACTF128 $0x00, Y3, X3
+	VPACKUSDW    X4, X3, X3
+	VCVTPH2PS    X3, Y3
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VCMPPS       $0x00, Y3, Y2, Y5
+	VANDPS       Y3, Y2, Y6
+	VMAXPS       Y3, Y2, Y3
+	VBLENDVPS    Y5, Y6, Y3, Y3
+	VBLENDVPS    Y4, Y2, Y3, Y2
+	VCMPPS       $0x03, Y2, Y2, Y3
+	VBLENDVPS    Y3, Y1, Y2, Y2
+	VCVTPS2PH    $0x00, Y2, X2
+	VPMOVZXWD    X2, Y2
+	VMOVUPS      Y2, (BX)
+	ADDQ         $0x00000020, BX
+	DECQ         DX
+	JNZ          round
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func maxF16x2AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·maxF16x2AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+	VPBROADCASTD x7fffffff<>+0(SB), Y1
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Y2
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Y3
+	LEAQ         (R9)(AX*1), R9
+	VANDPS       Y0, Y2, Y4
+	VEXTRACTF128 $0x01, Y4, X5
+	VEXTRACTF128 $0x00, Y4, X4
+	VPACKUSDW    X5, X4, X4
+	VCVTPH2PS    X4, Y4
+	VANDPS       Y0, Y3, Y5
+	VEXTRACTF128 $0x01, Y5, X6
+	VEXTRACTF128 $0x00, Y5, X5
+	VPACKUSDW    X6, X5, X5
+	VCVTPH2PS    X5, Y5
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VCMPPS       $0x00, Y5, Y4, Y7
+	VANDPS       Y5, Y4, Y8
+	VMAXPS       Y5, Y4, Y5
+	VBLENDVPS    Y7, Y8, Y5, Y5
+	VBLENDVPS    Y6, Y4, Y5, Y4
+	VCMPPS       $0x03, Y4, Y4, Y5
+	VBLENDVPS    Y5, Y1, Y4, Y4
+	VCVTPS2PH    $0x00, Y4, X4
+	VPMOVZXWD    X4, Y4
+	VPSRLD       $0x10, Y2, Y2
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X5
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X5, X2, X2
+	VCVTPH2PS    X2, Y2
+	VPSRLD       $0x10, Y3, Y3
+	VANDPS       Y0, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X5
+	VEXTRACTF128 $0x00, Y3, X3
+	VPACKUSDW    X5, X3, X3
+	VCVTPH2PS    X3, Y3
+	VCMPPS       $0x03, Y3, Y3, Y5
+	VCMPPS       $0x00, Y3, Y2, Y6
+	VANDPS       Y3, Y2, Y7
+	VMAXPS       Y3, Y2, Y3
+	VBLENDVPS    Y6, Y7, Y3, Y3
+	VBLENDVPS    Y5, Y2, Y3, Y2
+	VCMPPS       $0x03, Y2, Y2, Y3
+	VBLENDVPS    Y3, Y1, Y2, Y2
+	VCVTPS2PH    $0x00, Y2, X2
+	VPMOVZXWD    X2, Y2
+	VANDPS       Y0, Y4, Y3
+	VPSLLD       $0x10, Y2, Y2
+	VORPS        Y2, Y3, Y2
+	VMOVUPS      Y2, (BX)
+	ADDQ         $0x00000020, BX
+	DECQ         DX
+	JNZ          round
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
 // func fmaRnF16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
 TEXT ·fmaRnF16AVX2(SB), NOSPLIT, $256-48
@@ -10709,6 +12611,9 @@ round:
 	JNZ          word
 	VZEROUPPER
 	RET
+
+DATA x1<>+0(SB)/8, $0x0000000000000001
+GLOBL x1<>(SB), RODATA|NOPTR, $8
 
 // func fmaRnF16x2AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
@@ -10853,6 +12758,4077 @@ round:
 	JNZ          round
 	DECQ         CX
 	JNZ          word
+	VZEROUPPER
+	RET
+
+// func setpEqF16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpEqF16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y2
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x00, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	VMOVUPS      (DI)(R8*1), Y1
+	LEAQ         (DI)(R8*2), DI
+	VMOVUPS      (R9)(AX*1), Y2
+	LEAQ         (R9)(AX*2), R9
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x00, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	DECQ         SI
+	JNZ          round
+	MOVQ         DX, (BX)
+	ADDQ         $0x08, BX
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func setpEquF16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpEquF16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y2
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x08, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	VMOVUPS      (DI)(R8*1), Y1
+	LEAQ         (DI)(R8*2), DI
+	VMOVUPS      (R9)(AX*1), Y2
+	LEAQ         (R9)(AX*2), R9
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x08, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	DECQ         SI
+	JNZ          round
+	MOVQ         DX, (BX)
+	ADDQ         $0x08, BX
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func setpGeF16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpGeF16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y2
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x1d, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	VMOVUPS      (DI)(R8*1), Y1
+	LEAQ         (DI)(R8*2), DI
+	VMOVUPS      (R9)(AX*1), Y2
+	LEAQ         (R9)(AX*2), R9
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x1d, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	DECQ         SI
+	JNZ          round
+	MOVQ         DX, (BX)
+	ADDQ         $0x08, BX
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func setpGeuF16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpGeuF16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y2
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x15, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	VMOVUPS      (DI)(R8*1), Y1
+	LEAQ         (DI)(R8*2), DI
+	VMOVUPS      (R9)(AX*1), Y2
+	LEAQ         (R9)(AX*2), R9
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x15, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	DECQ         SI
+	JNZ          round
+	MOVQ         DX, (BX)
+	ADDQ         $0x08, BX
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func setpGtF16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpGtF16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y2
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x1e, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	VMOVUPS      (DI)(R8*1), Y1
+	LEAQ         (DI)(R8*2), DI
+	VMOVUPS      (R9)(AX*1), Y2
+	LEAQ         (R9)(AX*2), R9
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x1e, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	DECQ         SI
+	JNZ          round
+	MOVQ         DX, (BX)
+	ADDQ         $0x08, BX
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func setpGtuF16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpGtuF16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y2
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x16, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	VMOVUPS      (DI)(R8*1), Y1
+	LEAQ         (DI)(R8*2), DI
+	VMOVUPS      (R9)(AX*1), Y2
+	LEAQ         (R9)(AX*2), R9
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x16, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	DECQ         SI
+	JNZ          round
+	MOVQ         DX, (BX)
+	ADDQ         $0x08, BX
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func setpLeF16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpLeF16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y2
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x12, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	VMOVUPS      (DI)(R8*1), Y1
+	LEAQ         (DI)(R8*2), DI
+	VMOVUPS      (R9)(AX*1), Y2
+	LEAQ         (R9)(AX*2), R9
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x12, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	DECQ         SI
+	JNZ          round
+	MOVQ         DX, (BX)
+	ADDQ         $0x08, BX
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func setpLeuF16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpLeuF16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y2
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x1a, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	VMOVUPS      (DI)(R8*1), Y1
+	LEAQ         (DI)(R8*2), DI
+	VMOVUPS      (R9)(AX*1), Y2
+	LEAQ         (R9)(AX*2), R9
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x1a, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	DECQ         SI
+	JNZ          round
+	MOVQ         DX, (BX)
+	ADDQ         $0x08, BX
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func setpLtF16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpLtF16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y2
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x11, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	VMOVUPS      (DI)(R8*1), Y1
+	LEAQ         (DI)(R8*2), DI
+	VMOVUPS      (R9)(AX*1), Y2
+	LEAQ         (R9)(AX*2), R9
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x11, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	DECQ         SI
+	JNZ          round
+	MOVQ         DX, (BX)
+	ADDQ         $0x08, BX
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func setpLtuF16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpLtuF16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y2
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x19, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	VMOVUPS      (DI)(R8*1), Y1
+	LEAQ         (DI)(R8*2), DI
+	VMOVUPS      (R9)(AX*1), Y2
+	LEAQ         (R9)(AX*2), R9
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x19, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	DECQ         SI
+	JNZ          round
+	MOVQ         DX, (BX)
+	ADDQ         $0x08, BX
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func setpNanF16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpNanF16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y2
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x03, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	VMOVUPS      (DI)(R8*1), Y1
+	LEAQ         (DI)(R8*2), DI
+	VMOVUPS      (R9)(AX*1), Y2
+	LEAQ         (R9)(AX*2), R9
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x03, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	DECQ         SI
+	JNZ          round
+	MOVQ         DX, (BX)
+	ADDQ         $0x08, BX
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func setpNeF16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpNeF16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y2
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x0c, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	VMOVUPS      (DI)(R8*1), Y1
+	LEAQ         (DI)(R8*2), DI
+	VMOVUPS      (R9)(AX*1), Y2
+	LEAQ         (R9)(AX*2), R9
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x0c, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	DECQ         SI
+	JNZ          round
+	MOVQ         DX, (BX)
+	ADDQ         $0x08, BX
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func setpNeuF16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpNeuF16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y2
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x04, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	VMOVUPS      (DI)(R8*1), Y1
+	LEAQ         (DI)(R8*2), DI
+	VMOVUPS      (R9)(AX*1), Y2
+	LEAQ         (R9)(AX*2), R9
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x04, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	DECQ         SI
+	JNZ          round
+	MOVQ         DX, (BX)
+	ADDQ         $0x08, BX
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func setpNumF16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpNumF16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y2
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x07, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	VMOVUPS      (DI)(R8*1), Y1
+	LEAQ         (DI)(R8*2), DI
+	VMOVUPS      (R9)(AX*1), Y2
+	LEAQ         (R9)(AX*2), R9
+	VANDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VEXTRACTF128 $0x00, Y1, X1
+	VPACKUSDW    X3, X1, X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VEXTRACTF128 $0x00, Y2, X2
+	VPACKUSDW    X3, X2, X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x07, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	ORQ          R10, DX
+	RORQ         $0x08, DX
+	DECQ         SI
+	JNZ          round
+	MOVQ         DX, (BX)
+	ADDQ         $0x08, BX
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func cvtF32Bf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtF32Bf16AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS (DI), Y0
+	VPSLLD  $0x10, Y0, Y0
+	VMOVUPS Y0, (BX)
+	VMOVUPS (DI)(AX*1), Y0
+	LEAQ    (DI)(AX*2), DI
+	VPSLLD  $0x10, Y0, Y0
+	VMOVUPS Y0, 32(BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func cvtRnBf16F32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtRnBf16F32AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x7fff<>+0(SB), Y0
+	VPBROADCASTD x1<>+0(SB), Y1
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Y2
+	VPADDD    Y0, Y2, Y3
+	VPSRLD    $0x10, Y2, Y4
+	VANDPS    Y1, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPSRLD    $0x10, Y3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, Y0, Y3, Y2
+	VMOVUPS   Y2, (BX)
+	VMOVUPS   (DI)(AX*1), Y2
+	LEAQ      (DI)(AX*2), DI
+	VPADDD    Y0, Y2, Y3
+	VPSRLD    $0x10, Y2, Y4
+	VANDPS    Y1, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPSRLD    $0x10, Y3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, Y0, Y3, Y2
+	VMOVUPS   Y2, 32(BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+DATA x7fff<>+0(SB)/8, $0x0000000000007fff
+GLOBL x7fff<>(SB), RODATA|NOPTR, $8
+
+// func cvtRnBf16x2F32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtRnBf16x2F32AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Y0
+	VPBROADCASTD x1<>+0(SB), Y1
+	VPBROADCASTD xffff<>+0(SB), Y2
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS   (DI), Y3
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Y4
+	LEAQ      (R9)(AX*1), R9
+	VPADDD    Y0, Y4, Y5
+	VPSRLD    $0x10, Y4, Y6
+	VANDPS    Y1, Y6, Y6
+	VPADDD    Y6, Y5, Y5
+	VPSRLD    $0x10, Y5, Y5
+	VCMPPS    $0x03, Y4, Y4, Y4
+	VBLENDVPS Y4, Y0, Y5, Y4
+	VPADDD    Y0, Y3, Y5
+	VPSRLD    $0x10, Y3, Y6
+	VANDPS    Y1, Y6, Y6
+	VPADDD    Y6, Y5, Y5
+	VPSRLD    $0x10, Y5, Y5
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, Y0, Y5, Y3
+	VANDPS    Y2, Y4, Y4
+	VPSLLD    $0x10, Y3, Y3
+	VORPS     Y3, Y4, Y3
+	VMOVUPS   Y3, (BX)
+	ADDQ      $0x00000020, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func addBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·addBf16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Y0
+	VPBROADCASTD x1<>+0(SB), Y1
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Y2
+	VMOVUPS   (R9), Y3
+	VPSLLD    $0x10, Y2, Y2
+	VPSLLD    $0x10, Y3, Y3
+	VADDPS    Y3, Y2, Y2
+	VPADDD    Y0, Y2, Y3
+	VPSRLD    $0x10, Y2, Y4
+	VANDPS    Y1, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPSRLD    $0x10, Y3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, Y0, Y3, Y2
+	VMOVUPS   Y2, (BX)
+	VMOVUPS   (DI)(R8*1), Y2
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y3
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Y2, Y2
+	VPSLLD    $0x10, Y3, Y3
+	VADDPS    Y3, Y2, Y2
+	VPADDD    Y0, Y2, Y3
+	VPSRLD    $0x10, Y2, Y4
+	VANDPS    Y1, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPSRLD    $0x10, Y3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, Y0, Y3, Y2
+	VMOVUPS   Y2, 32(BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func addBf16x2AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·addBf16x2AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Y0
+	VPBROADCASTD x1<>+0(SB), Y1
+	VPBROADCASTD xffff<>+0(SB), Y2
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS   (DI), Y3
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Y4
+	LEAQ      (R9)(AX*1), R9
+	VPSLLD    $0x10, Y3, Y5
+	VPSLLD    $0x10, Y4, Y6
+	VADDPS    Y6, Y5, Y5
+	VPADDD    Y0, Y5, Y6
+	VPSRLD    $0x10, Y5, Y7
+	VANDPS    Y1, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPSRLD    $0x10, Y6, Y6
+	VCMPPS    $0x03, Y5, Y5, Y5
+	VBLENDVPS Y5, Y0, Y6, Y5
+	VPSRLD    $0x10, Y3, Y3
+	VPSLLD    $0x10, Y3, Y3
+	VPSRLD    $0x10, Y4, Y4
+	VPSLLD    $0x10, Y4, Y4
+	VADDPS    Y4, Y3, Y3
+	VPADDD    Y0, Y3, Y4
+	VPSRLD    $0x10, Y3, Y6
+	VANDPS    Y1, Y6, Y6
+	VPADDD    Y6, Y4, Y4
+	VPSRLD    $0x10, Y4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, Y0, Y4, Y3
+	VANDPS    Y2, Y5, Y4
+	VPSLLD    $0x10, Y3, Y3
+	VORPS     Y3, Y4, Y3
+	VMOVUPS   Y3, (BX)
+	ADDQ      $0x00000020, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func subBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·subBf16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Y0
+	VPBROADCASTD x1<>+0(SB), Y1
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Y2
+	VMOVUPS   (R9), Y3
+	VPSLLD    $0x10, Y2, Y2
+	VPSLLD    $0x10, Y3, Y3
+	VSUBPS    Y3, Y2, Y2
+	VPADDD    Y0, Y2, Y3
+	VPSRLD    $0x10, Y2, Y4
+	VANDPS    Y1, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPSRLD    $0x10, Y3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, Y0, Y3, Y2
+	VMOVUPS   Y2, (BX)
+	VMOVUPS   (DI)(R8*1), Y2
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y3
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Y2, Y2
+	VPSLLD    $0x10, Y3, Y3
+	VSUBPS    Y3, Y2, Y2
+	VPADDD    Y0, Y2, Y3
+	VPSRLD    $0x10, Y2, Y4
+	VANDPS    Y1, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPSRLD    $0x10, Y3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, Y0, Y3, Y2
+	VMOVUPS   Y2, 32(BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func subBf16x2AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·subBf16x2AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Y0
+	VPBROADCASTD x1<>+0(SB), Y1
+	VPBROADCASTD xffff<>+0(SB), Y2
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS   (DI), Y3
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Y4
+	LEAQ      (R9)(AX*1), R9
+	VPSLLD    $0x10, Y3, Y5
+	VPSLLD    $0x10, Y4, Y6
+	VSUBPS    Y6, Y5, Y5
+	VPADDD    Y0, Y5, Y6
+	VPSRLD    $0x10, Y5, Y7
+	VANDPS    Y1, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPSRLD    $0x10, Y6, Y6
+	VCMPPS    $0x03, Y5, Y5, Y5
+	VBLENDVPS Y5, Y0, Y6, Y5
+	VPSRLD    $0x10, Y3, Y3
+	VPSLLD    $0x10, Y3, Y3
+	VPSRLD    $0x10, Y4, Y4
+	VPSLLD    $0x10, Y4, Y4
+	VSUBPS    Y4, Y3, Y3
+	VPADDD    Y0, Y3, Y4
+	VPSRLD    $0x10, Y3, Y6
+	VANDPS    Y1, Y6, Y6
+	VPADDD    Y6, Y4, Y4
+	VPSRLD    $0x10, Y4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, Y0, Y4, Y3
+	VANDPS    Y2, Y5, Y4
+	VPSLLD    $0x10, Y3, Y3
+	VORPS     Y3, Y4, Y3
+	VMOVUPS   Y3, (BX)
+	ADDQ      $0x00000020, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func mulBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·mulBf16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Y0
+	VPBROADCASTD x1<>+0(SB), Y1
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Y2
+	VMOVUPS   (R9), Y3
+	VPSLLD    $0x10, Y2, Y2
+	VPSLLD    $0x10, Y3, Y3
+	VMULPS    Y3, Y2, Y2
+	VPADDD    Y0, Y2, Y3
+	VPSRLD    $0x10, Y2, Y4
+	VANDPS    Y1, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPSRLD    $0x10, Y3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, Y0, Y3, Y2
+	VMOVUPS   Y2, (BX)
+	VMOVUPS   (DI)(R8*1), Y2
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y3
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Y2, Y2
+	VPSLLD    $0x10, Y3, Y3
+	VMULPS    Y3, Y2, Y2
+	VPADDD    Y0, Y2, Y3
+	VPSRLD    $0x10, Y2, Y4
+	VANDPS    Y1, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPSRLD    $0x10, Y3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, Y0, Y3, Y2
+	VMOVUPS   Y2, 32(BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func mulBf16x2AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·mulBf16x2AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Y0
+	VPBROADCASTD x1<>+0(SB), Y1
+	VPBROADCASTD xffff<>+0(SB), Y2
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS   (DI), Y3
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Y4
+	LEAQ      (R9)(AX*1), R9
+	VPSLLD    $0x10, Y3, Y5
+	VPSLLD    $0x10, Y4, Y6
+	VMULPS    Y6, Y5, Y5
+	VPADDD    Y0, Y5, Y6
+	VPSRLD    $0x10, Y5, Y7
+	VANDPS    Y1, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPSRLD    $0x10, Y6, Y6
+	VCMPPS    $0x03, Y5, Y5, Y5
+	VBLENDVPS Y5, Y0, Y6, Y5
+	VPSRLD    $0x10, Y3, Y3
+	VPSLLD    $0x10, Y3, Y3
+	VPSRLD    $0x10, Y4, Y4
+	VPSLLD    $0x10, Y4, Y4
+	VMULPS    Y4, Y3, Y3
+	VPADDD    Y0, Y3, Y4
+	VPSRLD    $0x10, Y3, Y6
+	VANDPS    Y1, Y6, Y6
+	VPADDD    Y6, Y4, Y4
+	VPSRLD    $0x10, Y4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, Y0, Y4, Y3
+	VANDPS    Y2, Y5, Y4
+	VPSLLD    $0x10, Y3, Y3
+	VORPS     Y3, Y4, Y3
+	VMOVUPS   Y3, (BX)
+	ADDQ      $0x00000020, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func negBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·negBf16AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x80000000<>+0(SB), Y0
+	VPBROADCASTD x7fff<>+0(SB), Y1
+	VPBROADCASTD x1<>+0(SB), Y2
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Y3
+	VPSLLD    $0x10, Y3, Y3
+	VXORPS    Y0, Y3, Y3
+	VPADDD    Y1, Y3, Y4
+	VPSRLD    $0x10, Y3, Y5
+	VANDPS    Y2, Y5, Y5
+	VPADDD    Y5, Y4, Y4
+	VPSRLD    $0x10, Y4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, Y1, Y4, Y3
+	VMOVUPS   Y3, (BX)
+	VMOVUPS   (DI)(AX*1), Y3
+	LEAQ      (DI)(AX*2), DI
+	VPSLLD    $0x10, Y3, Y3
+	VXORPS    Y0, Y3, Y3
+	VPADDD    Y1, Y3, Y4
+	VPSRLD    $0x10, Y3, Y5
+	VANDPS    Y2, Y5, Y5
+	VPADDD    Y5, Y4, Y4
+	VPSRLD    $0x10, Y4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, Y1, Y4, Y3
+	VMOVUPS   Y3, 32(BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func negBf16x2AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·negBf16x2AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x80000000<>+0(SB), Y0
+	VPBROADCASTD x7fff<>+0(SB), Y1
+	VPBROADCASTD x1<>+0(SB), Y2
+	VPBROADCASTD xffff<>+0(SB), Y3
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS   (DI), Y4
+	LEAQ      (DI)(AX*1), DI
+	VPSLLD    $0x10, Y4, Y5
+	VXORPS    Y0, Y5, Y5
+	VPADDD    Y1, Y5, Y6
+	VPSRLD    $0x10, Y5, Y7
+	VANDPS    Y2, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPSRLD    $0x10, Y6, Y6
+	VCMPPS    $0x03, Y5, Y5, Y5
+	VBLENDVPS Y5, Y1, Y6, Y5
+	VPSRLD    $0x10, Y4, Y4
+	VPSLLD    $0x10, Y4, Y4
+	VXORPS    Y0, Y4, Y4
+	VPADDD    Y1, Y4, Y6
+	VPSRLD    $0x10, Y4, Y7
+	VANDPS    Y2, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPSRLD    $0x10, Y6, Y6
+	VCMPPS    $0x03, Y4, Y4, Y4
+	VBLENDVPS Y4, Y1, Y6, Y4
+	VANDPS    Y3, Y5, Y5
+	VPSLLD    $0x10, Y4, Y4
+	VORPS     Y4, Y5, Y4
+	VMOVUPS   Y4, (BX)
+	ADDQ      $0x00000020, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func absBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·absBf16AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Y0
+	VPBROADCASTD x7fff<>+0(SB), Y1
+	VPBROADCASTD x1<>+0(SB), Y2
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Y3
+	VPSLLD    $0x10, Y3, Y3
+	VANDPS    Y0, Y3, Y3
+	VPADDD    Y1, Y3, Y4
+	VPSRLD    $0x10, Y3, Y5
+	VANDPS    Y2, Y5, Y5
+	VPADDD    Y5, Y4, Y4
+	VPSRLD    $0x10, Y4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, Y1, Y4, Y3
+	VMOVUPS   Y3, (BX)
+	VMOVUPS   (DI)(AX*1), Y3
+	LEAQ      (DI)(AX*2), DI
+	VPSLLD    $0x10, Y3, Y3
+	VANDPS    Y0, Y3, Y3
+	VPADDD    Y1, Y3, Y4
+	VPSRLD    $0x10, Y3, Y5
+	VANDPS    Y2, Y5, Y5
+	VPADDD    Y5, Y4, Y4
+	VPSRLD    $0x10, Y4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, Y1, Y4, Y3
+	VMOVUPS   Y3, 32(BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func absBf16x2AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·absBf16x2AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Y0
+	VPBROADCASTD x7fff<>+0(SB), Y1
+	VPBROADCASTD x1<>+0(SB), Y2
+	VPBROADCASTD xffff<>+0(SB), Y3
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS   (DI), Y4
+	LEAQ      (DI)(AX*1), DI
+	VPSLLD    $0x10, Y4, Y5
+	VANDPS    Y0, Y5, Y5
+	VPADDD    Y1, Y5, Y6
+	VPSRLD    $0x10, Y5, Y7
+	VANDPS    Y2, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPSRLD    $0x10, Y6, Y6
+	VCMPPS    $0x03, Y5, Y5, Y5
+	VBLENDVPS Y5, Y1, Y6, Y5
+	VPSRLD    $0x10, Y4, Y4
+	VPSLLD    $0x10, Y4, Y4
+	VANDPS    Y0, Y4, Y4
+	VPADDD    Y1, Y4, Y6
+	VPSRLD    $0x10, Y4, Y7
+	VANDPS    Y2, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPSRLD    $0x10, Y6, Y6
+	VCMPPS    $0x03, Y4, Y4, Y4
+	VBLENDVPS Y4, Y1, Y6, Y4
+	VANDPS    Y3, Y5, Y5
+	VPSLLD    $0x10, Y4, Y4
+	VORPS     Y4, Y5, Y4
+	VMOVUPS   Y4, (BX)
+	ADDQ      $0x00000020, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func minBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·minBf16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Y0
+	VPBROADCASTD x1<>+0(SB), Y1
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS   (DI), Y2
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Y3
+	LEAQ      (R9)(AX*1), R9
+	VPSLLD    $0x10, Y2, Y2
+	VPSLLD    $0x10, Y3, Y3
+	VCMPPS    $0x03, Y3, Y3, Y4
+	VCMPPS    $0x00, Y3, Y2, Y5
+	VORPS     Y3, Y2, Y6
+	VMINPS    Y3, Y2, Y3
+	VBLENDVPS Y5, Y6, Y3, Y3
+	VBLENDVPS Y4, Y2, Y3, Y2
+	VPADDD    Y0, Y2, Y3
+	VPSRLD    $0x10, Y2, Y4
+	VANDPS    Y1, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPSRLD    $0x10, Y3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, Y0, Y3, Y2
+	VMOVUPS   Y2, (BX)
+	ADDQ      $0x00000020, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func minBf16x2AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·minBf16x2AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Y0
+	VPBROADCASTD x1<>+0(SB), Y1
+	VPBROADCASTD xffff<>+0(SB), Y2
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS   (DI), Y3
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Y4
+	LEAQ      (R9)(AX*1), R9
+	VPSLLD    $0x10, Y3, Y5
+	VPSLLD    $0x10, Y4, Y6
+	VCMPPS    $0x03, Y6, Y6, Y7
+	VCMPPS    $0x00, Y6, Y5, Y8
+	VORPS     Y6, Y5, Y9
+	VMINPS    Y6, Y5, Y6
+	VBLENDVPS Y8, Y9, Y6, Y6
+	VBLENDVPS Y7, Y5, Y6, Y5
+	VPADDD    Y0, Y5, Y6
+	VPSRLD    $0x10, Y5, Y7
+	VANDPS    Y1, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPSRLD    $0x10, Y6, Y6
+	VCMPPS    $0x03, Y5, Y5, Y5
+	VBLENDVPS Y5, Y0, Y6, Y5
+	VPSRLD    $0x10, Y3, Y3
+	VPSLLD    $0x10, Y3, Y3
+	VPSRLD    $0x10, Y4, Y4
+	VPSLLD    $0x10, Y4, Y4
+	VCMPPS    $0x03, Y4, Y4, Y6
+	VCMPPS    $0x00, Y4, Y3, Y7
+	VORPS     Y4, Y3, Y8
+	VMINPS    Y4, Y3, Y4
+	VBLENDVPS Y7, Y8, Y4, Y4
+	VBLENDVPS Y6, Y3, Y4, Y3
+	VPADDD    Y0, Y3, Y4
+	VPSRLD    $0x10, Y3, Y6
+	VANDPS    Y1, Y6, Y6
+	VPADDD    Y6, Y4, Y4
+	VPSRLD    $0x10, Y4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, Y0, Y4, Y3
+	VANDPS    Y2, Y5, Y4
+	VPSLLD    $0x10, Y3, Y3
+	VORPS     Y3, Y4, Y3
+	VMOVUPS   Y3, (BX)
+	ADDQ      $0x00000020, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func maxBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·maxBf16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Y0
+	VPBROADCASTD x1<>+0(SB), Y1
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS   (DI), Y2
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Y3
+	LEAQ      (R9)(AX*1), R9
+	VPSLLD    $0x10, Y2, Y2
+	VPSLLD    $0x10, Y3, Y3
+	VCMPPS    $0x03, Y3, Y3, Y4
+	VCMPPS    $0x00, Y3, Y2, Y5
+	VANDPS    Y3, Y2, Y6
+	VMAXPS    Y3, Y2, Y3
+	VBLENDVPS Y5, Y6, Y3, Y3
+	VBLENDVPS Y4, Y2, Y3, Y2
+	VPADDD    Y0, Y2, Y3
+	VPSRLD    $0x10, Y2, Y4
+	VANDPS    Y1, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPSRLD    $0x10, Y3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, Y0, Y3, Y2
+	VMOVUPS   Y2, (BX)
+	ADDQ      $0x00000020, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func maxBf16x2AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·maxBf16x2AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Y0
+	VPBROADCASTD x1<>+0(SB), Y1
+	VPBROADCASTD xffff<>+0(SB), Y2
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS   (DI), Y3
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Y4
+	LEAQ      (R9)(AX*1), R9
+	VPSLLD    $0x10, Y3, Y5
+	VPSLLD    $0x10, Y4, Y6
+	VCMPPS    $0x03, Y6, Y6, Y7
+	VCMPPS    $0x00, Y6, Y5, Y8
+	VANDPS    Y6, Y5, Y9
+	VMAXPS    Y6, Y5, Y6
+	VBLENDVPS Y8, Y9, Y6, Y6
+	VBLENDVPS Y7, Y5, Y6, Y5
+	VPADDD    Y0, Y5, Y6
+	VPSRLD    $0x10, Y5, Y7
+	VANDPS    Y1, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPSRLD    $0x10, Y6, Y6
+	VCMPPS    $0x03, Y5, Y5, Y5
+	VBLENDVPS Y5, Y0, Y6, Y5
+	VPSRLD    $0x10, Y3, Y3
+	VPSLLD    $0x10, Y3, Y3
+	VPSRLD    $0x10, Y4, Y4
+	VPSLLD    $0x10, Y4, Y4
+	VCMPPS    $0x03, Y4, Y4, Y6
+	VCMPPS    $0x00, Y4, Y3, Y7
+	VANDPS    Y4, Y3, Y8
+	VMAXPS    Y4, Y3, Y4
+	VBLENDVPS Y7, Y8, Y4, Y4
+	VBLENDVPS Y6, Y3, Y4, Y3
+	VPADDD    Y0, Y3, Y4
+	VPSRLD    $0x10, Y3, Y6
+	VANDPS    Y1, Y6, Y6
+	VPADDD    Y6, Y4, Y4
+	VPSRLD    $0x10, Y4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, Y0, Y4, Y3
+	VANDPS    Y2, Y5, Y4
+	VPSLLD    $0x10, Y3, Y3
+	VORPS     Y3, Y4, Y3
+	VMOVUPS   Y3, (BX)
+	ADDQ      $0x00000020, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func fmaRnBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·fmaRnBf16AVX2(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000010, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), X0
+	VMOVUPS      X0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000010, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), X0
+	VMOVUPS      X0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000010, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), X0
+	VMOVUPS      X0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTQ x1<>+0(SB), Y0
+	VPBROADCASTQ x0<>+0(SB), Y1
+	VPBROADCASTQ x1ffffffffff<>+0(SB), Y2
+	VPBROADCASTQ xfffffe0000000000<>+0(SB), Y3
+	VPBROADCASTD x7fff<>+0(SB), X4
+
+word:
+	MOVQ $0x00000010, DX
+
+round:
+	VMOVUPS      (DI), X5
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), X6
+	LEAQ         (R9)(R10*1), R9
+	VMOVUPS      (R11), X7
+	LEAQ         (R11)(AX*1), R11
+	VPSLLD       $0x10, X5, X5
+	VPSLLD       $0x10, X6, X6
+	VPSLLD       $0x10, X7, X7
+	VCVTPS2PD    X5, Y5
+	VCVTPS2PD    X6, Y6
+	VMULPD       Y6, Y5, Y5
+	VCVTPS2PD    X7, Y6
+	VADDPD       Y6, Y5, Y7
+	VSUBPD       Y5, Y7, Y8
+	VSUBPD       Y8, Y7, Y9
+	VSUBPD       Y9, Y5, Y5
+	VSUBPD       Y8, Y6, Y6
+	VADDPD       Y6, Y5, Y5
+	VXORPD       Y5, Y7, Y6
+	VPSRLQ       $0x3f, Y6, Y6
+	VPSUBQ       Y6, Y7, Y6
+	VORPD        Y0, Y6, Y6
+	VCMPPD       $0x0c, Y1, Y5, Y5
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VANDPD       Y2, Y5, Y6
+	VPADDQ       Y2, Y6, Y6
+	VORPD        Y6, Y5, Y5
+	VANDPD       Y3, Y5, Y5
+	VCVTPD2PSY   Y5, X5
+	VPADDD       X4, X5, X6
+	VPSRLD       $0x10, X5, X7
+	VPBROADCASTD x1<>+0(SB), X8
+	VANDPS       X8, X7, X7
+	VPADDD       X7, X6, X6
+	VPSRLD       $0x10, X6, X6
+	VCMPPS       $0x03, X5, X5, X5
+	VBLENDVPS    X5, X4, X6, X5
+	VMOVUPS      X5, (BX)
+	ADDQ         $0x00000010, BX
+	DECQ         DX
+	JNZ          round
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+DATA x1ffffffffff<>+0(SB)/8, $0x000001ffffffffff
+GLOBL x1ffffffffff<>(SB), RODATA|NOPTR, $8
+
+DATA xfffffe0000000000<>+0(SB)/8, $0xfffffe0000000000
+GLOBL xfffffe0000000000<>(SB), RODATA|NOPTR, $8
+
+// func fmaRnBf16x2AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·fmaRnBf16x2AVX2(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000010, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), X0
+	VMOVUPS      X0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000010, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), X0
+	VMOVUPS      X0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000010, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), X0
+	VMOVUPS      X0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTQ x1<>+0(SB), Y0
+	VPBROADCASTQ x0<>+0(SB), Y1
+	VPBROADCASTQ x1ffffffffff<>+0(SB), Y2
+	VPBROADCASTQ xfffffe0000000000<>+0(SB), Y3
+	VPBROADCASTD x7fff<>+0(SB), X4
+
+word:
+	MOVQ $0x00000010, DX
+
+round:
+	VMOVUPS      (DI), X5
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), X6
+	LEAQ         (R9)(R10*1), R9
+	VMOVUPS      (R11), X7
+	LEAQ         (R11)(AX*1), R11
+	VPSLLD       $0x10, X5, X8
+	VPSLLD       $0x10, X6, X9
+	VPSLLD       $0x10, X7, X10
+	VCVTPS2PD    X8, Y8
+	VCVTPS2PD    X9, Y9
+	VMULPD       Y9, Y8, Y8
+	VCVTPS2PD    X10, Y9
+	VADDPD       Y9, Y8, Y10
+	VSUBPD       Y8, Y10, Y11
+	VSUBPD       Y11, Y10, Y12
+	VSUBPD       Y12, Y8, Y8
+	VSUBPD       Y11, Y9, Y9
+	VADDPD       Y9, Y8, Y8
+	VXORPD       Y8, Y10, Y9
+	VPSRLQ       $0x3f, Y9, Y9
+	VPSUBQ       Y9, Y10, Y9
+	VORPD        Y0, Y9, Y9
+	VCMPPD       $0x0c, Y1, Y8, Y8
+	VBLENDVPD    Y8, Y9, Y10, Y8
+	VANDPD       Y2, Y8, Y9
+	VPADDQ       Y2, Y9, Y9
+	VORPD        Y9, Y8, Y8
+	VANDPD       Y3, Y8, Y8
+	VCVTPD2PSY   Y8, X8
+	VPADDD       X4, X8, X9
+	VPSRLD       $0x10, X8, X10
+	VPBROADCASTD x1<>+0(SB), X11
+	VANDPS       X11, X10, X10
+	VPADDD       X10, X9, X9
+	VPSRLD       $0x10, X9, X9
+	VCMPPS       $0x03, X8, X8, X8
+	VBLENDVPS    X8, X4, X9, X8
+	VPSRLD       $0x10, X5, X5
+	VPSLLD       $0x10, X5, X5
+	VPSRLD       $0x10, X6, X6
+	VPSLLD       $0x10, X6, X6
+	VPSRLD       $0x10, X7, X7
+	VPSLLD       $0x10, X7, X7
+	VCVTPS2PD    X5, Y5
+	VCVTPS2PD    X6, Y6
+	VMULPD       Y6, Y5, Y5
+	VCVTPS2PD    X7, Y6
+	VADDPD       Y6, Y5, Y7
+	VSUBPD       Y5, Y7, Y9
+	VSUBPD       Y9, Y7, Y10
+	VSUBPD       Y10, Y5, Y5
+	VSUBPD       Y9, Y6, Y6
+	VADDPD       Y6, Y5, Y5
+	VXORPD       Y5, Y7, Y6
+	VPSRLQ       $0x3f, Y6, Y6
+	VPSUBQ       Y6, Y7, Y6
+	VORPD        Y0, Y6, Y6
+	VCMPPD       $0x0c, Y1, Y5, Y5
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VANDPD       Y2, Y5, Y6
+	VPADDQ       Y2, Y6, Y6
+	VORPD        Y6, Y5, Y5
+	VANDPD       Y3, Y5, Y5
+	VCVTPD2PSY   Y5, X5
+	VPADDD       X4, X5, X6
+	VPSRLD       $0x10, X5, X7
+	VPBROADCASTD x1<>+0(SB), X9
+	VANDPS       X9, X7, X7
+	VPADDD       X7, X6, X6
+	VPSRLD       $0x10, X6, X6
+	VCMPPS       $0x03, X5, X5, X5
+	VBLENDVPS    X5, X4, X6, X5
+	VPBROADCASTD xffff<>+0(SB), X6
+	VANDPS       X6, X8, X6
+	VPSLLD       $0x10, X5, X5
+	VORPS        X5, X6, X5
+	VMOVUPS      X5, (BX)
+	ADDQ         $0x00000010, BX
+	DECQ         DX
+	JNZ          round
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func setpEqBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpEqBf16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (R9), Y1
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x00, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y1
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x00, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpEquBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpEquBf16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (R9), Y1
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x08, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y1
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x08, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpGeBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpGeBf16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (R9), Y1
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x1d, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y1
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x1d, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpGeuBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpGeuBf16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (R9), Y1
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x15, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y1
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x15, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpGtBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpGtBf16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (R9), Y1
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x1e, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y1
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x1e, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpGtuBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpGtuBf16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (R9), Y1
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x16, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y1
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x16, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpLeBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpLeBf16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (R9), Y1
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x12, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y1
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x12, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpLeuBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpLeuBf16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (R9), Y1
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x1a, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y1
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x1a, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpLtBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpLtBf16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (R9), Y1
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x11, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y1
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x11, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpLtuBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpLtuBf16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (R9), Y1
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x19, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y1
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x19, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpNanBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpNanBf16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (R9), Y1
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y1
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x03, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpNeBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpNeBf16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (R9), Y1
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x0c, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y1
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x0c, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpNeuBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpNeuBf16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (R9), Y1
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x04, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y1
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x04, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpNumBf16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·setpNumBf16AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ DX, DX
+	MOVQ $0x00000004, SI
+
+round:
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (R9), Y1
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x07, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	VMOVUPS   (DI)(R8*1), Y0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y1
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Y0, Y0
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x07, Y1, Y0, Y0
+	VMOVMSKPS Y0, R10
+	ORQ       R10, DX
+	RORQ      $0x08, DX
+	DECQ      SI
+	JNZ       round
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func copysignF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·copysignF32AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x80000000<>+0(SB), Y0
+	VPBROADCASTD x7fffffff<>+0(SB), Y1
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS (DI), Y2
+	VMOVUPS (R9), Y3
+	VANDPS  Y0, Y2, Y2
+	VANDPS  Y1, Y3, Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, (BX)
+	VMOVUPS (DI)(R8*1), Y2
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Y3
+	LEAQ    (R9)(AX*2), R9
+	VANDPS  Y0, Y2, Y2
+	VANDPS  Y1, Y3, Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, 32(BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func copysignF64AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·copysignF64AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y0
+	VPBROADCASTQ x7fffffffffffffff<>+0(SB), Y1
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS (DI), Y2
+	VMOVUPS (R9), Y3
+	VANDPD  Y0, Y2, Y2
+	VANDPD  Y1, Y3, Y3
+	VORPD   Y3, Y2, Y2
+	VMOVUPS Y2, (BX)
+	VMOVUPS (DI)(R8*1), Y2
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Y3
+	LEAQ    (R9)(AX*2), R9
+	VANDPD  Y0, Y2, Y2
+	VANDPD  Y1, Y3, Y3
+	VORPD   Y3, Y2, Y2
+	VMOVUPS Y2, 32(BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func fnmaF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·fnmaF32AVX2(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000020, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Y0
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y2
+	VMOVUPS      (R11), Y3
+	VMOVAPS      Y3, Y3
+	VFNMADD231PS Y2, Y1, Y3
+	VCMPPS       $0x03, Y3, Y3, Y1
+	VBLENDVPS    Y1, Y0, Y3, Y1
+	VMOVUPS      Y1, (BX)
+	VMOVUPS      (DI)(R8*1), Y1
+	LEAQ         (DI)(R8*2), DI
+	VMOVUPS      (R9)(R10*1), Y2
+	LEAQ         (R9)(R10*2), R9
+	VMOVUPS      (R11)(AX*1), Y3
+	LEAQ         (R11)(AX*2), R11
+	VMOVAPS      Y3, Y3
+	VFNMADD231PS Y2, Y1, Y3
+	VCMPPS       $0x03, Y3, Y3, Y1
+	VBLENDVPS    Y1, Y0, Y3, Y1
+	VMOVUPS      Y1, 32(BX)
+	ADDQ         $0x00000040, BX
+	DECQ         DX
+	JNZ          round
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func fmsF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·fmsF32AVX2(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000020, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Y0
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS     (DI), Y1
+	VMOVUPS     (R9), Y2
+	VMOVUPS     (R11), Y3
+	VMOVAPS     Y3, Y3
+	VFMSUB231PS Y2, Y1, Y3
+	VCMPPS      $0x03, Y3, Y3, Y1
+	VBLENDVPS   Y1, Y0, Y3, Y1
+	VMOVUPS     Y1, (BX)
+	VMOVUPS     (DI)(R8*1), Y1
+	LEAQ        (DI)(R8*2), DI
+	VMOVUPS     (R9)(R10*1), Y2
+	LEAQ        (R9)(R10*2), R9
+	VMOVUPS     (R11)(AX*1), Y3
+	LEAQ        (R11)(AX*2), R11
+	VMOVAPS     Y3, Y3
+	VFMSUB231PS Y2, Y1, Y3
+	VCMPPS      $0x03, Y3, Y3, Y1
+	VBLENDVPS   Y1, Y0, Y3, Y1
+	VMOVUPS     Y1, 32(BX)
+	ADDQ        $0x00000040, BX
+	DECQ        DX
+	JNZ         round
+	DECQ        CX
+	JNZ         word
 	VZEROUPPER
 	RET
 
@@ -12031,46 +18007,93 @@ TEXT ·rsqrtApproxF32AVX2(SB), NOSPLIT, $128-48
 	MOVQ         (SI), DI
 	IMUL3Q       $0x20, AX, AX
 	ADDQ         AX, DI
-	MOVQ         $0x00000010, AX
+	MOVQ         $0x00000020, AX
 	CMPB         32(SI), $0x00
 	JNE          a_varies
 	LEAQ         (DX), DI
-	VPBROADCASTD 8(SI), X0
-	VMOVUPS      X0, (DI)
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
 	XORQ         AX, AX
 
 a_varies:
-	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y0
-	VPBROADCASTD x7fffffff<>+0(SB), X1
+	VPBROADCASTD x3f800000<>+0(SB), Y0
+	VPBROADCASTD x3ea00000<>+0(SB), Y1
+	VPBROADCASTD x3ec00000<>+0(SB), Y2
+	VPBROADCASTD x3f000000<>+0(SB), Y3
+	VPBROADCASTD x3f800008<>+0(SB), Y4
 
 word:
 	MOVQ $0x00000008, DX
 
 round:
-	VMOVUPS    (DI), X2
-	VCVTPS2PD  X2, Y2
-	VSQRTPD    Y2, Y2
-	VDIVPD     Y2, Y0, Y2
-	VCVTPD2PSY Y2, X2
-	VCMPPS     $0x03, X2, X2, X3
-	VBLENDVPS  X3, X1, X2, X2
-	VMOVUPS    X2, (BX)
-	VMOVUPS    (DI)(AX*1), X2
-	LEAQ       (DI)(AX*2), DI
-	VCVTPS2PD  X2, Y2
-	VSQRTPD    Y2, Y2
-	VDIVPD     Y2, Y0, Y2
-	VCVTPD2PSY Y2, X2
-	VCMPPS     $0x03, X2, X2, X3
-	VBLENDVPS  X3, X1, X2, X2
-	VMOVUPS    X2, 16(BX)
-	ADDQ       $0x00000020, BX
-	DECQ       DX
-	JNZ        round
-	DECQ       CX
-	JNZ        word
+	VMOVUPS      (DI), Y5
+	LEAQ         (DI)(AX*1), DI
+	VRSQRTPS     Y5, Y6
+	VMULPS       Y6, Y5, Y7
+	VMOVAPS      Y7, Y8
+	VFMSUB231PS  Y6, Y5, Y8
+	VMOVAPS      Y0, Y9
+	VFNMADD231PS Y6, Y7, Y9
+	VMOVAPS      Y9, Y7
+	VFNMADD231PS Y6, Y8, Y7
+	VMULPS       Y7, Y6, Y8
+	VMOVAPS      Y2, Y9
+	VFMADD231PS  Y7, Y1, Y9
+	VMOVAPS      Y3, Y10
+	VFMADD231PS  Y7, Y9, Y10
+	VMULPS       Y10, Y8, Y7
+	VMOVAPS      Y6, Y8
+	VFMADD231PS  Y4, Y7, Y8
+	VPBROADCASTD x3f7ffff0<>+0(SB), Y9
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y9, Y7, Y6
+	VCMPPS       $0x04, Y6, Y8, Y6
+	VMOVAPS      Y8, Y7
+	VPTEST       Y6, Y6
+	JZ           usual58
+	VEXTRACTF128 $0x00, Y5, X6
+	VCVTPS2PD    X6, Y6
+	VSQRTPD      Y6, Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y7
+	VDIVPD       Y6, Y7, Y6
+	VCVTPD2PSY   Y6, X6
+	VINSERTF128  $0x00, X6, Y5, Y6
+	VEXTRACTF128 $0x01, Y5, X5
+	VCVTPS2PD    X5, Y5
+	VSQRTPD      Y5, Y5
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y7
+	VDIVPD       Y5, Y7, Y5
+	VCVTPD2PSY   Y5, X5
+	VINSERTF128  $0x01, X5, Y6, Y5
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VPBROADCASTD x7fffffff<>+0(SB), Y7
+	VBLENDVPS    Y6, Y7, Y5, Y5
+	VMOVAPS      Y5, Y7
+
+usual58:
+	VMOVUPS Y7, (BX)
+	ADDQ    $0x00000020, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
 	VZEROUPPER
 	RET
+
+DATA x3ea00000<>+0(SB)/8, $0x000000003ea00000
+GLOBL x3ea00000<>(SB), RODATA|NOPTR, $8
+
+DATA x3ec00000<>+0(SB)/8, $0x000000003ec00000
+GLOBL x3ec00000<>(SB), RODATA|NOPTR, $8
+
+DATA x3f000000<>+0(SB)/8, $0x000000003f000000
+GLOBL x3f000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3f800008<>+0(SB)/8, $0x000000003f800008
+GLOBL x3f800008<>(SB), RODATA|NOPTR, $8
+
+DATA x3f7ffff0<>+0(SB)/8, $0x000000003f7ffff0
+GLOBL x3f7ffff0<>(SB), RODATA|NOPTR, $8
 
 // func rsqrtApproxFtzF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
@@ -12089,47 +18112,87 @@ TEXT ·rsqrtApproxFtzF32AVX2(SB), NOSPLIT, $128-48
 	MOVQ         (SI), DI
 	IMUL3Q       $0x20, AX, AX
 	ADDQ         AX, DI
-	MOVQ         $0x00000010, AX
+	MOVQ         $0x00000020, AX
 	CMPB         32(SI), $0x00
 	JNE          a_varies
 	LEAQ         (DX), DI
-	VPBROADCASTD 8(SI), X0
-	VMOVUPS      X0, (DI)
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
 	XORQ         AX, AX
 
 a_varies:
-	VPBROADCASTD x7f800000<>+0(SB), X0
-	VPBROADCASTD x0<>+0(SB), X1
-	VPBROADCASTD x80000000<>+0(SB), X2
-	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y3
-	VPBROADCASTD x7fffffff<>+0(SB), X4
+	VPBROADCASTD x7f800000<>+0(SB), Y0
+	VPBROADCASTD x0<>+0(SB), Y1
+	VPBROADCASTD x80000000<>+0(SB), Y2
+	VPBROADCASTD x3f800000<>+0(SB), Y3
+	VPBROADCASTD x3ea00000<>+0(SB), Y4
 
 word:
-	MOVQ $0x00000010, DX
+	MOVQ $0x00000008, DX
 
 round:
-	VMOVUPS    (DI), X5
-	LEAQ       (DI)(AX*1), DI
-	VANDPS     X0, X5, X6
-	VPCMPEQD   X1, X6, X6
-	VANDPS     X2, X5, X7
-	VBLENDVPS  X6, X7, X5, X5
-	VCVTPS2PD  X5, Y5
-	VSQRTPD    Y5, Y5
-	VDIVPD     Y5, Y3, Y5
-	VCVTPD2PSY Y5, X5
-	VCMPPS     $0x03, X5, X5, X6
-	VBLENDVPS  X6, X4, X5, X5
-	VANDPS     X0, X5, X6
-	VPCMPEQD   X1, X6, X6
-	VANDPS     X2, X5, X7
-	VBLENDVPS  X6, X7, X5, X5
-	VMOVUPS    X5, (BX)
-	ADDQ       $0x00000010, BX
-	DECQ       DX
-	JNZ        round
-	DECQ       CX
-	JNZ        word
+	VMOVUPS      (DI), Y5
+	LEAQ         (DI)(AX*1), DI
+	VANDPS       Y0, Y5, Y6
+	VPCMPEQD     Y1, Y6, Y6
+	VANDPS       Y2, Y5, Y7
+	VBLENDVPS    Y6, Y7, Y5, Y5
+	VRSQRTPS     Y5, Y6
+	VMULPS       Y6, Y5, Y7
+	VMOVAPS      Y7, Y8
+	VFMSUB231PS  Y6, Y5, Y8
+	VMOVAPS      Y3, Y9
+	VFNMADD231PS Y6, Y7, Y9
+	VMOVAPS      Y9, Y7
+	VFNMADD231PS Y6, Y8, Y7
+	VMULPS       Y7, Y6, Y8
+	VPBROADCASTD x3ec00000<>+0(SB), Y9
+	VMOVAPS      Y9, Y9
+	VFMADD231PS  Y7, Y4, Y9
+	VPBROADCASTD x3f000000<>+0(SB), Y10
+	VMOVAPS      Y10, Y10
+	VFMADD231PS  Y7, Y9, Y10
+	VMULPS       Y10, Y8, Y7
+	VPBROADCASTD x3f800008<>+0(SB), Y8
+	VMOVAPS      Y6, Y9
+	VFMADD231PS  Y8, Y7, Y9
+	VPBROADCASTD x3f7ffff0<>+0(SB), Y8
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y8, Y7, Y6
+	VCMPPS       $0x04, Y6, Y9, Y6
+	VMOVAPS      Y9, Y7
+	VPTEST       Y6, Y6
+	JZ           usual73
+	VEXTRACTF128 $0x00, Y5, X6
+	VCVTPS2PD    X6, Y6
+	VSQRTPD      Y6, Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y7
+	VDIVPD       Y6, Y7, Y6
+	VCVTPD2PSY   Y6, X6
+	VINSERTF128  $0x00, X6, Y5, Y6
+	VEXTRACTF128 $0x01, Y5, X5
+	VCVTPS2PD    X5, Y5
+	VSQRTPD      Y5, Y5
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y7
+	VDIVPD       Y5, Y7, Y5
+	VCVTPD2PSY   Y5, X5
+	VINSERTF128  $0x01, X5, Y6, Y5
+	VCMPPS       $0x03, Y5, Y5, Y6
+	VPBROADCASTD x7fffffff<>+0(SB), Y7
+	VBLENDVPS    Y6, Y7, Y5, Y5
+	VMOVAPS      Y5, Y7
+
+usual73:
+	VANDPS    Y0, Y7, Y5
+	VPCMPEQD  Y1, Y5, Y5
+	VANDPS    Y2, Y7, Y6
+	VBLENDVPS Y5, Y6, Y7, Y5
+	VMOVUPS   Y5, (BX)
+	ADDQ      $0x00000020, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
 	VZEROUPPER
 	RET
 
@@ -13157,6 +19220,178 @@ round:
 	VZEROUPPER
 	RET
 
+// func cvtU16U64AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtU16U64AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD xffff<>+0(SB), X0
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VEXTRACTF128 $0x00, Y1, X1
+	VSHUFPS      $0x88, X2, X1, X1
+	VANDPS       X0, X1, X1
+	VMOVUPS      X1, (BX)
+	VMOVUPS      (DI)(AX*1), Y1
+	LEAQ         (DI)(AX*2), DI
+	VEXTRACTF128 $0x01, Y1, X2
+	VEXTRACTF128 $0x00, Y1, X1
+	VSHUFPS      $0x88, X2, X1, X1
+	VANDPS       X0, X1, X1
+	VMOVUPS      X1, 16(BX)
+	ADDQ         $0x00000020, BX
+	DECQ         DX
+	JNZ          round
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func cvtRziU32F32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtRziU32F32AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x0<>+0(SB), Y0
+	VPBROADCASTD x4f000000<>+0(SB), Y1
+	VPBROADCASTD x80000000<>+0(SB), Y2
+	VPBROADCASTD x4f800000<>+0(SB), Y3
+	VPBROADCASTD xffffffff<>+0(SB), Y4
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS    (DI), Y5
+	LEAQ       (DI)(AX*1), DI
+	VMAXPS     Y0, Y5, Y5
+	VSUBPS     Y1, Y5, Y6
+	VCVTTPS2DQ Y6, Y6
+	VORPS      Y2, Y6, Y6
+	VCMPPS     $0x1d, Y1, Y5, Y7
+	VCVTTPS2DQ Y5, Y8
+	VBLENDVPS  Y7, Y6, Y8, Y6
+	VCMPPS     $0x1d, Y3, Y5, Y5
+	VBLENDVPS  Y5, Y4, Y6, Y5
+	VMOVUPS    Y5, (BX)
+	ADDQ       $0x00000020, BX
+	DECQ       DX
+	JNZ        round
+	DECQ       CX
+	JNZ        word
+	VZEROUPPER
+	RET
+
+DATA x4f000000<>+0(SB)/8, $0x000000004f000000
+GLOBL x4f000000<>(SB), RODATA|NOPTR, $8
+
+DATA x4f800000<>+0(SB)/8, $0x000000004f800000
+GLOBL x4f800000<>(SB), RODATA|NOPTR, $8
+
+// func cvtRziFtzS32F32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtRziFtzS32F32AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x4f000000<>+0(SB), Y0
+	VPBROADCASTD x7fffffff<>+0(SB), Y1
+	VPBROADCASTD x0<>+0(SB), Y2
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS    (DI), Y3
+	VCMPPS     $0x1d, Y0, Y3, Y4
+	VCVTTPS2DQ Y3, Y5
+	VBLENDVPS  Y4, Y1, Y5, Y4
+	VCMPPS     $0x03, Y3, Y3, Y3
+	VBLENDVPS  Y3, Y2, Y4, Y3
+	VMOVUPS    Y3, (BX)
+	VMOVUPS    (DI)(AX*1), Y3
+	LEAQ       (DI)(AX*2), DI
+	VCMPPS     $0x1d, Y0, Y3, Y4
+	VCVTTPS2DQ Y3, Y5
+	VBLENDVPS  Y4, Y1, Y5, Y4
+	VCMPPS     $0x03, Y3, Y3, Y3
+	VBLENDVPS  Y3, Y2, Y4, Y3
+	VMOVUPS    Y3, 32(BX)
+	ADDQ       $0x00000040, BX
+	DECQ       DX
+	JNZ        round
+	DECQ       CX
+	JNZ        word
+	VZEROUPPER
+	RET
+
 // func cvtSatF32F32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
 TEXT ·cvtSatF32F32AVX2(SB), NOSPLIT, $128-48
@@ -13351,6 +19586,55 @@ round:
 	VZEROUPPER
 	RET
 
+// func cvtRnF32U8AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtRnF32U8AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD xff<>+0(SB), Y0
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Y1
+	VANDPS    Y0, Y1, Y1
+	VCVTDQ2PS Y1, Y1
+	VMOVUPS   Y1, (BX)
+	VMOVUPS   (DI)(AX*1), Y1
+	LEAQ      (DI)(AX*2), DI
+	VANDPS    Y0, Y1, Y1
+	VCVTDQ2PS Y1, Y1
+	VMOVUPS   Y1, 32(BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
 // func cvtU64U8AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
 TEXT ·cvtU64U8AVX2(SB), NOSPLIT, $128-48
@@ -13444,6 +19728,55 @@ round:
 	JNZ     round
 	DECQ    CX
 	JNZ     word
+	VZEROUPPER
+	RET
+
+// func cvtRnF32U16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtRnF32U16AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Y1
+	VANDPS    Y0, Y1, Y1
+	VCVTDQ2PS Y1, Y1
+	VMOVUPS   Y1, (BX)
+	VMOVUPS   (DI)(AX*1), Y1
+	LEAQ      (DI)(AX*2), DI
+	VANDPS    Y0, Y1, Y1
+	VCVTDQ2PS Y1, Y1
+	VMOVUPS   Y1, 32(BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
 	VZEROUPPER
 	RET
 
@@ -13633,6 +19966,55 @@ round:
 	VZEROUPPER
 	RET
 
+// func cvtRnF32S8AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtRnF32S8AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Y0
+	VPSLLD    $0x18, Y0, Y0
+	VPSRAD    $0x18, Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMOVUPS   Y0, (BX)
+	VMOVUPS   (DI)(AX*1), Y0
+	LEAQ      (DI)(AX*2), DI
+	VPSLLD    $0x18, Y0, Y0
+	VPSRAD    $0x18, Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMOVUPS   Y0, 32(BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
 // func cvtU64S8AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
 TEXT ·cvtU64S8AVX2(SB), NOSPLIT, $128-48
@@ -13726,6 +20108,55 @@ round:
 	JNZ     round
 	DECQ    CX
 	JNZ     word
+	VZEROUPPER
+	RET
+
+// func cvtRnF32S16AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtRnF32S16AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Y0
+	VPSLLD    $0x10, Y0, Y0
+	VPSRAD    $0x10, Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMOVUPS   Y0, (BX)
+	VMOVUPS   (DI)(AX*1), Y0
+	LEAQ      (DI)(AX*2), DI
+	VPSLLD    $0x10, Y0, Y0
+	VPSRAD    $0x10, Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMOVUPS   Y0, 32(BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
 	VZEROUPPER
 	RET
 
@@ -13932,9 +20363,6 @@ round:
 	JNZ        word
 	VZEROUPPER
 	RET
-
-DATA x4f000000<>+0(SB)/8, $0x000000004f000000
-GLOBL x4f000000<>(SB), RODATA|NOPTR, $8
 
 // func cvtRmiF32F32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
@@ -14451,4 +20879,18 @@ row:
 	SUBQ         $0x40, DX
 	JNZ          column
 	VZEROUPPER
+	RET
+
+// func prefetchAVX2(at *byte, size int)
+// Requires: MMX+
+TEXT ·prefetchAVX2(SB), NOSPLIT, $0-16
+	MOVQ at+0(FP), AX
+	MOVQ size+8(FP), CX
+	ADDQ CX, AX
+
+line:
+	PREFETCHT1 (AX)
+	ADDQ       $0x40, AX
+	SUBQ       $0x40, CX
+	JG         line
 	RET

@@ -6082,6 +6082,779 @@ GLOBL xf0f0f0f<>(SB), RODATA|NOPTR, $8
 DATA x1010101<>+0(SB)/8, $0x0000000001010101
 GLOBL x1010101<>(SB), RODATA|NOPTR, $8
 
+// func clzB32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·clzB32AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x20<>+0(SB), Z0
+	VPBROADCASTD x55555555<>+0(SB), Z1
+	VPBROADCASTD x33333333<>+0(SB), Z2
+	VPBROADCASTD xf0f0f0f<>+0(SB), Z3
+	VPBROADCASTD x1010101<>+0(SB), Z4
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS (DI), Z5
+	LEAQ    (DI)(AX*1), DI
+	VPSRLD  $0x01, Z5, Z6
+	VORPS   Z6, Z5, Z5
+	VPSRLD  $0x02, Z5, Z6
+	VORPS   Z6, Z5, Z5
+	VPSRLD  $0x04, Z5, Z6
+	VORPS   Z6, Z5, Z5
+	VPSRLD  $0x08, Z5, Z6
+	VORPS   Z6, Z5, Z5
+	VPSRLD  $0x10, Z5, Z6
+	VORPS   Z6, Z5, Z5
+	VPSRLD  $0x01, Z5, Z6
+	VANDPS  Z1, Z6, Z6
+	VPSUBD  Z6, Z5, Z5
+	VANDPS  Z2, Z5, Z6
+	VPSRLD  $0x02, Z5, Z5
+	VANDPS  Z2, Z5, Z5
+	VPADDD  Z5, Z6, Z5
+	VPSRLD  $0x04, Z5, Z6
+	VPADDD  Z6, Z5, Z5
+	VANDPS  Z3, Z5, Z5
+	VPMULLD Z4, Z5, Z5
+	VPSRLD  $0x18, Z5, Z5
+	VPSUBD  Z5, Z0, Z5
+	VMOVUPS Z5, (BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func brevB32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·brevB32AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x55555555<>+0(SB), Z0
+	VPBROADCASTD x33333333<>+0(SB), Z1
+	VPBROADCASTD xf0f0f0f<>+0(SB), Z2
+	VPBROADCASTD xff00ff<>+0(SB), Z3
+	VPBROADCASTD xffff<>+0(SB), Z4
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS (DI), Z5
+	LEAQ    (DI)(AX*1), DI
+	VPSRLD  $0x01, Z5, Z6
+	VANDPS  Z0, Z6, Z6
+	VANDPS  Z0, Z5, Z5
+	VPSLLD  $0x01, Z5, Z5
+	VORPS   Z5, Z6, Z5
+	VPSRLD  $0x02, Z5, Z6
+	VANDPS  Z1, Z6, Z6
+	VANDPS  Z1, Z5, Z5
+	VPSLLD  $0x02, Z5, Z5
+	VORPS   Z5, Z6, Z5
+	VPSRLD  $0x04, Z5, Z6
+	VANDPS  Z2, Z6, Z6
+	VANDPS  Z2, Z5, Z5
+	VPSLLD  $0x04, Z5, Z5
+	VORPS   Z5, Z6, Z5
+	VPSRLD  $0x08, Z5, Z6
+	VANDPS  Z3, Z6, Z6
+	VANDPS  Z3, Z5, Z5
+	VPSLLD  $0x08, Z5, Z5
+	VORPS   Z5, Z6, Z5
+	VPSRLD  $0x10, Z5, Z6
+	VANDPS  Z4, Z6, Z6
+	VANDPS  Z4, Z5, Z5
+	VPSLLD  $0x10, Z5, Z5
+	VORPS   Z5, Z6, Z5
+	VMOVUPS Z5, (BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+DATA xff00ff<>+0(SB)/8, $0x0000000000ff00ff
+GLOBL xff00ff<>(SB), RODATA|NOPTR, $8
+
+// func bfeS32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·bfeS32AVX512(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000040, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTD xff<>+0(SB), Z0
+	VPBROADCASTD x20<>+0(SB), Z1
+
+word:
+	VMOVUPS (DI), Z2
+	VMOVUPS (R9), Z3
+	VMOVUPS (R11), Z4
+	VANDPS  Z0, Z4, Z4
+	VPMINSD Z1, Z4, Z4
+	VPSUBD  Z4, Z1, Z4
+	VANDPS  Z0, Z3, Z3
+	VPSRAVD Z3, Z2, Z2
+	VPSLLVD Z4, Z2, Z2
+	VPSRAVD Z4, Z2, Z2
+	VMOVUPS Z2, (BX)
+	VMOVUPS (DI)(R8*1), Z2
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(R10*1), Z3
+	LEAQ    (R9)(R10*2), R9
+	VMOVUPS (R11)(AX*1), Z4
+	LEAQ    (R11)(AX*2), R11
+	VANDPS  Z0, Z4, Z4
+	VPMINSD Z1, Z4, Z4
+	VPSUBD  Z4, Z1, Z4
+	VANDPS  Z0, Z3, Z3
+	VPSRAVD Z3, Z2, Z2
+	VPSLLVD Z4, Z2, Z2
+	VPSRAVD Z4, Z2, Z2
+	VMOVUPS Z2, 64(BX)
+	VMOVUPS (DI), Z2
+	VMOVUPS (R9), Z3
+	VMOVUPS (R11), Z4
+	VANDPS  Z0, Z4, Z4
+	VPMINSD Z1, Z4, Z4
+	VPSUBD  Z4, Z1, Z4
+	VANDPS  Z0, Z3, Z3
+	VPSRAVD Z3, Z2, Z2
+	VPSLLVD Z4, Z2, Z2
+	VPSRAVD Z4, Z2, Z2
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS (DI)(R8*1), Z2
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(R10*1), Z3
+	LEAQ    (R9)(R10*2), R9
+	VMOVUPS (R11)(AX*1), Z4
+	LEAQ    (R11)(AX*2), R11
+	VANDPS  Z0, Z4, Z4
+	VPMINSD Z1, Z4, Z4
+	VPSUBD  Z4, Z1, Z4
+	VANDPS  Z0, Z3, Z3
+	VPSRAVD Z3, Z2, Z2
+	VPSLLVD Z4, Z2, Z2
+	VPSRAVD Z4, Z2, Z2
+	VMOVUPS Z2, 192(BX)
+	ADDQ    $0x00000100, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func minU16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·minU16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Z0
+
+word:
+	VMOVUPS (DI), Z1
+	VMOVUPS (R9), Z2
+	VANDPS  Z0, Z1, Z1
+	VANDPS  Z0, Z2, Z2
+	VPMINUD Z2, Z1, Z1
+	VMOVUPS Z1, (BX)
+	VMOVUPS (DI)(R8*1), Z1
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z2
+	LEAQ    (R9)(AX*2), R9
+	VANDPS  Z0, Z1, Z1
+	VANDPS  Z0, Z2, Z2
+	VPMINUD Z2, Z1, Z1
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS (DI), Z1
+	VMOVUPS (R9), Z2
+	VANDPS  Z0, Z1, Z1
+	VANDPS  Z0, Z2, Z2
+	VPMINUD Z2, Z1, Z1
+	VMOVUPS Z1, 128(BX)
+	VMOVUPS (DI)(R8*1), Z1
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z2
+	LEAQ    (R9)(AX*2), R9
+	VANDPS  Z0, Z1, Z1
+	VANDPS  Z0, Z2, Z2
+	VPMINUD Z2, Z1, Z1
+	VMOVUPS Z1, 192(BX)
+	ADDQ    $0x00000100, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func maxU16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·maxU16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD xffff<>+0(SB), Z0
+
+word:
+	VMOVUPS (DI), Z1
+	VMOVUPS (R9), Z2
+	VANDPS  Z0, Z1, Z1
+	VANDPS  Z0, Z2, Z2
+	VPMAXUD Z2, Z1, Z1
+	VMOVUPS Z1, (BX)
+	VMOVUPS (DI)(R8*1), Z1
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z2
+	LEAQ    (R9)(AX*2), R9
+	VANDPS  Z0, Z1, Z1
+	VANDPS  Z0, Z2, Z2
+	VPMAXUD Z2, Z1, Z1
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS (DI), Z1
+	VMOVUPS (R9), Z2
+	VANDPS  Z0, Z1, Z1
+	VANDPS  Z0, Z2, Z2
+	VPMAXUD Z2, Z1, Z1
+	VMOVUPS Z1, 128(BX)
+	VMOVUPS (DI)(R8*1), Z1
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z2
+	LEAQ    (R9)(AX*2), R9
+	VANDPS  Z0, Z1, Z1
+	VANDPS  Z0, Z2, Z2
+	VPMAXUD Z2, Z1, Z1
+	VMOVUPS Z1, 192(BX)
+	ADDQ    $0x00000100, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func minS16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·minS16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSRAD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VPSRAD  $0x10, Z1, Z1
+	VPMINSD Z1, Z0, Z0
+	VMOVUPS Z0, (BX)
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSRAD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VPSRAD  $0x10, Z1, Z1
+	VPMINSD Z1, Z0, Z0
+	VMOVUPS Z0, 64(BX)
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSRAD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VPSRAD  $0x10, Z1, Z1
+	VPMINSD Z1, Z0, Z0
+	VMOVUPS Z0, 128(BX)
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSRAD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VPSRAD  $0x10, Z1, Z1
+	VPMINSD Z1, Z0, Z0
+	VMOVUPS Z0, 192(BX)
+	ADDQ    $0x00000100, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func maxS16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·maxS16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSRAD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VPSRAD  $0x10, Z1, Z1
+	VPMAXSD Z1, Z0, Z0
+	VMOVUPS Z0, (BX)
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSRAD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VPSRAD  $0x10, Z1, Z1
+	VPMAXSD Z1, Z0, Z0
+	VMOVUPS Z0, 64(BX)
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSRAD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VPSRAD  $0x10, Z1, Z1
+	VPMAXSD Z1, Z0, Z0
+	VMOVUPS Z0, 128(BX)
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSRAD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VPSRAD  $0x10, Z1, Z1
+	VPMAXSD Z1, Z0, Z0
+	VMOVUPS Z0, 192(BX)
+	ADDQ    $0x00000100, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func dp4aU32U32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·dp4aU32U32AVX512(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000040, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTD xff<>+0(SB), Z0
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS (DI), Z1
+	LEAQ    (DI)(R8*1), DI
+	VMOVUPS (R9), Z2
+	LEAQ    (R9)(R10*1), R9
+	VMOVUPS (R11), Z3
+	LEAQ    (R11)(AX*1), R11
+	VPSRLD  $0x00, Z1, Z4
+	VANDPS  Z0, Z4, Z4
+	VPSRLD  $0x00, Z2, Z5
+	VANDPS  Z0, Z5, Z5
+	VPMULLD Z5, Z4, Z4
+	VPADDD  Z4, Z3, Z3
+	VPSRLD  $0x08, Z1, Z4
+	VANDPS  Z0, Z4, Z4
+	VPSRLD  $0x08, Z2, Z5
+	VANDPS  Z0, Z5, Z5
+	VPMULLD Z5, Z4, Z4
+	VPADDD  Z4, Z3, Z3
+	VPSRLD  $0x10, Z1, Z4
+	VANDPS  Z0, Z4, Z4
+	VPSRLD  $0x10, Z2, Z5
+	VANDPS  Z0, Z5, Z5
+	VPMULLD Z5, Z4, Z4
+	VPADDD  Z4, Z3, Z3
+	VPSRLD  $0x18, Z1, Z1
+	VANDPS  Z0, Z1, Z1
+	VPSRLD  $0x18, Z2, Z2
+	VANDPS  Z0, Z2, Z2
+	VPMULLD Z2, Z1, Z1
+	VPADDD  Z1, Z3, Z1
+	VMOVUPS Z1, (BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func dp4aS32S32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·dp4aS32S32AVX512(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000040, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS (DI), Z0
+	LEAQ    (DI)(R8*1), DI
+	VMOVUPS (R9), Z1
+	LEAQ    (R9)(R10*1), R9
+	VMOVUPS (R11), Z2
+	LEAQ    (R11)(AX*1), R11
+	VPSRLD  $0x00, Z0, Z3
+	VPSLLD  $0x18, Z3, Z3
+	VPSRAD  $0x18, Z3, Z3
+	VPSRLD  $0x00, Z1, Z4
+	VPSLLD  $0x18, Z4, Z4
+	VPSRAD  $0x18, Z4, Z4
+	VPMULLD Z4, Z3, Z3
+	VPADDD  Z3, Z2, Z2
+	VPSRLD  $0x08, Z0, Z3
+	VPSLLD  $0x18, Z3, Z3
+	VPSRAD  $0x18, Z3, Z3
+	VPSRLD  $0x08, Z1, Z4
+	VPSLLD  $0x18, Z4, Z4
+	VPSRAD  $0x18, Z4, Z4
+	VPMULLD Z4, Z3, Z3
+	VPADDD  Z3, Z2, Z2
+	VPSRLD  $0x10, Z0, Z3
+	VPSLLD  $0x18, Z3, Z3
+	VPSRAD  $0x18, Z3, Z3
+	VPSRLD  $0x10, Z1, Z4
+	VPSLLD  $0x18, Z4, Z4
+	VPSRAD  $0x18, Z4, Z4
+	VPMULLD Z4, Z3, Z3
+	VPADDD  Z3, Z2, Z2
+	VPSRLD  $0x18, Z0, Z0
+	VPSLLD  $0x18, Z0, Z0
+	VPSRAD  $0x18, Z0, Z0
+	VPSRLD  $0x18, Z1, Z1
+	VPSLLD  $0x18, Z1, Z1
+	VPSRAD  $0x18, Z1, Z1
+	VPMULLD Z1, Z0, Z0
+	VPADDD  Z0, Z2, Z0
+	VMOVUPS Z0, (BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
 // func prmtB32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
 TEXT ·prmtB32AVX512(SB), NOSPLIT, $256-48
@@ -6099,12 +6872,12 @@ TEXT ·prmtB32AVX512(SB), NOSPLIT, $256-48
 	MOVQ         (SI), DI
 	IMUL3Q       $0x20, AX, R8
 	ADDQ         R8, DI
-	MOVQ         $0x00000020, R8
+	MOVQ         $0x00000040, R8
 	CMPB         32(SI), $0x00
 	JNE          a_varies
 	LEAQ         (DX), DI
-	VPBROADCASTD 8(SI), Y0
-	VMOVUPS      Y0, (DI)
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
 	XORQ         R8, R8
 
 a_varies:
@@ -6112,12 +6885,12 @@ a_varies:
 	MOVQ         (SI), R9
 	IMUL3Q       $0x20, AX, R10
 	ADDQ         R10, R9
-	MOVQ         $0x00000020, R10
+	MOVQ         $0x00000040, R10
 	CMPB         32(SI), $0x00
 	JNE          b_varies
 	LEAQ         64(DX), R9
-	VPBROADCASTD 8(SI), Y0
-	VMOVUPS      Y0, (R9)
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
 	XORQ         R10, R10
 
 b_varies:
@@ -6125,103 +6898,90 @@ b_varies:
 	MOVQ         (SI), R11
 	IMUL3Q       $0x20, AX, AX
 	ADDQ         AX, R11
-	MOVQ         $0x00000020, AX
+	MOVQ         $0x00000040, AX
 	CMPB         32(SI), $0x00
 	JNE          c_varies
 	LEAQ         128(DX), R11
-	VPBROADCASTD 8(SI), Y0
-	VMOVUPS      Y0, (R11)
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R11)
 	XORQ         AX, AX
 
 c_varies:
-	VPBROADCASTD x0<>+0(SB), Y0
-	VPBROADCASTD x7<>+0(SB), Y1
-	VPBROADCASTD x8<>+0(SB), Y2
+	VPBROADCASTD xff<>+0(SB), Z0
+	VPBROADCASTD xff00<>+0(SB), Z1
+	VPBROADCASTD xff00ff<>+0(SB), Z2
+	VPBROADCASTD x3030303<>+0(SB), Z3
+	VPBROADCASTD x1010101<>+0(SB), Z4
 
 word:
-	MOVQ $0x00000008, DX
+	MOVQ $0x00000004, DX
 
 round:
-	VMOVUPS   (DI), Y3
-	LEAQ      (DI)(R8*1), DI
-	VMOVUPS   (R9), Y4
-	LEAQ      (R9)(R10*1), R9
-	VMOVUPS   (R11), Y5
-	LEAQ      (R11)(AX*1), R11
-	VPMOVZXDQ Y3, Z3
-	VPMOVZXDQ Y4, Z4
-	VPSLLQ    $0x20, Z4, Z4
-	VORPD     Z4, Z3, Z3
-	VPSRLD    $0x00, Y5, Y4
-	VANDPS    Y1, Y4, Y6
-	VPSLLD    $0x03, Y6, Y6
-	VPMOVZXDQ Y6, Z6
-	VPSRLVQ   Z6, Z3, Z6
-	VPMOVQD   Z6, Y6
-	VPSLLD    $0x18, Y6, Y6
-	VANDPS    Y2, Y4, Y4
-	VPCMPD    $0x00, Y2, Y4, K1
-	VPSRLD    $0x08, Y0, Y4
-	VPSRAD    $0x1f, Y6, Y7
-	VPSLLD    $0x18, Y7, Y7
-	VPBLENDMD Y7, Y6, K1, Y6
-	VORPS     Y6, Y4, Y4
-	VPSRLD    $0x04, Y5, Y6
-	VANDPS    Y1, Y6, Y7
-	VPSLLD    $0x03, Y7, Y7
-	VPMOVZXDQ Y7, Z7
-	VPSRLVQ   Z7, Z3, Z7
-	VPMOVQD   Z7, Y7
-	VPSLLD    $0x18, Y7, Y7
-	VANDPS    Y2, Y6, Y6
-	VPCMPD    $0x00, Y2, Y6, K1
-	VPSRLD    $0x08, Y4, Y4
-	VPSRAD    $0x1f, Y7, Y6
-	VPSLLD    $0x18, Y6, Y6
-	VPBLENDMD Y6, Y7, K1, Y6
-	VORPS     Y6, Y4, Y4
-	VPSRLD    $0x08, Y5, Y6
-	VANDPS    Y1, Y6, Y7
-	VPSLLD    $0x03, Y7, Y7
-	VPMOVZXDQ Y7, Z7
-	VPSRLVQ   Z7, Z3, Z7
-	VPMOVQD   Z7, Y7
-	VPSLLD    $0x18, Y7, Y7
-	VANDPS    Y2, Y6, Y6
-	VPCMPD    $0x00, Y2, Y6, K1
-	VPSRLD    $0x08, Y4, Y4
-	VPSRAD    $0x1f, Y7, Y6
-	VPSLLD    $0x18, Y6, Y6
-	VPBLENDMD Y6, Y7, K1, Y6
-	VORPS     Y6, Y4, Y4
-	VPSRLD    $0x0c, Y5, Y5
-	VANDPS    Y1, Y5, Y6
-	VPSLLD    $0x03, Y6, Y6
-	VPMOVZXDQ Y6, Z6
-	VPSRLVQ   Z6, Z3, Z3
-	VPMOVQD   Z3, Y3
-	VPSLLD    $0x18, Y3, Y3
-	VANDPS    Y2, Y5, Y5
-	VPCMPD    $0x00, Y2, Y5, K1
-	VPSRLD    $0x08, Y4, Y4
-	VPSRAD    $0x1f, Y3, Y5
-	VPSLLD    $0x18, Y5, Y5
-	VPBLENDMD Y5, Y3, K1, Y3
-	VORPS     Y3, Y4, Y3
-	VMOVUPS   Y3, (BX)
-	ADDQ      $0x00000020, BX
-	DECQ      DX
-	JNZ       round
-	DECQ      CX
-	JNZ       word
+	VMOVUPS (DI), Z5
+	LEAQ    (DI)(R8*1), DI
+	VMOVUPS (R9), Z6
+	LEAQ    (R9)(R10*1), R9
+	VMOVUPS (R11), Z7
+	LEAQ    (R11)(AX*1), R11
+	VANDPS  Z0, Z7, Z8
+	VANDPS  Z1, Z7, Z7
+	VPSLLD  $0x08, Z7, Z7
+	VORPS   Z7, Z8, Z7
+	VANDPS  Z2, Z7, Z7
+	VPSLLD  $0x04, Z7, Z8
+	VORPS   Z8, Z7, Z7
+	VANDPS  Z3, Z7, Z8
+	VMOVUPS laneStarts<>+0(SB), Z9
+	VORPS   Z9, Z8, Z8
+	VPSHUFB Z8, Z6, Z6
+	VPSHUFB Z8, Z5, Z5
+	VPSRLD  $0x02, Z7, Z8
+	VANDPS  Z4, Z8, Z8
+	VPSHUFB Z8, Z1, Z8
+	VANDPS  Z6, Z8, Z6
+	VANDNPS Z5, Z8, Z5
+	VORPS   Z5, Z6, Z5
+	VPSRLD  $0x07, Z5, Z6
+	VANDPS  Z4, Z6, Z6
+	VPSHUFB Z6, Z1, Z6
+	VPSRLD  $0x03, Z7, Z7
+	VANDPS  Z4, Z7, Z7
+	VPSHUFB Z7, Z1, Z7
+	VANDPS  Z6, Z7, Z6
+	VANDNPS Z5, Z7, Z5
+	VORPS   Z5, Z6, Z5
+	VMOVUPS Z5, (BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
 	VZEROUPPER
 	RET
 
-DATA x7<>+0(SB)/8, $0x0000000000000007
-GLOBL x7<>(SB), RODATA|NOPTR, $8
+DATA laneStarts<>+0(SB)/4, $0x00000000
+DATA laneStarts<>+4(SB)/4, $0x04040404
+DATA laneStarts<>+8(SB)/4, $0x08080808
+DATA laneStarts<>+12(SB)/4, $0x0c0c0c0c
+DATA laneStarts<>+16(SB)/4, $0x00000000
+DATA laneStarts<>+20(SB)/4, $0x04040404
+DATA laneStarts<>+24(SB)/4, $0x08080808
+DATA laneStarts<>+28(SB)/4, $0x0c0c0c0c
+DATA laneStarts<>+32(SB)/4, $0x00000000
+DATA laneStarts<>+36(SB)/4, $0x04040404
+DATA laneStarts<>+40(SB)/4, $0x08080808
+DATA laneStarts<>+44(SB)/4, $0x0c0c0c0c
+DATA laneStarts<>+48(SB)/4, $0x00000000
+DATA laneStarts<>+52(SB)/4, $0x04040404
+DATA laneStarts<>+56(SB)/4, $0x08080808
+DATA laneStarts<>+60(SB)/4, $0x0c0c0c0c
+GLOBL laneStarts<>(SB), RODATA|NOPTR, $64
 
-DATA x8<>+0(SB)/8, $0x0000000000000008
-GLOBL x8<>(SB), RODATA|NOPTR, $8
+DATA xff00<>+0(SB)/8, $0x000000000000ff00
+GLOBL xff00<>(SB), RODATA|NOPTR, $8
+
+DATA x3030303<>+0(SB)/8, $0x0000000003030303
+GLOBL x3030303<>(SB), RODATA|NOPTR, $8
 
 // func mulWideU32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
@@ -7023,6 +7783,112 @@ word:
 	VZEROUPPER
 	RET
 
+// func interleaveB32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·interleaveB32AVX512(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000040, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTD xf<>+0(SB), Z0
+
+word:
+	VMOVUPS (DI), Z1
+	VMOVUPS (R9), Z2
+	VMOVUPS (R11), Z3
+	VPSRLD  $0x04, Z1, Z4
+	VPMULLD Z2, Z4, Z2
+	VANDPS  Z0, Z1, Z1
+	VPADDD  Z3, Z1, Z1
+	VPADDD  Z1, Z2, Z1
+	VMOVUPS Z1, (BX)
+	VMOVUPS (DI)(R8*1), Z1
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(R10*1), Z2
+	LEAQ    (R9)(R10*2), R9
+	VMOVUPS (R11)(AX*1), Z3
+	LEAQ    (R11)(AX*2), R11
+	VPSRLD  $0x04, Z1, Z4
+	VPMULLD Z2, Z4, Z2
+	VANDPS  Z0, Z1, Z1
+	VPADDD  Z3, Z1, Z1
+	VPADDD  Z1, Z2, Z1
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS (DI), Z1
+	VMOVUPS (R9), Z2
+	VMOVUPS (R11), Z3
+	VPSRLD  $0x04, Z1, Z4
+	VPMULLD Z2, Z4, Z2
+	VANDPS  Z0, Z1, Z1
+	VPADDD  Z3, Z1, Z1
+	VPADDD  Z1, Z2, Z1
+	VMOVUPS Z1, 128(BX)
+	VMOVUPS (DI)(R8*1), Z1
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(R10*1), Z2
+	LEAQ    (R9)(R10*2), R9
+	VMOVUPS (R11)(AX*1), Z3
+	LEAQ    (R11)(AX*2), R11
+	VPSRLD  $0x04, Z1, Z4
+	VPMULLD Z2, Z4, Z2
+	VANDPS  Z0, Z1, Z1
+	VPADDD  Z3, Z1, Z1
+	VPADDD  Z1, Z2, Z1
+	VMOVUPS Z1, 192(BX)
+	ADDQ    $0x00000100, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+DATA xf<>+0(SB)/8, $0x000000000000000f
+GLOBL xf<>(SB), RODATA|NOPTR, $8
+
 // func packB32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
 TEXT ·packB32AVX512(SB), NOSPLIT, $192-48
@@ -7525,6 +8391,117 @@ word:
 	VZEROUPPER
 	RET
 
+// func setpEquFtzF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpEquFtzF32AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7f800000<>+0(SB), Z0
+	VPBROADCASTD x0<>+0(SB), Z1
+	VPBROADCASTD x80000000<>+0(SB), Z2
+
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z3
+	VMOVUPS   (R9), Z4
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x08, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x08, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z3
+	VMOVUPS   (R9), Z4
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x08, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x08, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
 // func setpGeF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX, AVX512F
 TEXT ·setpGeF32AVX512(SB), NOSPLIT, $192-48
@@ -7783,6 +8760,117 @@ word:
 	ADDQ    $0x08, BX
 	DECQ    CX
 	JNZ     word
+	VZEROUPPER
+	RET
+
+// func setpGeuFtzF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpGeuFtzF32AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7f800000<>+0(SB), Z0
+	VPBROADCASTD x0<>+0(SB), Z1
+	VPBROADCASTD x80000000<>+0(SB), Z2
+
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z3
+	VMOVUPS   (R9), Z4
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x15, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x15, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z3
+	VMOVUPS   (R9), Z4
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x15, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x15, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
 	VZEROUPPER
 	RET
 
@@ -8047,6 +9135,117 @@ word:
 	VZEROUPPER
 	RET
 
+// func setpGtuFtzF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpGtuFtzF32AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7f800000<>+0(SB), Z0
+	VPBROADCASTD x0<>+0(SB), Z1
+	VPBROADCASTD x80000000<>+0(SB), Z2
+
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z3
+	VMOVUPS   (R9), Z4
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x16, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x16, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z3
+	VMOVUPS   (R9), Z4
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x16, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x16, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
 // func setpLeF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX, AVX512F
 TEXT ·setpLeF32AVX512(SB), NOSPLIT, $192-48
@@ -8305,6 +9504,117 @@ word:
 	ADDQ    $0x08, BX
 	DECQ    CX
 	JNZ     word
+	VZEROUPPER
+	RET
+
+// func setpLeuFtzF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpLeuFtzF32AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7f800000<>+0(SB), Z0
+	VPBROADCASTD x0<>+0(SB), Z1
+	VPBROADCASTD x80000000<>+0(SB), Z2
+
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z3
+	VMOVUPS   (R9), Z4
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x1a, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x1a, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z3
+	VMOVUPS   (R9), Z4
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x1a, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x1a, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
 	VZEROUPPER
 	RET
 
@@ -8569,6 +9879,117 @@ word:
 	VZEROUPPER
 	RET
 
+// func setpLtuFtzF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpLtuFtzF32AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7f800000<>+0(SB), Z0
+	VPBROADCASTD x0<>+0(SB), Z1
+	VPBROADCASTD x80000000<>+0(SB), Z2
+
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z3
+	VMOVUPS   (R9), Z4
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x19, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x19, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z3
+	VMOVUPS   (R9), Z4
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x19, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x19, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
 // func setpNanF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX, AVX512F
 TEXT ·setpNanF32AVX512(SB), NOSPLIT, $192-48
@@ -8641,6 +10062,117 @@ word:
 	ADDQ    $0x08, BX
 	DECQ    CX
 	JNZ     word
+	VZEROUPPER
+	RET
+
+// func setpNanFtzF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpNanFtzF32AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7f800000<>+0(SB), Z0
+	VPBROADCASTD x0<>+0(SB), Z1
+	VPBROADCASTD x80000000<>+0(SB), Z2
+
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z3
+	VMOVUPS   (R9), Z4
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x03, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x03, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z3
+	VMOVUPS   (R9), Z4
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x03, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x03, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
 	VZEROUPPER
 	RET
 
@@ -8905,6 +10437,117 @@ word:
 	VZEROUPPER
 	RET
 
+// func setpNeuFtzF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpNeuFtzF32AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7f800000<>+0(SB), Z0
+	VPBROADCASTD x0<>+0(SB), Z1
+	VPBROADCASTD x80000000<>+0(SB), Z2
+
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z3
+	VMOVUPS   (R9), Z4
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x04, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x04, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z3
+	VMOVUPS   (R9), Z4
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x04, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x04, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
 // func setpNumF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX, AVX512F
 TEXT ·setpNumF32AVX512(SB), NOSPLIT, $192-48
@@ -8977,6 +10620,117 @@ word:
 	ADDQ    $0x08, BX
 	DECQ    CX
 	JNZ     word
+	VZEROUPPER
+	RET
+
+// func setpNumFtzF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpNumFtzF32AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7f800000<>+0(SB), Z0
+	VPBROADCASTD x0<>+0(SB), Z1
+	VPBROADCASTD x80000000<>+0(SB), Z2
+
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z3
+	VMOVUPS   (R9), Z4
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x07, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x07, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z3
+	VMOVUPS   (R9), Z4
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x07, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z3
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z4
+	LEAQ      (R9)(AX*2), R9
+	VANDPS    Z0, Z3, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z3, Z5
+	VPBLENDMD Z5, Z3, K1, Z3
+	VANDPS    Z0, Z4, Z5
+	VPCMPD    $0x00, Z1, Z5, K1
+	VANDPS    Z2, Z4, Z5
+	VPBLENDMD Z5, Z4, K1, Z4
+	VCMPPS    $0x07, Z4, Z3, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
 	VZEROUPPER
 	RET
 
@@ -10101,7 +11855,7 @@ round:
 	RET
 
 // func addF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
-// Requires: AVX, AVX512DQ
+// Requires: AVX, AVX512F
 TEXT ·addF64AVX512(SB), NOSPLIT, $192-48
 	MOVQ         low+32(FP), AX
 	MOVQ         high+40(FP), CX
@@ -10148,10 +11902,10 @@ round:
 	VMOVUPS      (R9), Z1
 	LEAQ         (R9)(AX*1), R9
 	VADDPD       Z1, Z0, Z2
-	VMOVAPS      Z2, Z3
 	VCMPPD       $0x03, Z2, Z2, K1
-	KORTESTB     K1, K1
-	JZ           numbers18
+	VMOVAPS      Z2, Z3
+	KORTESTW     K1, K1
+	JZ           usual19
 	VPBROADCASTQ xfff8000000000000<>+0(SB), Z3
 	VCMPPD       $0x03, Z0, Z0, K2
 	VPBROADCASTQ x8000000000000<>+0(SB), Z4
@@ -10164,7 +11918,7 @@ round:
 	VPBLENDMQ    Z0, Z2, K1, Z0
 	VMOVAPS      Z0, Z3
 
-numbers18:
+usual19:
 	VMOVUPS Z3, (BX)
 	ADDQ    $0x00000040, BX
 	DECQ    DX
@@ -10181,7 +11935,7 @@ DATA x8000000000000<>+0(SB)/8, $0x0008000000000000
 GLOBL x8000000000000<>(SB), RODATA|NOPTR, $8
 
 // func subF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
-// Requires: AVX, AVX512DQ
+// Requires: AVX, AVX512F
 TEXT ·subF64AVX512(SB), NOSPLIT, $192-48
 	MOVQ         low+32(FP), AX
 	MOVQ         high+40(FP), CX
@@ -10228,10 +11982,10 @@ round:
 	VMOVUPS      (R9), Z1
 	LEAQ         (R9)(AX*1), R9
 	VSUBPD       Z1, Z0, Z2
-	VMOVAPS      Z2, Z3
 	VCMPPD       $0x03, Z2, Z2, K1
-	KORTESTB     K1, K1
-	JZ           numbers18
+	VMOVAPS      Z2, Z3
+	KORTESTW     K1, K1
+	JZ           usual19
 	VPBROADCASTQ xfff8000000000000<>+0(SB), Z3
 	VCMPPD       $0x03, Z0, Z0, K2
 	VPBROADCASTQ x8000000000000<>+0(SB), Z4
@@ -10244,7 +11998,7 @@ round:
 	VPBLENDMQ    Z0, Z2, K1, Z0
 	VMOVAPS      Z0, Z3
 
-numbers18:
+usual19:
 	VMOVUPS Z3, (BX)
 	ADDQ    $0x00000040, BX
 	DECQ    DX
@@ -10255,7 +12009,7 @@ numbers18:
 	RET
 
 // func mulF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
-// Requires: AVX, AVX512DQ
+// Requires: AVX, AVX512F
 TEXT ·mulF64AVX512(SB), NOSPLIT, $192-48
 	MOVQ         low+32(FP), AX
 	MOVQ         high+40(FP), CX
@@ -10302,10 +12056,10 @@ round:
 	VMOVUPS      (R9), Z1
 	LEAQ         (R9)(AX*1), R9
 	VMULPD       Z1, Z0, Z2
-	VMOVAPS      Z2, Z3
 	VCMPPD       $0x03, Z2, Z2, K1
-	KORTESTB     K1, K1
-	JZ           numbers18
+	VMOVAPS      Z2, Z3
+	KORTESTW     K1, K1
+	JZ           usual19
 	VPBROADCASTQ xfff8000000000000<>+0(SB), Z3
 	VCMPPD       $0x03, Z0, Z0, K2
 	VPBROADCASTQ x8000000000000<>+0(SB), Z4
@@ -10318,7 +12072,7 @@ round:
 	VPBLENDMQ    Z0, Z2, K1, Z0
 	VMOVAPS      Z0, Z3
 
-numbers18:
+usual19:
 	VMOVUPS Z3, (BX)
 	ADDQ    $0x00000040, BX
 	DECQ    DX
@@ -10329,7 +12083,7 @@ numbers18:
 	RET
 
 // func divRnF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
-// Requires: AVX, AVX512DQ
+// Requires: AVX, AVX512F
 TEXT ·divRnF64AVX512(SB), NOSPLIT, $192-48
 	MOVQ         low+32(FP), AX
 	MOVQ         high+40(FP), CX
@@ -10376,10 +12130,10 @@ round:
 	VMOVUPS      (R9), Z1
 	LEAQ         (R9)(AX*1), R9
 	VDIVPD       Z1, Z0, Z2
-	VMOVAPS      Z2, Z3
 	VCMPPD       $0x03, Z2, Z2, K1
-	KORTESTB     K1, K1
-	JZ           numbers18
+	VMOVAPS      Z2, Z3
+	KORTESTW     K1, K1
+	JZ           usual19
 	VPBROADCASTQ xfff8000000000000<>+0(SB), Z3
 	VCMPPD       $0x03, Z1, Z1, K2
 	VPBROADCASTQ x8000000000000<>+0(SB), Z4
@@ -10392,7 +12146,7 @@ round:
 	VPBLENDMQ    Z0, Z2, K1, Z0
 	VMOVAPS      Z0, Z3
 
-numbers18:
+usual19:
 	VMOVUPS Z3, (BX)
 	ADDQ    $0x00000040, BX
 	DECQ    DX
@@ -10403,7 +12157,7 @@ numbers18:
 	RET
 
 // func fmaRnF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
-// Requires: AVX, AVX512DQ
+// Requires: AVX, AVX512F
 TEXT ·fmaRnF64AVX512(SB), NOSPLIT, $256-48
 	MOVQ         low+32(FP), AX
 	MOVQ         high+40(FP), CX
@@ -10466,10 +12220,10 @@ round:
 	LEAQ         (R11)(AX*1), R11
 	VMOVAPS      Z2, Z3
 	VFMADD231PD  Z1, Z0, Z3
-	VMOVAPS      Z3, Z4
 	VCMPPD       $0x03, Z3, Z3, K1
-	KORTESTB     K1, K1
-	JZ           numbers21
+	VMOVAPS      Z3, Z4
+	KORTESTW     K1, K1
+	JZ           usual22
 	VPBROADCASTQ xfff8000000000000<>+0(SB), Z4
 	VCMPPD       $0x03, Z0, Z0, K2
 	VPBROADCASTQ x8000000000000<>+0(SB), Z5
@@ -10486,7 +12240,7 @@ round:
 	VPBLENDMQ    Z0, Z3, K1, Z0
 	VMOVAPS      Z0, Z4
 
-numbers21:
+usual22:
 	VMOVUPS Z4, (BX)
 	ADDQ    $0x00000040, BX
 	DECQ    DX
@@ -10497,7 +12251,7 @@ numbers21:
 	RET
 
 // func rcpRnF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
-// Requires: AVX, AVX512DQ
+// Requires: AVX, AVX512F
 TEXT ·rcpRnF64AVX512(SB), NOSPLIT, $128-48
 	MOVQ         low+32(FP), AX
 	MOVQ         high+40(FP), CX
@@ -10531,10 +12285,10 @@ round:
 	VMOVUPS      (DI), Z1
 	LEAQ         (DI)(AX*1), DI
 	VDIVPD       Z1, Z0, Z2
-	VMOVAPS      Z2, Z3
 	VCMPPD       $0x03, Z2, Z2, K1
-	KORTESTB     K1, K1
-	JZ           numbers18
+	VMOVAPS      Z2, Z3
+	KORTESTW     K1, K1
+	JZ           usual19
 	VPBROADCASTQ xfff8000000000000<>+0(SB), Z3
 	VCMPPD       $0x03, Z1, Z1, K2
 	VPBROADCASTQ x8000000000000<>+0(SB), Z4
@@ -10543,7 +12297,7 @@ round:
 	VPBLENDMQ    Z1, Z2, K1, Z1
 	VMOVAPS      Z1, Z3
 
-numbers18:
+usual19:
 	VMOVUPS Z3, (BX)
 	ADDQ    $0x00000040, BX
 	DECQ    DX
@@ -10557,7 +12311,7 @@ DATA x3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
 GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $8
 
 // func sqrtRnF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
-// Requires: AVX, AVX512DQ
+// Requires: AVX, AVX512F
 TEXT ·sqrtRnF64AVX512(SB), NOSPLIT, $128-48
 	MOVQ         low+32(FP), AX
 	MOVQ         high+40(FP), CX
@@ -10589,10 +12343,10 @@ round:
 	VMOVUPS      (DI), Z0
 	LEAQ         (DI)(AX*1), DI
 	VSQRTPD      Z0, Z1
-	VMOVAPS      Z1, Z2
 	VCMPPD       $0x03, Z1, Z1, K1
-	KORTESTB     K1, K1
-	JZ           numbers17
+	VMOVAPS      Z1, Z2
+	KORTESTW     K1, K1
+	JZ           usual18
 	VPBROADCASTQ xfff8000000000000<>+0(SB), Z2
 	VCMPPD       $0x03, Z0, Z0, K2
 	VPBROADCASTQ x8000000000000<>+0(SB), Z3
@@ -10601,7 +12355,7 @@ round:
 	VPBLENDMQ    Z0, Z1, K1, Z0
 	VMOVAPS      Z0, Z2
 
-numbers17:
+usual18:
 	VMOVUPS Z2, (BX)
 	ADDQ    $0x00000040, BX
 	DECQ    DX
@@ -10612,7 +12366,7 @@ numbers17:
 	RET
 
 // func negF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
-// Requires: AVX, AVX512DQ
+// Requires: AVX, AVX512F
 TEXT ·negF64AVX512(SB), NOSPLIT, $128-48
 	MOVQ         low+32(FP), AX
 	MOVQ         high+40(FP), CX
@@ -10646,10 +12400,10 @@ round:
 	VMOVUPS      (DI), Z1
 	LEAQ         (DI)(AX*1), DI
 	VXORPD       Z0, Z1, Z2
-	VMOVAPS      Z2, Z3
 	VCMPPD       $0x03, Z2, Z2, K1
-	KORTESTB     K1, K1
-	JZ           numbers18
+	VMOVAPS      Z2, Z3
+	KORTESTW     K1, K1
+	JZ           usual19
 	VPBROADCASTQ xfff8000000000000<>+0(SB), Z3
 	VCMPPD       $0x03, Z1, Z1, K2
 	VPBROADCASTQ x8000000000000<>+0(SB), Z4
@@ -10658,7 +12412,7 @@ round:
 	VPBLENDMQ    Z1, Z2, K1, Z1
 	VMOVAPS      Z1, Z3
 
-numbers18:
+usual19:
 	VMOVUPS Z3, (BX)
 	ADDQ    $0x00000040, BX
 	DECQ    DX
@@ -10672,7 +12426,7 @@ DATA x8000000000000000<>+0(SB)/8, $0x8000000000000000
 GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
 
 // func absF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
-// Requires: AVX, AVX512DQ
+// Requires: AVX, AVX512F
 TEXT ·absF64AVX512(SB), NOSPLIT, $128-48
 	MOVQ         low+32(FP), AX
 	MOVQ         high+40(FP), CX
@@ -10706,10 +12460,10 @@ round:
 	VMOVUPS      (DI), Z1
 	LEAQ         (DI)(AX*1), DI
 	VANDPD       Z0, Z1, Z2
-	VMOVAPS      Z2, Z3
 	VCMPPD       $0x03, Z2, Z2, K1
-	KORTESTB     K1, K1
-	JZ           numbers18
+	VMOVAPS      Z2, Z3
+	KORTESTW     K1, K1
+	JZ           usual19
 	VPBROADCASTQ xfff8000000000000<>+0(SB), Z3
 	VCMPPD       $0x03, Z1, Z1, K2
 	VPBROADCASTQ x8000000000000<>+0(SB), Z4
@@ -10718,7 +12472,7 @@ round:
 	VPBLENDMQ    Z1, Z2, K1, Z1
 	VMOVAPS      Z1, Z3
 
-numbers18:
+usual19:
 	VMOVUPS Z3, (BX)
 	ADDQ    $0x00000040, BX
 	DECQ    DX
@@ -10732,7 +12486,7 @@ DATA x7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
 GLOBL x7fffffffffffffff<>(SB), RODATA|NOPTR, $8
 
 // func minF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
-// Requires: AVX, AVX512DQ
+// Requires: AVX, AVX512F
 TEXT ·minF64AVX512(SB), NOSPLIT, $192-48
 	MOVQ         low+32(FP), AX
 	MOVQ         high+40(FP), CX
@@ -10784,10 +12538,10 @@ round:
 	VMINPD       Z1, Z0, Z3
 	VPBLENDMQ    Z2, Z3, K2, Z2
 	VPBLENDMQ    Z0, Z2, K1, Z2
-	VMOVAPS      Z2, Z3
 	VCMPPD       $0x03, Z2, Z2, K1
-	KORTESTB     K1, K1
-	JZ           numbers28
+	VMOVAPS      Z2, Z3
+	KORTESTW     K1, K1
+	JZ           usual29
 	VPBROADCASTQ xfff8000000000000<>+0(SB), Z3
 	VCMPPD       $0x03, Z0, Z0, K2
 	VPBROADCASTQ x8000000000000<>+0(SB), Z4
@@ -10800,7 +12554,7 @@ round:
 	VPBLENDMQ    Z0, Z2, K1, Z0
 	VMOVAPS      Z0, Z3
 
-numbers28:
+usual29:
 	VMOVUPS Z3, (BX)
 	ADDQ    $0x00000040, BX
 	DECQ    DX
@@ -10811,7 +12565,7 @@ numbers28:
 	RET
 
 // func maxF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
-// Requires: AVX, AVX512DQ
+// Requires: AVX, AVX512F
 TEXT ·maxF64AVX512(SB), NOSPLIT, $192-48
 	MOVQ         low+32(FP), AX
 	MOVQ         high+40(FP), CX
@@ -10863,10 +12617,10 @@ round:
 	VMAXPD       Z1, Z0, Z3
 	VPBLENDMQ    Z2, Z3, K2, Z2
 	VPBLENDMQ    Z0, Z2, K1, Z2
-	VMOVAPS      Z2, Z3
 	VCMPPD       $0x03, Z2, Z2, K1
-	KORTESTB     K1, K1
-	JZ           numbers28
+	VMOVAPS      Z2, Z3
+	KORTESTW     K1, K1
+	JZ           usual29
 	VPBROADCASTQ xfff8000000000000<>+0(SB), Z3
 	VCMPPD       $0x03, Z0, Z0, K2
 	VPBROADCASTQ x8000000000000<>+0(SB), Z4
@@ -10879,7 +12633,7 @@ round:
 	VPBLENDMQ    Z0, Z2, K1, Z0
 	VMOVAPS      Z0, Z3
 
-numbers28:
+usual29:
 	VMOVUPS Z3, (BX)
 	ADDQ    $0x00000040, BX
 	DECQ    DX
@@ -11076,210 +12830,6 @@ round:
 	VPSLLD    $0x10, Z2, Z2
 	VORPS     Z2, Z3, Z2
 	VMOVUPS   Z2, (BX)
-	ADDQ      $0x00000040, BX
-	DECQ      DX
-	JNZ       round
-	DECQ      CX
-	JNZ       word
-	VZEROUPPER
-	RET
-
-// func cvtF32Bf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
-// Requires: AVX
-TEXT ·cvtF32Bf16AVX512(SB), NOSPLIT, $128-48
-	MOVQ         low+32(FP), AX
-	MOVQ         high+40(FP), CX
-	SUBQ         AX, CX
-	LEAQ         63(SP), DX
-	ANDQ         $-64, DX
-	SHLQ         $0x03, AX
-	MOVQ         d+0(FP), BX
-	MOVQ         (BX), BX
-	IMUL3Q       $0x20, AX, SI
-	ADDQ         SI, BX
-	MOVQ         a+8(FP), SI
-	MOVQ         (SI), DI
-	IMUL3Q       $0x20, AX, AX
-	ADDQ         AX, DI
-	MOVQ         $0x00000040, AX
-	CMPB         32(SI), $0x00
-	JNE          a_varies
-	LEAQ         (DX), DI
-	VPBROADCASTD 8(SI), Z0
-	VMOVUPS      Z0, (DI)
-	XORQ         AX, AX
-
-a_varies:
-word:
-	VMOVUPS (DI), Z0
-	VPSLLD  $0x10, Z0, Z0
-	VMOVUPS Z0, (BX)
-	VMOVUPS (DI)(AX*1), Z0
-	LEAQ    (DI)(AX*2), DI
-	VPSLLD  $0x10, Z0, Z0
-	VMOVUPS Z0, 64(BX)
-	VMOVUPS (DI), Z0
-	VPSLLD  $0x10, Z0, Z0
-	VMOVUPS Z0, 128(BX)
-	VMOVUPS (DI)(AX*1), Z0
-	LEAQ    (DI)(AX*2), DI
-	VPSLLD  $0x10, Z0, Z0
-	VMOVUPS Z0, 192(BX)
-	ADDQ    $0x00000100, BX
-	DECQ    CX
-	JNZ     word
-	VZEROUPPER
-	RET
-
-// func cvtRnBf16F32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
-// Requires: AVX
-TEXT ·cvtRnBf16F32AVX512(SB), NOSPLIT, $128-48
-	MOVQ         low+32(FP), AX
-	MOVQ         high+40(FP), CX
-	SUBQ         AX, CX
-	LEAQ         63(SP), DX
-	ANDQ         $-64, DX
-	SHLQ         $0x03, AX
-	MOVQ         d+0(FP), BX
-	MOVQ         (BX), BX
-	IMUL3Q       $0x20, AX, SI
-	ADDQ         SI, BX
-	MOVQ         a+8(FP), SI
-	MOVQ         (SI), DI
-	IMUL3Q       $0x20, AX, AX
-	ADDQ         AX, DI
-	MOVQ         $0x00000040, AX
-	CMPB         32(SI), $0x00
-	JNE          a_varies
-	LEAQ         (DX), DI
-	VPBROADCASTD 8(SI), Z0
-	VMOVUPS      Z0, (DI)
-	XORQ         AX, AX
-
-a_varies:
-	VPBROADCASTD x7fff<>+0(SB), Z0
-	VPBROADCASTD x1<>+0(SB), Z1
-
-word:
-	VMOVUPS   (DI), Z2
-	VPADDD    Z0, Z2, Z3
-	VPSRLD    $0x10, Z2, Z4
-	VANDPS    Z1, Z4, Z4
-	VPADDD    Z4, Z3, Z3
-	VPSRLD    $0x10, Z3, Z3
-	VCMPPS    $0x03, Z2, Z2, K1
-	VPBLENDMD Z0, Z3, K1, Z2
-	VMOVUPS   Z2, (BX)
-	VMOVUPS   (DI)(AX*1), Z2
-	LEAQ      (DI)(AX*2), DI
-	VPADDD    Z0, Z2, Z3
-	VPSRLD    $0x10, Z2, Z4
-	VANDPS    Z1, Z4, Z4
-	VPADDD    Z4, Z3, Z3
-	VPSRLD    $0x10, Z3, Z3
-	VCMPPS    $0x03, Z2, Z2, K1
-	VPBLENDMD Z0, Z3, K1, Z2
-	VMOVUPS   Z2, 64(BX)
-	VMOVUPS   (DI), Z2
-	VPADDD    Z0, Z2, Z3
-	VPSRLD    $0x10, Z2, Z4
-	VANDPS    Z1, Z4, Z4
-	VPADDD    Z4, Z3, Z3
-	VPSRLD    $0x10, Z3, Z3
-	VCMPPS    $0x03, Z2, Z2, K1
-	VPBLENDMD Z0, Z3, K1, Z2
-	VMOVUPS   Z2, 128(BX)
-	VMOVUPS   (DI)(AX*1), Z2
-	LEAQ      (DI)(AX*2), DI
-	VPADDD    Z0, Z2, Z3
-	VPSRLD    $0x10, Z2, Z4
-	VANDPS    Z1, Z4, Z4
-	VPADDD    Z4, Z3, Z3
-	VPSRLD    $0x10, Z3, Z3
-	VCMPPS    $0x03, Z2, Z2, K1
-	VPBLENDMD Z0, Z3, K1, Z2
-	VMOVUPS   Z2, 192(BX)
-	ADDQ      $0x00000100, BX
-	DECQ      CX
-	JNZ       word
-	VZEROUPPER
-	RET
-
-DATA x7fff<>+0(SB)/8, $0x0000000000007fff
-GLOBL x7fff<>(SB), RODATA|NOPTR, $8
-
-DATA x1<>+0(SB)/8, $0x0000000000000001
-GLOBL x1<>(SB), RODATA|NOPTR, $8
-
-// func cvtRnBf16x2F32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
-// Requires: AVX
-TEXT ·cvtRnBf16x2F32AVX512(SB), NOSPLIT, $192-48
-	MOVQ         low+32(FP), AX
-	MOVQ         high+40(FP), CX
-	SUBQ         AX, CX
-	LEAQ         63(SP), DX
-	ANDQ         $-64, DX
-	SHLQ         $0x03, AX
-	MOVQ         d+0(FP), BX
-	MOVQ         (BX), BX
-	IMUL3Q       $0x20, AX, SI
-	ADDQ         SI, BX
-	MOVQ         a+8(FP), SI
-	MOVQ         (SI), DI
-	IMUL3Q       $0x20, AX, R8
-	ADDQ         R8, DI
-	MOVQ         $0x00000040, R8
-	CMPB         32(SI), $0x00
-	JNE          a_varies
-	LEAQ         (DX), DI
-	VPBROADCASTD 8(SI), Z0
-	VMOVUPS      Z0, (DI)
-	XORQ         R8, R8
-
-a_varies:
-	MOVQ         b+16(FP), SI
-	MOVQ         (SI), R9
-	IMUL3Q       $0x20, AX, AX
-	ADDQ         AX, R9
-	MOVQ         $0x00000040, AX
-	CMPB         32(SI), $0x00
-	JNE          b_varies
-	LEAQ         64(DX), R9
-	VPBROADCASTD 8(SI), Z0
-	VMOVUPS      Z0, (R9)
-	XORQ         AX, AX
-
-b_varies:
-	VPBROADCASTD x7fff<>+0(SB), Z0
-	VPBROADCASTD x1<>+0(SB), Z1
-	VPBROADCASTD xffff<>+0(SB), Z2
-
-word:
-	MOVQ $0x00000004, DX
-
-round:
-	VMOVUPS   (DI), Z3
-	LEAQ      (DI)(R8*1), DI
-	VMOVUPS   (R9), Z4
-	LEAQ      (R9)(AX*1), R9
-	VPADDD    Z0, Z4, Z5
-	VPSRLD    $0x10, Z4, Z6
-	VANDPS    Z1, Z6, Z6
-	VPADDD    Z6, Z5, Z5
-	VPSRLD    $0x10, Z5, Z5
-	VCMPPS    $0x03, Z4, Z4, K1
-	VPBLENDMD Z0, Z5, K1, Z4
-	VPADDD    Z0, Z3, Z5
-	VPSRLD    $0x10, Z3, Z6
-	VANDPS    Z1, Z6, Z6
-	VPADDD    Z6, Z5, Z5
-	VPSRLD    $0x10, Z5, Z5
-	VCMPPS    $0x03, Z3, Z3, K1
-	VPBLENDMD Z0, Z5, K1, Z3
-	VANDPS    Z2, Z4, Z4
-	VPSLLD    $0x10, Z3, Z3
-	VORPS     Z3, Z4, Z3
-	VMOVUPS   Z3, (BX)
 	ADDQ      $0x00000040, BX
 	DECQ      DX
 	JNZ       round
@@ -11834,6 +13384,606 @@ round:
 	VZEROUPPER
 	RET
 
+// func negF16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·negF16AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x80000000<>+0(SB), Z0
+	VPBROADCASTD x7fffffff<>+0(SB), Z1
+
+word:
+	VMOVUPS   (DI), Z2
+	VPMOVDW   Z2, Y2
+	VCVTPH2PS Y2, Z2
+	VXORPS    Z0, Z2, Z2
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z1, Z2, K1, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VPMOVZXWD Y2, Z2
+	VMOVUPS   Z2, (BX)
+	VMOVUPS   (DI)(AX*1), Z2
+	LEAQ      (DI)(AX*2), DI
+	VPMOVDW   Z2, Y2
+	VCVTPH2PS Y2, Z2
+	VXORPS    Z0, Z2, Z2
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z1, Z2, K1, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VPMOVZXWD Y2, Z2
+	VMOVUPS   Z2, 64(BX)
+	VMOVUPS   (DI), Z2
+	VPMOVDW   Z2, Y2
+	VCVTPH2PS Y2, Z2
+	VXORPS    Z0, Z2, Z2
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z1, Z2, K1, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VPMOVZXWD Y2, Z2
+	VMOVUPS   Z2, 128(BX)
+	VMOVUPS   (DI)(AX*1), Z2
+	LEAQ      (DI)(AX*2), DI
+	VPMOVDW   Z2, Y2
+	VCVTPH2PS Y2, Z2
+	VXORPS    Z0, Z2, Z2
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z1, Z2, K1, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VPMOVZXWD Y2, Z2
+	VMOVUPS   Z2, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func negF16x2AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·negF16x2AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x80000000<>+0(SB), Z0
+	VPBROADCASTD x7fffffff<>+0(SB), Z1
+	VPBROADCASTD xffff<>+0(SB), Z2
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Z3
+	LEAQ      (DI)(AX*1), DI
+	VPMOVDW   Z3, Y4
+	VCVTPH2PS Y4, Z4
+	VXORPS    Z0, Z4, Z4
+	VCMPPS    $0x03, Z4, Z4, K1
+	VPBLENDMD Z1, Z4, K1, Z4
+	VCVTPS2PH $0x00, Z4, Y4
+	VPMOVZXWD Y4, Z4
+	VPSRLD    $0x10, Z3, Z3
+	VPMOVDW   Z3, Y3
+	VCVTPH2PS Y3, Z3
+	VXORPS    Z0, Z3, Z3
+	VCMPPS    $0x03, Z3, Z3, K1
+	VPBLENDMD Z1, Z3, K1, Z3
+	VCVTPS2PH $0x00, Z3, Y3
+	VPMOVZXWD Y3, Z3
+	VANDPS    Z2, Z4, Z4
+	VPSLLD    $0x10, Z3, Z3
+	VORPS     Z3, Z4, Z3
+	VMOVUPS   Z3, (BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func absF16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·absF16AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+
+word:
+	VMOVUPS   (DI), Z1
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VANDPS    Z0, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VPMOVZXWD Y1, Z1
+	VMOVUPS   Z1, (BX)
+	VMOVUPS   (DI)(AX*1), Z1
+	LEAQ      (DI)(AX*2), DI
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VANDPS    Z0, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VPMOVZXWD Y1, Z1
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   (DI), Z1
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VANDPS    Z0, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VPMOVZXWD Y1, Z1
+	VMOVUPS   Z1, 128(BX)
+	VMOVUPS   (DI)(AX*1), Z1
+	LEAQ      (DI)(AX*2), DI
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VANDPS    Z0, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VPMOVZXWD Y1, Z1
+	VMOVUPS   Z1, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func absF16x2AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·absF16x2AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+	VPBROADCASTD xffff<>+0(SB), Z1
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Z2
+	LEAQ      (DI)(AX*1), DI
+	VPMOVDW   Z2, Y3
+	VCVTPH2PS Y3, Z3
+	VANDPS    Z0, Z3, Z3
+	VCMPPS    $0x03, Z3, Z3, K1
+	VPBLENDMD Z0, Z3, K1, Z3
+	VCVTPS2PH $0x00, Z3, Y3
+	VPMOVZXWD Y3, Z3
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VCVTPH2PS Y2, Z2
+	VANDPS    Z0, Z2, Z2
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z2, K1, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VPMOVZXWD Y2, Z2
+	VANDPS    Z1, Z3, Z3
+	VPSLLD    $0x10, Z2, Z2
+	VORPS     Z2, Z3, Z2
+	VMOVUPS   Z2, (BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func minF16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·minF16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Z1
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Z2
+	LEAQ      (R9)(AX*1), R9
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VPMOVDW   Z2, Y2
+	VCVTPH2PS Y2, Z2
+	VCMPPS    $0x03, Z2, Z2, K1
+	VCMPPS    $0x00, Z2, Z1, K2
+	VORPS     Z2, Z1, Z3
+	VMINPS    Z2, Z1, Z2
+	VPBLENDMD Z3, Z2, K2, Z2
+	VPBLENDMD Z1, Z2, K1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VPMOVZXWD Y1, Z1
+	VMOVUPS   Z1, (BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func minF16x2AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·minF16x2AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+	VPBROADCASTD xffff<>+0(SB), Z1
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Z2
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Z3
+	LEAQ      (R9)(AX*1), R9
+	VPMOVDW   Z2, Y4
+	VCVTPH2PS Y4, Z4
+	VPMOVDW   Z3, Y5
+	VCVTPH2PS Y5, Z5
+	VCMPPS    $0x03, Z5, Z5, K1
+	VCMPPS    $0x00, Z5, Z4, K2
+	VORPS     Z5, Z4, Z6
+	VMINPS    Z5, Z4, Z5
+	VPBLENDMD Z6, Z5, K2, Z5
+	VPBLENDMD Z4, Z5, K1, Z4
+	VCMPPS    $0x03, Z4, Z4, K1
+	VPBLENDMD Z0, Z4, K1, Z4
+	VCVTPS2PH $0x00, Z4, Y4
+	VPMOVZXWD Y4, Z4
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VCVTPH2PS Y2, Z2
+	VPSRLD    $0x10, Z3, Z3
+	VPMOVDW   Z3, Y3
+	VCVTPH2PS Y3, Z3
+	VCMPPS    $0x03, Z3, Z3, K1
+	VCMPPS    $0x00, Z3, Z2, K2
+	VORPS     Z3, Z2, Z5
+	VMINPS    Z3, Z2, Z3
+	VPBLENDMD Z5, Z3, K2, Z3
+	VPBLENDMD Z2, Z3, K1, Z2
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z2, K1, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VPMOVZXWD Y2, Z2
+	VANDPS    Z1, Z4, Z3
+	VPSLLD    $0x10, Z2, Z2
+	VORPS     Z2, Z3, Z2
+	VMOVUPS   Z2, (BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func maxF16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·maxF16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Z1
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Z2
+	LEAQ      (R9)(AX*1), R9
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VPMOVDW   Z2, Y2
+	VCVTPH2PS Y2, Z2
+	VCMPPS    $0x03, Z2, Z2, K1
+	VCMPPS    $0x00, Z2, Z1, K2
+	VANDPS    Z2, Z1, Z3
+	VMAXPS    Z2, Z1, Z2
+	VPBLENDMD Z3, Z2, K2, Z2
+	VPBLENDMD Z1, Z2, K1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VPMOVZXWD Y1, Z1
+	VMOVUPS   Z1, (BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func maxF16x2AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·maxF16x2AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+	VPBROADCASTD xffff<>+0(SB), Z1
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Z2
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Z3
+	LEAQ      (R9)(AX*1), R9
+	VPMOVDW   Z2, Y4
+	VCVTPH2PS Y4, Z4
+	VPMOVDW   Z3, Y5
+	VCVTPH2PS Y5, Z5
+	VCMPPS    $0x03, Z5, Z5, K1
+	VCMPPS    $0x00, Z5, Z4, K2
+	VANDPS    Z5, Z4, Z6
+	VMAXPS    Z5, Z4, Z5
+	VPBLENDMD Z6, Z5, K2, Z5
+	VPBLENDMD Z4, Z5, K1, Z4
+	VCMPPS    $0x03, Z4, Z4, K1
+	VPBLENDMD Z0, Z4, K1, Z4
+	VCVTPS2PH $0x00, Z4, Y4
+	VPMOVZXWD Y4, Z4
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VCVTPH2PS Y2, Z2
+	VPSRLD    $0x10, Z3, Z3
+	VPMOVDW   Z3, Y3
+	VCVTPH2PS Y3, Z3
+	VCMPPS    $0x03, Z3, Z3, K1
+	VCMPPS    $0x00, Z3, Z2, K2
+	VANDPS    Z3, Z2, Z5
+	VMAXPS    Z3, Z2, Z3
+	VPBLENDMD Z5, Z3, K2, Z3
+	VPBLENDMD Z2, Z3, K1, Z2
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z2, K1, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VPMOVZXWD Y2, Z2
+	VANDPS    Z1, Z4, Z3
+	VPSLLD    $0x10, Z2, Z2
+	VORPS     Z2, Z3, Z2
+	VMOVUPS   Z2, (BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
 // func fmaRnF16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
 TEXT ·fmaRnF16AVX512(SB), NOSPLIT, $256-48
@@ -11931,6 +14081,9 @@ round:
 	JNZ       word
 	VZEROUPPER
 	RET
+
+DATA x1<>+0(SB)/8, $0x0000000000000001
+GLOBL x1<>(SB), RODATA|NOPTR, $8
 
 // func fmaRnF16x2AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
@@ -12057,6 +14210,4472 @@ round:
 	JNZ       round
 	DECQ      CX
 	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpEqF16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpEqF16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x00, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x00, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x00, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x00, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpEquF16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpEquF16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x08, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x08, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x08, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x08, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpGeF16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpGeF16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x1d, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x1d, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x1d, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x1d, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpGeuF16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpGeuF16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x15, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x15, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x15, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x15, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpGtF16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpGtF16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x1e, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x1e, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x1e, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x1e, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpGtuF16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpGtuF16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x16, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x16, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x16, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x16, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpLeF16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpLeF16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x12, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x12, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x12, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x12, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpLeuF16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpLeuF16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x1a, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x1a, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x1a, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x1a, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpLtF16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpLtF16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x11, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x11, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x11, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x11, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpLtuF16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpLtuF16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x19, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x19, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x19, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x19, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpNanF16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpNanF16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x03, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x03, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x03, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x03, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpNeF16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpNeF16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x0c, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x0c, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x0c, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x0c, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpNeuF16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpNeuF16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x04, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x04, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x04, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x04, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpNumF16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpNumF16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ      DX, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x07, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x07, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (R9), Z1
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x07, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	VMOVUPS   (DI)(R8*1), Z0
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z1
+	LEAQ      (R9)(AX*2), R9
+	VPMOVDW   Z0, Y0
+	VCVTPH2PS Y0, Z0
+	VPMOVDW   Z1, Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x07, Z1, Z0, K1
+	KMOVW     K1, SI
+	ORQ       SI, DX
+	RORQ      $0x10, DX
+	MOVQ      DX, (BX)
+	ADDQ      $0x08, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func cvtF32Bf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtF32Bf16AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+word:
+	VMOVUPS (DI), Z0
+	VPSLLD  $0x10, Z0, Z0
+	VMOVUPS Z0, (BX)
+	VMOVUPS (DI)(AX*1), Z0
+	LEAQ    (DI)(AX*2), DI
+	VPSLLD  $0x10, Z0, Z0
+	VMOVUPS Z0, 64(BX)
+	VMOVUPS (DI), Z0
+	VPSLLD  $0x10, Z0, Z0
+	VMOVUPS Z0, 128(BX)
+	VMOVUPS (DI)(AX*1), Z0
+	LEAQ    (DI)(AX*2), DI
+	VPSLLD  $0x10, Z0, Z0
+	VMOVUPS Z0, 192(BX)
+	ADDQ    $0x00000100, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func cvtRnBf16F32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtRnBf16F32AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x7fff<>+0(SB), Z0
+	VPBROADCASTD x1<>+0(SB), Z1
+
+word:
+	VMOVUPS   (DI), Z2
+	VPADDD    Z0, Z2, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    Z1, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VMOVUPS   Z2, (BX)
+	VMOVUPS   (DI)(AX*1), Z2
+	LEAQ      (DI)(AX*2), DI
+	VPADDD    Z0, Z2, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    Z1, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VMOVUPS   Z2, 64(BX)
+	VMOVUPS   (DI), Z2
+	VPADDD    Z0, Z2, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    Z1, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VMOVUPS   Z2, 128(BX)
+	VMOVUPS   (DI)(AX*1), Z2
+	LEAQ      (DI)(AX*2), DI
+	VPADDD    Z0, Z2, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    Z1, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VMOVUPS   Z2, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+DATA x7fff<>+0(SB)/8, $0x0000000000007fff
+GLOBL x7fff<>(SB), RODATA|NOPTR, $8
+
+// func cvtRnBf16x2F32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtRnBf16x2F32AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Z0
+	VPBROADCASTD x1<>+0(SB), Z1
+	VPBROADCASTD xffff<>+0(SB), Z2
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Z3
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Z4
+	LEAQ      (R9)(AX*1), R9
+	VPADDD    Z0, Z4, Z5
+	VPSRLD    $0x10, Z4, Z6
+	VANDPS    Z1, Z6, Z6
+	VPADDD    Z6, Z5, Z5
+	VPSRLD    $0x10, Z5, Z5
+	VCMPPS    $0x03, Z4, Z4, K1
+	VPBLENDMD Z0, Z5, K1, Z4
+	VPADDD    Z0, Z3, Z5
+	VPSRLD    $0x10, Z3, Z6
+	VANDPS    Z1, Z6, Z6
+	VPADDD    Z6, Z5, Z5
+	VPSRLD    $0x10, Z5, Z5
+	VCMPPS    $0x03, Z3, Z3, K1
+	VPBLENDMD Z0, Z5, K1, Z3
+	VANDPS    Z2, Z4, Z4
+	VPSLLD    $0x10, Z3, Z3
+	VORPS     Z3, Z4, Z3
+	VMOVUPS   Z3, (BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func addBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·addBf16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Z0
+	VPBROADCASTD x1<>+0(SB), Z1
+
+word:
+	VMOVUPS   (DI), Z2
+	VMOVUPS   (R9), Z3
+	VPSLLD    $0x10, Z2, Z2
+	VPSLLD    $0x10, Z3, Z3
+	VADDPS    Z3, Z2, Z2
+	VPADDD    Z0, Z2, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    Z1, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VMOVUPS   Z2, (BX)
+	VMOVUPS   (DI)(R8*1), Z2
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z3
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Z2, Z2
+	VPSLLD    $0x10, Z3, Z3
+	VADDPS    Z3, Z2, Z2
+	VPADDD    Z0, Z2, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    Z1, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VMOVUPS   Z2, 64(BX)
+	VMOVUPS   (DI), Z2
+	VMOVUPS   (R9), Z3
+	VPSLLD    $0x10, Z2, Z2
+	VPSLLD    $0x10, Z3, Z3
+	VADDPS    Z3, Z2, Z2
+	VPADDD    Z0, Z2, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    Z1, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VMOVUPS   Z2, 128(BX)
+	VMOVUPS   (DI)(R8*1), Z2
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z3
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Z2, Z2
+	VPSLLD    $0x10, Z3, Z3
+	VADDPS    Z3, Z2, Z2
+	VPADDD    Z0, Z2, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    Z1, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VMOVUPS   Z2, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func addBf16x2AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·addBf16x2AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Z0
+	VPBROADCASTD x1<>+0(SB), Z1
+	VPBROADCASTD xffff<>+0(SB), Z2
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Z3
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Z4
+	LEAQ      (R9)(AX*1), R9
+	VPSLLD    $0x10, Z3, Z5
+	VPSLLD    $0x10, Z4, Z6
+	VADDPS    Z6, Z5, Z5
+	VPADDD    Z0, Z5, Z6
+	VPSRLD    $0x10, Z5, Z7
+	VANDPS    Z1, Z7, Z7
+	VPADDD    Z7, Z6, Z6
+	VPSRLD    $0x10, Z6, Z6
+	VCMPPS    $0x03, Z5, Z5, K1
+	VPBLENDMD Z0, Z6, K1, Z5
+	VPSRLD    $0x10, Z3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VPSRLD    $0x10, Z4, Z4
+	VPSLLD    $0x10, Z4, Z4
+	VADDPS    Z4, Z3, Z3
+	VPADDD    Z0, Z3, Z4
+	VPSRLD    $0x10, Z3, Z6
+	VANDPS    Z1, Z6, Z6
+	VPADDD    Z6, Z4, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VCMPPS    $0x03, Z3, Z3, K1
+	VPBLENDMD Z0, Z4, K1, Z3
+	VANDPS    Z2, Z5, Z4
+	VPSLLD    $0x10, Z3, Z3
+	VORPS     Z3, Z4, Z3
+	VMOVUPS   Z3, (BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func subBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·subBf16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Z0
+	VPBROADCASTD x1<>+0(SB), Z1
+
+word:
+	VMOVUPS   (DI), Z2
+	VMOVUPS   (R9), Z3
+	VPSLLD    $0x10, Z2, Z2
+	VPSLLD    $0x10, Z3, Z3
+	VSUBPS    Z3, Z2, Z2
+	VPADDD    Z0, Z2, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    Z1, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VMOVUPS   Z2, (BX)
+	VMOVUPS   (DI)(R8*1), Z2
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z3
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Z2, Z2
+	VPSLLD    $0x10, Z3, Z3
+	VSUBPS    Z3, Z2, Z2
+	VPADDD    Z0, Z2, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    Z1, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VMOVUPS   Z2, 64(BX)
+	VMOVUPS   (DI), Z2
+	VMOVUPS   (R9), Z3
+	VPSLLD    $0x10, Z2, Z2
+	VPSLLD    $0x10, Z3, Z3
+	VSUBPS    Z3, Z2, Z2
+	VPADDD    Z0, Z2, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    Z1, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VMOVUPS   Z2, 128(BX)
+	VMOVUPS   (DI)(R8*1), Z2
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z3
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Z2, Z2
+	VPSLLD    $0x10, Z3, Z3
+	VSUBPS    Z3, Z2, Z2
+	VPADDD    Z0, Z2, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    Z1, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VMOVUPS   Z2, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func subBf16x2AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·subBf16x2AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Z0
+	VPBROADCASTD x1<>+0(SB), Z1
+	VPBROADCASTD xffff<>+0(SB), Z2
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Z3
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Z4
+	LEAQ      (R9)(AX*1), R9
+	VPSLLD    $0x10, Z3, Z5
+	VPSLLD    $0x10, Z4, Z6
+	VSUBPS    Z6, Z5, Z5
+	VPADDD    Z0, Z5, Z6
+	VPSRLD    $0x10, Z5, Z7
+	VANDPS    Z1, Z7, Z7
+	VPADDD    Z7, Z6, Z6
+	VPSRLD    $0x10, Z6, Z6
+	VCMPPS    $0x03, Z5, Z5, K1
+	VPBLENDMD Z0, Z6, K1, Z5
+	VPSRLD    $0x10, Z3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VPSRLD    $0x10, Z4, Z4
+	VPSLLD    $0x10, Z4, Z4
+	VSUBPS    Z4, Z3, Z3
+	VPADDD    Z0, Z3, Z4
+	VPSRLD    $0x10, Z3, Z6
+	VANDPS    Z1, Z6, Z6
+	VPADDD    Z6, Z4, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VCMPPS    $0x03, Z3, Z3, K1
+	VPBLENDMD Z0, Z4, K1, Z3
+	VANDPS    Z2, Z5, Z4
+	VPSLLD    $0x10, Z3, Z3
+	VORPS     Z3, Z4, Z3
+	VMOVUPS   Z3, (BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func mulBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·mulBf16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Z0
+	VPBROADCASTD x1<>+0(SB), Z1
+
+word:
+	VMOVUPS   (DI), Z2
+	VMOVUPS   (R9), Z3
+	VPSLLD    $0x10, Z2, Z2
+	VPSLLD    $0x10, Z3, Z3
+	VMULPS    Z3, Z2, Z2
+	VPADDD    Z0, Z2, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    Z1, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VMOVUPS   Z2, (BX)
+	VMOVUPS   (DI)(R8*1), Z2
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z3
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Z2, Z2
+	VPSLLD    $0x10, Z3, Z3
+	VMULPS    Z3, Z2, Z2
+	VPADDD    Z0, Z2, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    Z1, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VMOVUPS   Z2, 64(BX)
+	VMOVUPS   (DI), Z2
+	VMOVUPS   (R9), Z3
+	VPSLLD    $0x10, Z2, Z2
+	VPSLLD    $0x10, Z3, Z3
+	VMULPS    Z3, Z2, Z2
+	VPADDD    Z0, Z2, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    Z1, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VMOVUPS   Z2, 128(BX)
+	VMOVUPS   (DI)(R8*1), Z2
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z3
+	LEAQ      (R9)(AX*2), R9
+	VPSLLD    $0x10, Z2, Z2
+	VPSLLD    $0x10, Z3, Z3
+	VMULPS    Z3, Z2, Z2
+	VPADDD    Z0, Z2, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    Z1, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VMOVUPS   Z2, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func mulBf16x2AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·mulBf16x2AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Z0
+	VPBROADCASTD x1<>+0(SB), Z1
+	VPBROADCASTD xffff<>+0(SB), Z2
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Z3
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Z4
+	LEAQ      (R9)(AX*1), R9
+	VPSLLD    $0x10, Z3, Z5
+	VPSLLD    $0x10, Z4, Z6
+	VMULPS    Z6, Z5, Z5
+	VPADDD    Z0, Z5, Z6
+	VPSRLD    $0x10, Z5, Z7
+	VANDPS    Z1, Z7, Z7
+	VPADDD    Z7, Z6, Z6
+	VPSRLD    $0x10, Z6, Z6
+	VCMPPS    $0x03, Z5, Z5, K1
+	VPBLENDMD Z0, Z6, K1, Z5
+	VPSRLD    $0x10, Z3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VPSRLD    $0x10, Z4, Z4
+	VPSLLD    $0x10, Z4, Z4
+	VMULPS    Z4, Z3, Z3
+	VPADDD    Z0, Z3, Z4
+	VPSRLD    $0x10, Z3, Z6
+	VANDPS    Z1, Z6, Z6
+	VPADDD    Z6, Z4, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VCMPPS    $0x03, Z3, Z3, K1
+	VPBLENDMD Z0, Z4, K1, Z3
+	VANDPS    Z2, Z5, Z4
+	VPSLLD    $0x10, Z3, Z3
+	VORPS     Z3, Z4, Z3
+	VMOVUPS   Z3, (BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func negBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·negBf16AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x80000000<>+0(SB), Z0
+	VPBROADCASTD x7fff<>+0(SB), Z1
+	VPBROADCASTD x1<>+0(SB), Z2
+
+word:
+	VMOVUPS   (DI), Z3
+	VPSLLD    $0x10, Z3, Z3
+	VXORPS    Z0, Z3, Z3
+	VPADDD    Z1, Z3, Z4
+	VPSRLD    $0x10, Z3, Z5
+	VANDPS    Z2, Z5, Z5
+	VPADDD    Z5, Z4, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VCMPPS    $0x03, Z3, Z3, K1
+	VPBLENDMD Z1, Z4, K1, Z3
+	VMOVUPS   Z3, (BX)
+	VMOVUPS   (DI)(AX*1), Z3
+	LEAQ      (DI)(AX*2), DI
+	VPSLLD    $0x10, Z3, Z3
+	VXORPS    Z0, Z3, Z3
+	VPADDD    Z1, Z3, Z4
+	VPSRLD    $0x10, Z3, Z5
+	VANDPS    Z2, Z5, Z5
+	VPADDD    Z5, Z4, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VCMPPS    $0x03, Z3, Z3, K1
+	VPBLENDMD Z1, Z4, K1, Z3
+	VMOVUPS   Z3, 64(BX)
+	VMOVUPS   (DI), Z3
+	VPSLLD    $0x10, Z3, Z3
+	VXORPS    Z0, Z3, Z3
+	VPADDD    Z1, Z3, Z4
+	VPSRLD    $0x10, Z3, Z5
+	VANDPS    Z2, Z5, Z5
+	VPADDD    Z5, Z4, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VCMPPS    $0x03, Z3, Z3, K1
+	VPBLENDMD Z1, Z4, K1, Z3
+	VMOVUPS   Z3, 128(BX)
+	VMOVUPS   (DI)(AX*1), Z3
+	LEAQ      (DI)(AX*2), DI
+	VPSLLD    $0x10, Z3, Z3
+	VXORPS    Z0, Z3, Z3
+	VPADDD    Z1, Z3, Z4
+	VPSRLD    $0x10, Z3, Z5
+	VANDPS    Z2, Z5, Z5
+	VPADDD    Z5, Z4, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VCMPPS    $0x03, Z3, Z3, K1
+	VPBLENDMD Z1, Z4, K1, Z3
+	VMOVUPS   Z3, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func negBf16x2AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·negBf16x2AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x80000000<>+0(SB), Z0
+	VPBROADCASTD x7fff<>+0(SB), Z1
+	VPBROADCASTD x1<>+0(SB), Z2
+	VPBROADCASTD xffff<>+0(SB), Z3
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Z4
+	LEAQ      (DI)(AX*1), DI
+	VPSLLD    $0x10, Z4, Z5
+	VXORPS    Z0, Z5, Z5
+	VPADDD    Z1, Z5, Z6
+	VPSRLD    $0x10, Z5, Z7
+	VANDPS    Z2, Z7, Z7
+	VPADDD    Z7, Z6, Z6
+	VPSRLD    $0x10, Z6, Z6
+	VCMPPS    $0x03, Z5, Z5, K1
+	VPBLENDMD Z1, Z6, K1, Z5
+	VPSRLD    $0x10, Z4, Z4
+	VPSLLD    $0x10, Z4, Z4
+	VXORPS    Z0, Z4, Z4
+	VPADDD    Z1, Z4, Z6
+	VPSRLD    $0x10, Z4, Z7
+	VANDPS    Z2, Z7, Z7
+	VPADDD    Z7, Z6, Z6
+	VPSRLD    $0x10, Z6, Z6
+	VCMPPS    $0x03, Z4, Z4, K1
+	VPBLENDMD Z1, Z6, K1, Z4
+	VANDPS    Z3, Z5, Z5
+	VPSLLD    $0x10, Z4, Z4
+	VORPS     Z4, Z5, Z4
+	VMOVUPS   Z4, (BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func absBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·absBf16AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+	VPBROADCASTD x7fff<>+0(SB), Z1
+	VPBROADCASTD x1<>+0(SB), Z2
+
+word:
+	VMOVUPS   (DI), Z3
+	VPSLLD    $0x10, Z3, Z3
+	VANDPS    Z0, Z3, Z3
+	VPADDD    Z1, Z3, Z4
+	VPSRLD    $0x10, Z3, Z5
+	VANDPS    Z2, Z5, Z5
+	VPADDD    Z5, Z4, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VCMPPS    $0x03, Z3, Z3, K1
+	VPBLENDMD Z1, Z4, K1, Z3
+	VMOVUPS   Z3, (BX)
+	VMOVUPS   (DI)(AX*1), Z3
+	LEAQ      (DI)(AX*2), DI
+	VPSLLD    $0x10, Z3, Z3
+	VANDPS    Z0, Z3, Z3
+	VPADDD    Z1, Z3, Z4
+	VPSRLD    $0x10, Z3, Z5
+	VANDPS    Z2, Z5, Z5
+	VPADDD    Z5, Z4, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VCMPPS    $0x03, Z3, Z3, K1
+	VPBLENDMD Z1, Z4, K1, Z3
+	VMOVUPS   Z3, 64(BX)
+	VMOVUPS   (DI), Z3
+	VPSLLD    $0x10, Z3, Z3
+	VANDPS    Z0, Z3, Z3
+	VPADDD    Z1, Z3, Z4
+	VPSRLD    $0x10, Z3, Z5
+	VANDPS    Z2, Z5, Z5
+	VPADDD    Z5, Z4, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VCMPPS    $0x03, Z3, Z3, K1
+	VPBLENDMD Z1, Z4, K1, Z3
+	VMOVUPS   Z3, 128(BX)
+	VMOVUPS   (DI)(AX*1), Z3
+	LEAQ      (DI)(AX*2), DI
+	VPSLLD    $0x10, Z3, Z3
+	VANDPS    Z0, Z3, Z3
+	VPADDD    Z1, Z3, Z4
+	VPSRLD    $0x10, Z3, Z5
+	VANDPS    Z2, Z5, Z5
+	VPADDD    Z5, Z4, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VCMPPS    $0x03, Z3, Z3, K1
+	VPBLENDMD Z1, Z4, K1, Z3
+	VMOVUPS   Z3, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func absBf16x2AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·absBf16x2AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+	VPBROADCASTD x7fff<>+0(SB), Z1
+	VPBROADCASTD x1<>+0(SB), Z2
+	VPBROADCASTD xffff<>+0(SB), Z3
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Z4
+	LEAQ      (DI)(AX*1), DI
+	VPSLLD    $0x10, Z4, Z5
+	VANDPS    Z0, Z5, Z5
+	VPADDD    Z1, Z5, Z6
+	VPSRLD    $0x10, Z5, Z7
+	VANDPS    Z2, Z7, Z7
+	VPADDD    Z7, Z6, Z6
+	VPSRLD    $0x10, Z6, Z6
+	VCMPPS    $0x03, Z5, Z5, K1
+	VPBLENDMD Z1, Z6, K1, Z5
+	VPSRLD    $0x10, Z4, Z4
+	VPSLLD    $0x10, Z4, Z4
+	VANDPS    Z0, Z4, Z4
+	VPADDD    Z1, Z4, Z6
+	VPSRLD    $0x10, Z4, Z7
+	VANDPS    Z2, Z7, Z7
+	VPADDD    Z7, Z6, Z6
+	VPSRLD    $0x10, Z6, Z6
+	VCMPPS    $0x03, Z4, Z4, K1
+	VPBLENDMD Z1, Z6, K1, Z4
+	VANDPS    Z3, Z5, Z5
+	VPSLLD    $0x10, Z4, Z4
+	VORPS     Z4, Z5, Z4
+	VMOVUPS   Z4, (BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func minBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·minBf16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Z0
+	VPBROADCASTD x1<>+0(SB), Z1
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Z2
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Z3
+	LEAQ      (R9)(AX*1), R9
+	VPSLLD    $0x10, Z2, Z2
+	VPSLLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z3, Z3, K1
+	VCMPPS    $0x00, Z3, Z2, K2
+	VORPS     Z3, Z2, Z4
+	VMINPS    Z3, Z2, Z3
+	VPBLENDMD Z4, Z3, K2, Z3
+	VPBLENDMD Z2, Z3, K1, Z2
+	VPADDD    Z0, Z2, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    Z1, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VMOVUPS   Z2, (BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func minBf16x2AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·minBf16x2AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Z0
+	VPBROADCASTD x1<>+0(SB), Z1
+	VPBROADCASTD xffff<>+0(SB), Z2
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Z3
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Z4
+	LEAQ      (R9)(AX*1), R9
+	VPSLLD    $0x10, Z3, Z5
+	VPSLLD    $0x10, Z4, Z6
+	VCMPPS    $0x03, Z6, Z6, K1
+	VCMPPS    $0x00, Z6, Z5, K2
+	VORPS     Z6, Z5, Z7
+	VMINPS    Z6, Z5, Z6
+	VPBLENDMD Z7, Z6, K2, Z6
+	VPBLENDMD Z5, Z6, K1, Z5
+	VPADDD    Z0, Z5, Z6
+	VPSRLD    $0x10, Z5, Z7
+	VANDPS    Z1, Z7, Z7
+	VPADDD    Z7, Z6, Z6
+	VPSRLD    $0x10, Z6, Z6
+	VCMPPS    $0x03, Z5, Z5, K1
+	VPBLENDMD Z0, Z6, K1, Z5
+	VPSRLD    $0x10, Z3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VPSRLD    $0x10, Z4, Z4
+	VPSLLD    $0x10, Z4, Z4
+	VCMPPS    $0x03, Z4, Z4, K1
+	VCMPPS    $0x00, Z4, Z3, K2
+	VORPS     Z4, Z3, Z6
+	VMINPS    Z4, Z3, Z4
+	VPBLENDMD Z6, Z4, K2, Z4
+	VPBLENDMD Z3, Z4, K1, Z3
+	VPADDD    Z0, Z3, Z4
+	VPSRLD    $0x10, Z3, Z6
+	VANDPS    Z1, Z6, Z6
+	VPADDD    Z6, Z4, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VCMPPS    $0x03, Z3, Z3, K1
+	VPBLENDMD Z0, Z4, K1, Z3
+	VANDPS    Z2, Z5, Z4
+	VPSLLD    $0x10, Z3, Z3
+	VORPS     Z3, Z4, Z3
+	VMOVUPS   Z3, (BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func maxBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·maxBf16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Z0
+	VPBROADCASTD x1<>+0(SB), Z1
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Z2
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Z3
+	LEAQ      (R9)(AX*1), R9
+	VPSLLD    $0x10, Z2, Z2
+	VPSLLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z3, Z3, K1
+	VCMPPS    $0x00, Z3, Z2, K2
+	VANDPS    Z3, Z2, Z4
+	VMAXPS    Z3, Z2, Z3
+	VPBLENDMD Z4, Z3, K2, Z3
+	VPBLENDMD Z2, Z3, K1, Z2
+	VPADDD    Z0, Z2, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    Z1, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VMOVUPS   Z2, (BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func maxBf16x2AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·maxBf16x2AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fff<>+0(SB), Z0
+	VPBROADCASTD x1<>+0(SB), Z1
+	VPBROADCASTD xffff<>+0(SB), Z2
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Z3
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Z4
+	LEAQ      (R9)(AX*1), R9
+	VPSLLD    $0x10, Z3, Z5
+	VPSLLD    $0x10, Z4, Z6
+	VCMPPS    $0x03, Z6, Z6, K1
+	VCMPPS    $0x00, Z6, Z5, K2
+	VANDPS    Z6, Z5, Z7
+	VMAXPS    Z6, Z5, Z6
+	VPBLENDMD Z7, Z6, K2, Z6
+	VPBLENDMD Z5, Z6, K1, Z5
+	VPADDD    Z0, Z5, Z6
+	VPSRLD    $0x10, Z5, Z7
+	VANDPS    Z1, Z7, Z7
+	VPADDD    Z7, Z6, Z6
+	VPSRLD    $0x10, Z6, Z6
+	VCMPPS    $0x03, Z5, Z5, K1
+	VPBLENDMD Z0, Z6, K1, Z5
+	VPSRLD    $0x10, Z3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VPSRLD    $0x10, Z4, Z4
+	VPSLLD    $0x10, Z4, Z4
+	VCMPPS    $0x03, Z4, Z4, K1
+	VCMPPS    $0x00, Z4, Z3, K2
+	VANDPS    Z4, Z3, Z6
+	VMAXPS    Z4, Z3, Z4
+	VPBLENDMD Z6, Z4, K2, Z4
+	VPBLENDMD Z3, Z4, K1, Z3
+	VPADDD    Z0, Z3, Z4
+	VPSRLD    $0x10, Z3, Z6
+	VANDPS    Z1, Z6, Z6
+	VPADDD    Z6, Z4, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VCMPPS    $0x03, Z3, Z3, K1
+	VPBLENDMD Z0, Z4, K1, Z3
+	VANDPS    Z2, Z5, Z4
+	VPSLLD    $0x10, Z3, Z3
+	VORPS     Z3, Z4, Z3
+	VMOVUPS   Z3, (BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func fmaRnBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·fmaRnBf16AVX512(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000020, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTQ x1<>+0(SB), Z0
+	VPBROADCASTQ x0<>+0(SB), Z1
+	VPBROADCASTQ x1ffffffffff<>+0(SB), Z2
+	VPBROADCASTQ xfffffe0000000000<>+0(SB), Z3
+	VPBROADCASTD x7fff<>+0(SB), Y4
+	VPBROADCASTD x1<>+0(SB), Y5
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS   (DI), Y6
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Y7
+	LEAQ      (R9)(R10*1), R9
+	VMOVUPS   (R11), Y8
+	LEAQ      (R11)(AX*1), R11
+	VPSLLD    $0x10, Y6, Y6
+	VPSLLD    $0x10, Y7, Y7
+	VPSLLD    $0x10, Y8, Y8
+	VCVTPS2PD Y6, Z6
+	VCVTPS2PD Y7, Z7
+	VMULPD    Z7, Z6, Z6
+	VCVTPS2PD Y8, Z7
+	VADDPD    Z7, Z6, Z8
+	VSUBPD    Z6, Z8, Z9
+	VSUBPD    Z9, Z8, Z10
+	VSUBPD    Z10, Z6, Z6
+	VSUBPD    Z9, Z7, Z7
+	VADDPD    Z7, Z6, Z6
+	VXORPD    Z6, Z8, Z7
+	VPSRLQ    $0x3f, Z7, Z7
+	VPSUBQ    Z7, Z8, Z7
+	VORPD     Z0, Z7, Z7
+	VCMPPD    $0x0c, Z1, Z6, K1
+	VPBLENDMQ Z7, Z8, K1, Z6
+	VANDPD    Z2, Z6, Z7
+	VPADDQ    Z2, Z7, Z7
+	VORPD     Z7, Z6, Z6
+	VANDPD    Z3, Z6, Z6
+	VCVTPD2PS Z6, Y6
+	VPADDD    Y4, Y6, Y7
+	VPSRLD    $0x10, Y6, Y8
+	VANDPS    Y5, Y8, Y8
+	VPADDD    Y8, Y7, Y7
+	VPSRLD    $0x10, Y7, Y7
+	VCMPPS    $0x03, Y6, Y6, K1
+	VPBLENDMD Y4, Y7, K1, Y6
+	VMOVUPS   Y6, (BX)
+	ADDQ      $0x00000020, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+DATA x1ffffffffff<>+0(SB)/8, $0x000001ffffffffff
+GLOBL x1ffffffffff<>(SB), RODATA|NOPTR, $8
+
+DATA xfffffe0000000000<>+0(SB)/8, $0xfffffe0000000000
+GLOBL xfffffe0000000000<>(SB), RODATA|NOPTR, $8
+
+// func fmaRnBf16x2AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·fmaRnBf16x2AVX512(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000020, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTQ x1<>+0(SB), Z0
+	VPBROADCASTQ x0<>+0(SB), Z1
+	VPBROADCASTQ x1ffffffffff<>+0(SB), Z2
+	VPBROADCASTQ xfffffe0000000000<>+0(SB), Z3
+	VPBROADCASTD x7fff<>+0(SB), Y4
+	VPBROADCASTD x1<>+0(SB), Y5
+	VPBROADCASTD xffff<>+0(SB), Y6
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS   (DI), Y7
+	LEAQ      (DI)(R8*1), DI
+	VMOVUPS   (R9), Y8
+	LEAQ      (R9)(R10*1), R9
+	VMOVUPS   (R11), Y9
+	LEAQ      (R11)(AX*1), R11
+	VPSLLD    $0x10, Y7, Y10
+	VPSLLD    $0x10, Y8, Y11
+	VPSLLD    $0x10, Y9, Y12
+	VCVTPS2PD Y10, Z10
+	VCVTPS2PD Y11, Z11
+	VMULPD    Z11, Z10, Z10
+	VCVTPS2PD Y12, Z11
+	VADDPD    Z11, Z10, Z12
+	VSUBPD    Z10, Z12, Z13
+	VSUBPD    Z13, Z12, Z14
+	VSUBPD    Z14, Z10, Z10
+	VSUBPD    Z13, Z11, Z11
+	VADDPD    Z11, Z10, Z10
+	VXORPD    Z10, Z12, Z11
+	VPSRLQ    $0x3f, Z11, Z11
+	VPSUBQ    Z11, Z12, Z11
+	VORPD     Z0, Z11, Z11
+	VCMPPD    $0x0c, Z1, Z10, K1
+	VPBLENDMQ Z11, Z12, K1, Z10
+	VANDPD    Z2, Z10, Z11
+	VPADDQ    Z2, Z11, Z11
+	VORPD     Z11, Z10, Z10
+	VANDPD    Z3, Z10, Z10
+	VCVTPD2PS Z10, Y10
+	VPADDD    Y4, Y10, Y11
+	VPSRLD    $0x10, Y10, Y12
+	VANDPS    Y5, Y12, Y12
+	VPADDD    Y12, Y11, Y11
+	VPSRLD    $0x10, Y11, Y11
+	VCMPPS    $0x03, Y10, Y10, K1
+	VPBLENDMD Y4, Y11, K1, Y10
+	VPSRLD    $0x10, Y7, Y7
+	VPSLLD    $0x10, Y7, Y7
+	VPSRLD    $0x10, Y8, Y8
+	VPSLLD    $0x10, Y8, Y8
+	VPSRLD    $0x10, Y9, Y9
+	VPSLLD    $0x10, Y9, Y9
+	VCVTPS2PD Y7, Z7
+	VCVTPS2PD Y8, Z8
+	VMULPD    Z8, Z7, Z7
+	VCVTPS2PD Y9, Z8
+	VADDPD    Z8, Z7, Z9
+	VSUBPD    Z7, Z9, Z11
+	VSUBPD    Z11, Z9, Z12
+	VSUBPD    Z12, Z7, Z7
+	VSUBPD    Z11, Z8, Z8
+	VADDPD    Z8, Z7, Z7
+	VXORPD    Z7, Z9, Z8
+	VPSRLQ    $0x3f, Z8, Z8
+	VPSUBQ    Z8, Z9, Z8
+	VORPD     Z0, Z8, Z8
+	VCMPPD    $0x0c, Z1, Z7, K1
+	VPBLENDMQ Z8, Z9, K1, Z7
+	VANDPD    Z2, Z7, Z8
+	VPADDQ    Z2, Z8, Z8
+	VORPD     Z8, Z7, Z7
+	VANDPD    Z3, Z7, Z7
+	VCVTPD2PS Z7, Y7
+	VPADDD    Y4, Y7, Y8
+	VPSRLD    $0x10, Y7, Y9
+	VANDPS    Y5, Y9, Y9
+	VPADDD    Y9, Y8, Y8
+	VPSRLD    $0x10, Y8, Y8
+	VCMPPS    $0x03, Y7, Y7, K1
+	VPBLENDMD Y4, Y8, K1, Y7
+	VANDPS    Y6, Y10, Y8
+	VPSLLD    $0x10, Y7, Y7
+	VORPS     Y7, Y8, Y7
+	VMOVUPS   Y7, (BX)
+	ADDQ      $0x00000020, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+// func setpEqBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpEqBf16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ    DX, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x00, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x00, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x00, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x00, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	MOVQ    DX, (BX)
+	ADDQ    $0x08, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func setpEquBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpEquBf16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ    DX, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x08, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x08, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x08, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x08, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	MOVQ    DX, (BX)
+	ADDQ    $0x08, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func setpGeBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpGeBf16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ    DX, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x1d, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x1d, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x1d, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x1d, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	MOVQ    DX, (BX)
+	ADDQ    $0x08, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func setpGeuBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpGeuBf16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ    DX, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x15, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x15, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x15, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x15, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	MOVQ    DX, (BX)
+	ADDQ    $0x08, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func setpGtBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpGtBf16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ    DX, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x1e, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x1e, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x1e, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x1e, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	MOVQ    DX, (BX)
+	ADDQ    $0x08, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func setpGtuBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpGtuBf16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ    DX, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x16, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x16, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x16, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x16, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	MOVQ    DX, (BX)
+	ADDQ    $0x08, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func setpLeBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpLeBf16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ    DX, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x12, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x12, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x12, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x12, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	MOVQ    DX, (BX)
+	ADDQ    $0x08, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func setpLeuBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpLeuBf16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ    DX, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x1a, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x1a, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x1a, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x1a, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	MOVQ    DX, (BX)
+	ADDQ    $0x08, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func setpLtBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpLtBf16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ    DX, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x11, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x11, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x11, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x11, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	MOVQ    DX, (BX)
+	ADDQ    $0x08, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func setpLtuBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpLtuBf16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ    DX, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x19, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x19, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x19, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x19, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	MOVQ    DX, (BX)
+	ADDQ    $0x08, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func setpNanBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpNanBf16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ    DX, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x03, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x03, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x03, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x03, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	MOVQ    DX, (BX)
+	ADDQ    $0x08, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func setpNeBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpNeBf16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ    DX, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x0c, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x0c, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x0c, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x0c, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	MOVQ    DX, (BX)
+	ADDQ    $0x08, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func setpNeuBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpNeuBf16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ    DX, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x04, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x04, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x04, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x04, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	MOVQ    DX, (BX)
+	ADDQ    $0x08, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func setpNumBf16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F
+TEXT ·setpNumBf16AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	ADDQ         AX, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+word:
+	XORQ    DX, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x07, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x07, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x07, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	VMOVUPS (DI)(R8*1), Z0
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z1
+	LEAQ    (R9)(AX*2), R9
+	VPSLLD  $0x10, Z0, Z0
+	VPSLLD  $0x10, Z1, Z1
+	VCMPPS  $0x07, Z1, Z0, K1
+	KMOVW   K1, SI
+	ORQ     SI, DX
+	RORQ    $0x10, DX
+	MOVQ    DX, (BX)
+	ADDQ    $0x08, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func copysignF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·copysignF32AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x80000000<>+0(SB), Z0
+	VPBROADCASTD x7fffffff<>+0(SB), Z1
+
+word:
+	VMOVUPS (DI), Z2
+	VMOVUPS (R9), Z3
+	VANDPS  Z0, Z2, Z2
+	VANDPS  Z1, Z3, Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, (BX)
+	VMOVUPS (DI)(R8*1), Z2
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z3
+	LEAQ    (R9)(AX*2), R9
+	VANDPS  Z0, Z2, Z2
+	VANDPS  Z1, Z3, Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, 64(BX)
+	VMOVUPS (DI), Z2
+	VMOVUPS (R9), Z3
+	VANDPS  Z0, Z2, Z2
+	VANDPS  Z1, Z3, Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS (DI)(R8*1), Z2
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z3
+	LEAQ    (R9)(AX*2), R9
+	VANDPS  Z0, Z2, Z2
+	VANDPS  Z1, Z3, Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, 192(BX)
+	ADDQ    $0x00000100, BX
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func copysignF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·copysignF64AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z0
+	VPBROADCASTQ x7fffffffffffffff<>+0(SB), Z1
+
+word:
+	MOVQ $0x00000002, DX
+
+round:
+	VMOVUPS (DI), Z2
+	VMOVUPS (R9), Z3
+	VANDPD  Z0, Z2, Z2
+	VANDPD  Z1, Z3, Z3
+	VORPD   Z3, Z2, Z2
+	VMOVUPS Z2, (BX)
+	VMOVUPS (DI)(R8*1), Z2
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z3
+	LEAQ    (R9)(AX*2), R9
+	VANDPD  Z0, Z2, Z2
+	VANDPD  Z1, Z3, Z3
+	VORPD   Z3, Z2, Z2
+	VMOVUPS Z2, 64(BX)
+	VMOVUPS (DI), Z2
+	VMOVUPS (R9), Z3
+	VANDPD  Z0, Z2, Z2
+	VANDPD  Z1, Z3, Z3
+	VORPD   Z3, Z2, Z2
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS (DI)(R8*1), Z2
+	LEAQ    (DI)(R8*2), DI
+	VMOVUPS (R9)(AX*1), Z3
+	LEAQ    (R9)(AX*2), R9
+	VANDPD  Z0, Z2, Z2
+	VANDPD  Z1, Z3, Z3
+	VORPD   Z3, Z2, Z2
+	VMOVUPS Z2, 192(BX)
+	ADDQ    $0x00000100, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func fnmaF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·fnmaF32AVX512(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000040, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+
+word:
+	VMOVUPS      (DI), Z1
+	VMOVUPS      (R9), Z2
+	VMOVUPS      (R11), Z3
+	VMOVAPS      Z3, Z3
+	VFNMADD231PS Z2, Z1, Z3
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPBLENDMD    Z0, Z3, K1, Z1
+	VMOVUPS      Z1, (BX)
+	VMOVUPS      (DI)(R8*1), Z1
+	LEAQ         (DI)(R8*2), DI
+	VMOVUPS      (R9)(R10*1), Z2
+	LEAQ         (R9)(R10*2), R9
+	VMOVUPS      (R11)(AX*1), Z3
+	LEAQ         (R11)(AX*2), R11
+	VMOVAPS      Z3, Z3
+	VFNMADD231PS Z2, Z1, Z3
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPBLENDMD    Z0, Z3, K1, Z1
+	VMOVUPS      Z1, 64(BX)
+	VMOVUPS      (DI), Z1
+	VMOVUPS      (R9), Z2
+	VMOVUPS      (R11), Z3
+	VMOVAPS      Z3, Z3
+	VFNMADD231PS Z2, Z1, Z3
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPBLENDMD    Z0, Z3, K1, Z1
+	VMOVUPS      Z1, 128(BX)
+	VMOVUPS      (DI)(R8*1), Z1
+	LEAQ         (DI)(R8*2), DI
+	VMOVUPS      (R9)(R10*1), Z2
+	LEAQ         (R9)(R10*2), R9
+	VMOVUPS      (R11)(AX*1), Z3
+	LEAQ         (R11)(AX*2), R11
+	VMOVAPS      Z3, Z3
+	VFNMADD231PS Z2, Z1, Z3
+	VCMPPS       $0x03, Z3, Z3, K1
+	VPBLENDMD    Z0, Z3, K1, Z1
+	VMOVUPS      Z1, 192(BX)
+	ADDQ         $0x00000100, BX
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func fmsF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·fmsF32AVX512(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000040, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+
+word:
+	VMOVUPS     (DI), Z1
+	VMOVUPS     (R9), Z2
+	VMOVUPS     (R11), Z3
+	VMOVAPS     Z3, Z3
+	VFMSUB231PS Z2, Z1, Z3
+	VCMPPS      $0x03, Z3, Z3, K1
+	VPBLENDMD   Z0, Z3, K1, Z1
+	VMOVUPS     Z1, (BX)
+	VMOVUPS     (DI)(R8*1), Z1
+	LEAQ        (DI)(R8*2), DI
+	VMOVUPS     (R9)(R10*1), Z2
+	LEAQ        (R9)(R10*2), R9
+	VMOVUPS     (R11)(AX*1), Z3
+	LEAQ        (R11)(AX*2), R11
+	VMOVAPS     Z3, Z3
+	VFMSUB231PS Z2, Z1, Z3
+	VCMPPS      $0x03, Z3, Z3, K1
+	VPBLENDMD   Z0, Z3, K1, Z1
+	VMOVUPS     Z1, 64(BX)
+	VMOVUPS     (DI), Z1
+	VMOVUPS     (R9), Z2
+	VMOVUPS     (R11), Z3
+	VMOVAPS     Z3, Z3
+	VFMSUB231PS Z2, Z1, Z3
+	VCMPPS      $0x03, Z3, Z3, K1
+	VPBLENDMD   Z0, Z3, K1, Z1
+	VMOVUPS     Z1, 128(BX)
+	VMOVUPS     (DI)(R8*1), Z1
+	LEAQ        (DI)(R8*2), DI
+	VMOVUPS     (R9)(R10*1), Z2
+	LEAQ        (R9)(R10*2), R9
+	VMOVUPS     (R11)(AX*1), Z3
+	LEAQ        (R11)(AX*2), R11
+	VMOVAPS     Z3, Z3
+	VFMSUB231PS Z2, Z1, Z3
+	VCMPPS      $0x03, Z3, Z3, K1
+	VPBLENDMD   Z0, Z3, K1, Z1
+	VMOVUPS     Z1, 192(BX)
+	ADDQ        $0x00000100, BX
+	DECQ        CX
+	JNZ         word
 	VZEROUPPER
 	RET
 
@@ -13300,7 +19919,7 @@ round:
 	RET
 
 // func rsqrtApproxF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
-// Requires: AVX
+// Requires: AVX, AVX512F
 TEXT ·rsqrtApproxF32AVX512(SB), NOSPLIT, $128-48
 	MOVQ         low+32(FP), AX
 	MOVQ         high+40(FP), CX
@@ -13316,66 +19935,90 @@ TEXT ·rsqrtApproxF32AVX512(SB), NOSPLIT, $128-48
 	MOVQ         (SI), DI
 	IMUL3Q       $0x20, AX, AX
 	ADDQ         AX, DI
-	MOVQ         $0x00000020, AX
+	MOVQ         $0x00000040, AX
 	CMPB         32(SI), $0x00
 	JNE          a_varies
 	LEAQ         (DX), DI
-	VPBROADCASTD 8(SI), Y0
-	VMOVUPS      Y0, (DI)
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
 	XORQ         AX, AX
 
 a_varies:
-	VPBROADCASTQ x8000000000000000<>+0(SB), Z0
-	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z1
-	VPBROADCASTQ x3fd4000000000000<>+0(SB), Z2
-	VPBROADCASTQ x3fd8000000000000<>+0(SB), Z3
-	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z4
-	VPBROADCASTD x7fffffff<>+0(SB), Y5
+	VPBROADCASTD x3f800000<>+0(SB), Z0
+	VPBROADCASTD x3ec00000<>+0(SB), Z1
+	VPBROADCASTD x3f000000<>+0(SB), Z2
+	VPBROADCASTD x3f800008<>+0(SB), Z3
+	VPBROADCASTD x3f7ffff0<>+0(SB), Z4
 
 word:
-	MOVQ $0x00000008, DX
+	MOVQ $0x00000004, DX
 
 round:
-	VMOVUPS     (DI), Y6
-	LEAQ        (DI)(AX*1), DI
-	VCVTPS2PD   Y6, Z6
-	VRSQRT14PD  Z6, Z7
-	VMULPD      Z7, Z6, Z6
-	VXORPD      Z0, Z7, Z8
-	VMOVAPS     Z1, Z9
-	VFMADD231PD Z8, Z6, Z9
-	VMULPD      Z9, Z7, Z6
-	VMOVAPS     Z3, Z8
-	VFMADD231PD Z9, Z2, Z8
-	VMOVAPS     Z4, Z10
-	VFMADD231PD Z9, Z8, Z10
-	VMOVAPS     Z7, Z8
-	VFMADD231PD Z10, Z6, Z8
-	VCMPPD      $0x03, Z8, Z8, K1
-	VPBLENDMQ   Z7, Z8, K1, Z6
-	VCVTPD2PS   Z6, Y6
-	VCMPPS      $0x03, Y6, Y6, K1
-	VPBLENDMD   Y5, Y6, K1, Y6
-	VMOVUPS     Y6, (BX)
-	ADDQ        $0x00000020, BX
-	DECQ        DX
-	JNZ         round
-	DECQ        CX
-	JNZ         word
+	VMOVUPS       (DI), Z5
+	LEAQ          (DI)(AX*1), DI
+	VRSQRT14PS    Z5, Z6
+	VMULPS        Z6, Z5, Z7
+	VMOVAPS       Z7, Z8
+	VFMSUB231PS   Z6, Z5, Z8
+	VMOVAPS       Z0, Z9
+	VFNMADD231PS  Z6, Z7, Z9
+	VMOVAPS       Z9, Z7
+	VFNMADD231PS  Z6, Z8, Z7
+	VMULPS        Z7, Z6, Z8
+	VMOVAPS       Z2, Z9
+	VFMADD231PS   Z7, Z1, Z9
+	VMULPS        Z9, Z8, Z7
+	VMOVAPS       Z6, Z8
+	VFMADD231PS   Z3, Z7, Z8
+	VMOVAPS       Z6, Z6
+	VFMADD231PS   Z4, Z7, Z6
+	VCMPPS        $0x04, Z6, Z8, K1
+	VMOVAPS       Z8, Z6
+	KORTESTW      K1, K1
+	JZ            usual53
+	VEXTRACTF64X4 $0x00, Z5, Y6
+	VCVTPS2PD     Y6, Z6
+	VSQRTPD       Z6, Z6
+	VPBROADCASTQ  x3ff0000000000000<>+0(SB), Z7
+	VDIVPD        Z6, Z7, Z6
+	VCVTPD2PS     Z6, Y6
+	VINSERTF64X4  $0x00, Y6, Z5, Z6
+	VEXTRACTF64X4 $0x01, Z5, Y5
+	VCVTPS2PD     Y5, Z5
+	VSQRTPD       Z5, Z5
+	VPBROADCASTQ  x3ff0000000000000<>+0(SB), Z7
+	VDIVPD        Z5, Z7, Z5
+	VCVTPD2PS     Z5, Y5
+	VINSERTF64X4  $0x01, Y5, Z6, Z5
+	VCMPPS        $0x03, Z5, Z5, K1
+	VPBROADCASTD  x7fffffff<>+0(SB), Z6
+	VPBLENDMD     Z6, Z5, K1, Z5
+	VMOVAPS       Z5, Z6
+
+usual53:
+	VMOVUPS Z6, (BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
 	VZEROUPPER
 	RET
 
-DATA x3fd4000000000000<>+0(SB)/8, $0x3fd4000000000000
-GLOBL x3fd4000000000000<>(SB), RODATA|NOPTR, $8
+DATA x3ec00000<>+0(SB)/8, $0x000000003ec00000
+GLOBL x3ec00000<>(SB), RODATA|NOPTR, $8
 
-DATA x3fd8000000000000<>+0(SB)/8, $0x3fd8000000000000
-GLOBL x3fd8000000000000<>(SB), RODATA|NOPTR, $8
+DATA x3f000000<>+0(SB)/8, $0x000000003f000000
+GLOBL x3f000000<>(SB), RODATA|NOPTR, $8
 
-DATA x3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
-GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $8
+DATA x3f800008<>+0(SB)/8, $0x000000003f800008
+GLOBL x3f800008<>(SB), RODATA|NOPTR, $8
+
+DATA x3f7ffff0<>+0(SB)/8, $0x000000003f7ffff0
+GLOBL x3f7ffff0<>(SB), RODATA|NOPTR, $8
 
 // func rsqrtApproxFtzF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
-// Requires: AVX
+// Requires: AVX, AVX512F
 TEXT ·rsqrtApproxFtzF32AVX512(SB), NOSPLIT, $128-48
 	MOVQ         low+32(FP), AX
 	MOVQ         high+40(FP), CX
@@ -13391,63 +20034,84 @@ TEXT ·rsqrtApproxFtzF32AVX512(SB), NOSPLIT, $128-48
 	MOVQ         (SI), DI
 	IMUL3Q       $0x20, AX, AX
 	ADDQ         AX, DI
-	MOVQ         $0x00000020, AX
+	MOVQ         $0x00000040, AX
 	CMPB         32(SI), $0x00
 	JNE          a_varies
 	LEAQ         (DX), DI
-	VPBROADCASTD 8(SI), Y0
-	VMOVUPS      Y0, (DI)
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
 	XORQ         AX, AX
 
 a_varies:
-	VPBROADCASTD x7f800000<>+0(SB), Y0
-	VPBROADCASTD x0<>+0(SB), Y1
-	VPBROADCASTD x80000000<>+0(SB), Y2
-	VPBROADCASTQ x8000000000000000<>+0(SB), Z3
-	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z4
-	VPBROADCASTQ x3fd4000000000000<>+0(SB), Z5
-	VPBROADCASTQ x3fd8000000000000<>+0(SB), Z6
-	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z7
-	VPBROADCASTD x7fffffff<>+0(SB), Y8
+	VPBROADCASTD x7f800000<>+0(SB), Z0
+	VPBROADCASTD x0<>+0(SB), Z1
+	VPBROADCASTD x80000000<>+0(SB), Z2
+	VPBROADCASTD x3f800000<>+0(SB), Z3
+	VPBROADCASTD x3ec00000<>+0(SB), Z4
+	VPBROADCASTD x3f000000<>+0(SB), Z5
+	VPBROADCASTD x3f800008<>+0(SB), Z6
+	VPBROADCASTD x3f7ffff0<>+0(SB), Z7
 
 word:
-	MOVQ $0x00000008, DX
+	MOVQ $0x00000004, DX
 
 round:
-	VMOVUPS     (DI), Y9
-	LEAQ        (DI)(AX*1), DI
-	VANDPS      Y0, Y9, Y10
-	VPCMPD      $0x00, Y1, Y10, K1
-	VANDPS      Y2, Y9, Y10
-	VPBLENDMD   Y10, Y9, K1, Y9
-	VCVTPS2PD   Y9, Z9
-	VRSQRT14PD  Z9, Z10
-	VMULPD      Z10, Z9, Z9
-	VXORPD      Z3, Z10, Z11
-	VMOVAPS     Z4, Z12
-	VFMADD231PD Z11, Z9, Z12
-	VMULPD      Z12, Z10, Z9
-	VMOVAPS     Z6, Z11
-	VFMADD231PD Z12, Z5, Z11
-	VMOVAPS     Z7, Z13
-	VFMADD231PD Z12, Z11, Z13
-	VMOVAPS     Z10, Z11
-	VFMADD231PD Z13, Z9, Z11
-	VCMPPD      $0x03, Z11, Z11, K1
-	VPBLENDMQ   Z10, Z11, K1, Z9
-	VCVTPD2PS   Z9, Y9
-	VCMPPS      $0x03, Y9, Y9, K1
-	VPBLENDMD   Y8, Y9, K1, Y9
-	VANDPS      Y0, Y9, Y10
-	VPCMPD      $0x00, Y1, Y10, K1
-	VANDPS      Y2, Y9, Y10
-	VPBLENDMD   Y10, Y9, K1, Y9
-	VMOVUPS     Y9, (BX)
-	ADDQ        $0x00000020, BX
-	DECQ        DX
-	JNZ         round
-	DECQ        CX
-	JNZ         word
+	VMOVUPS       (DI), Z8
+	LEAQ          (DI)(AX*1), DI
+	VANDPS        Z0, Z8, Z9
+	VPCMPD        $0x00, Z1, Z9, K1
+	VANDPS        Z2, Z8, Z9
+	VPBLENDMD     Z9, Z8, K1, Z8
+	VRSQRT14PS    Z8, Z9
+	VMULPS        Z9, Z8, Z10
+	VMOVAPS       Z10, Z11
+	VFMSUB231PS   Z9, Z8, Z11
+	VMOVAPS       Z3, Z12
+	VFNMADD231PS  Z9, Z10, Z12
+	VMOVAPS       Z12, Z10
+	VFNMADD231PS  Z9, Z11, Z10
+	VMULPS        Z10, Z9, Z11
+	VMOVAPS       Z5, Z12
+	VFMADD231PS   Z10, Z4, Z12
+	VMULPS        Z12, Z11, Z10
+	VMOVAPS       Z9, Z11
+	VFMADD231PS   Z6, Z10, Z11
+	VMOVAPS       Z9, Z9
+	VFMADD231PS   Z7, Z10, Z9
+	VCMPPS        $0x04, Z9, Z11, K1
+	VMOVAPS       Z11, Z9
+	KORTESTW      K1, K1
+	JZ            usual68
+	VEXTRACTF64X4 $0x00, Z8, Y9
+	VCVTPS2PD     Y9, Z9
+	VSQRTPD       Z9, Z9
+	VPBROADCASTQ  x3ff0000000000000<>+0(SB), Z10
+	VDIVPD        Z9, Z10, Z9
+	VCVTPD2PS     Z9, Y9
+	VINSERTF64X4  $0x00, Y9, Z8, Z9
+	VEXTRACTF64X4 $0x01, Z8, Y8
+	VCVTPS2PD     Y8, Z8
+	VSQRTPD       Z8, Z8
+	VPBROADCASTQ  x3ff0000000000000<>+0(SB), Z10
+	VDIVPD        Z8, Z10, Z8
+	VCVTPD2PS     Z8, Y8
+	VINSERTF64X4  $0x01, Y8, Z9, Z8
+	VCMPPS        $0x03, Z8, Z8, K1
+	VPBROADCASTD  x7fffffff<>+0(SB), Z9
+	VPBLENDMD     Z9, Z8, K1, Z8
+	VMOVAPS       Z8, Z9
+
+usual68:
+	VANDPS    Z0, Z9, Z8
+	VPCMPD    $0x00, Z1, Z8, K1
+	VANDPS    Z2, Z9, Z8
+	VPBLENDMD Z8, Z9, K1, Z8
+	VMOVUPS   Z8, (BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
 	VZEROUPPER
 	RET
 
@@ -14556,6 +21220,193 @@ round:
 	VZEROUPPER
 	RET
 
+// func cvtU16U64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtU16U64AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD xffff<>+0(SB), Y0
+
+word:
+	MOVQ $0x00000002, DX
+
+round:
+	VMOVUPS (DI), Z1
+	VPMOVQD Z1, Y1
+	VANDPS  Y0, Y1, Y1
+	VMOVUPS Y1, (BX)
+	VMOVUPS (DI)(AX*1), Z1
+	LEAQ    (DI)(AX*2), DI
+	VPMOVQD Z1, Y1
+	VANDPS  Y0, Y1, Y1
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS (DI), Z1
+	VPMOVQD Z1, Y1
+	VANDPS  Y0, Y1, Y1
+	VMOVUPS Y1, 64(BX)
+	VMOVUPS (DI)(AX*1), Z1
+	LEAQ    (DI)(AX*2), DI
+	VPMOVQD Z1, Y1
+	VANDPS  Y0, Y1, Y1
+	VMOVUPS Y1, 96(BX)
+	ADDQ    $0x00000080, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	VZEROUPPER
+	RET
+
+// func cvtRziU32F32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtRziU32F32AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x0<>+0(SB), Z0
+	VPBROADCASTD x4f000000<>+0(SB), Z1
+	VPBROADCASTD x80000000<>+0(SB), Z2
+	VPBROADCASTD x4f800000<>+0(SB), Z3
+	VPBROADCASTD xffffffff<>+0(SB), Z4
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS    (DI), Z5
+	LEAQ       (DI)(AX*1), DI
+	VMAXPS     Z0, Z5, Z5
+	VSUBPS     Z1, Z5, Z6
+	VCVTTPS2DQ Z6, Z6
+	VORPS      Z2, Z6, Z6
+	VCMPPS     $0x1d, Z1, Z5, K1
+	VCVTTPS2DQ Z5, Z7
+	VPBLENDMD  Z6, Z7, K1, Z6
+	VCMPPS     $0x1d, Z3, Z5, K1
+	VPBLENDMD  Z4, Z6, K1, Z5
+	VMOVUPS    Z5, (BX)
+	ADDQ       $0x00000040, BX
+	DECQ       DX
+	JNZ        round
+	DECQ       CX
+	JNZ        word
+	VZEROUPPER
+	RET
+
+DATA x4f000000<>+0(SB)/8, $0x000000004f000000
+GLOBL x4f000000<>(SB), RODATA|NOPTR, $8
+
+DATA x4f800000<>+0(SB)/8, $0x000000004f800000
+GLOBL x4f800000<>(SB), RODATA|NOPTR, $8
+
+// func cvtRziFtzS32F32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtRziFtzS32F32AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD x4f000000<>+0(SB), Z0
+	VPBROADCASTD x7fffffff<>+0(SB), Z1
+	VPBROADCASTD x0<>+0(SB), Z2
+
+word:
+	VMOVUPS    (DI), Z3
+	VCMPPS     $0x1d, Z0, Z3, K1
+	VCVTTPS2DQ Z3, Z4
+	VPBLENDMD  Z1, Z4, K1, Z4
+	VCMPPS     $0x03, Z3, Z3, K1
+	VPBLENDMD  Z2, Z4, K1, Z3
+	VMOVUPS    Z3, (BX)
+	VMOVUPS    (DI)(AX*1), Z3
+	LEAQ       (DI)(AX*2), DI
+	VCMPPS     $0x1d, Z0, Z3, K1
+	VCVTTPS2DQ Z3, Z4
+	VPBLENDMD  Z1, Z4, K1, Z4
+	VCMPPS     $0x03, Z3, Z3, K1
+	VPBLENDMD  Z2, Z4, K1, Z3
+	VMOVUPS    Z3, 64(BX)
+	VMOVUPS    (DI), Z3
+	VCMPPS     $0x1d, Z0, Z3, K1
+	VCVTTPS2DQ Z3, Z4
+	VPBLENDMD  Z1, Z4, K1, Z4
+	VCMPPS     $0x03, Z3, Z3, K1
+	VPBLENDMD  Z2, Z4, K1, Z3
+	VMOVUPS    Z3, 128(BX)
+	VMOVUPS    (DI)(AX*1), Z3
+	LEAQ       (DI)(AX*2), DI
+	VCMPPS     $0x1d, Z0, Z3, K1
+	VCVTTPS2DQ Z3, Z4
+	VPBLENDMD  Z1, Z4, K1, Z4
+	VCMPPS     $0x03, Z3, Z3, K1
+	VPBLENDMD  Z2, Z4, K1, Z3
+	VMOVUPS    Z3, 192(BX)
+	ADDQ       $0x00000100, BX
+	DECQ       CX
+	JNZ        word
+	VZEROUPPER
+	RET
+
 // func cvtSatF32F32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
 TEXT ·cvtSatF32F32AVX512(SB), NOSPLIT, $128-48
@@ -14774,6 +21625,59 @@ word:
 	VZEROUPPER
 	RET
 
+// func cvtRnF32U8AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtRnF32U8AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD xff<>+0(SB), Z0
+
+word:
+	VMOVUPS   (DI), Z1
+	VANDPS    Z0, Z1, Z1
+	VCVTDQ2PS Z1, Z1
+	VMOVUPS   Z1, (BX)
+	VMOVUPS   (DI)(AX*1), Z1
+	LEAQ      (DI)(AX*2), DI
+	VANDPS    Z0, Z1, Z1
+	VCVTDQ2PS Z1, Z1
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   (DI), Z1
+	VANDPS    Z0, Z1, Z1
+	VCVTDQ2PS Z1, Z1
+	VMOVUPS   Z1, 128(BX)
+	VMOVUPS   (DI)(AX*1), Z1
+	LEAQ      (DI)(AX*2), DI
+	VANDPS    Z0, Z1, Z1
+	VCVTDQ2PS Z1, Z1
+	VMOVUPS   Z1, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
 // func cvtU64U8AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
 TEXT ·cvtU64U8AVX512(SB), NOSPLIT, $128-48
@@ -14878,6 +21782,59 @@ word:
 	ADDQ    $0x00000100, BX
 	DECQ    CX
 	JNZ     word
+	VZEROUPPER
+	RET
+
+// func cvtRnF32U16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtRnF32U16AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTD xffff<>+0(SB), Z0
+
+word:
+	VMOVUPS   (DI), Z1
+	VANDPS    Z0, Z1, Z1
+	VCVTDQ2PS Z1, Z1
+	VMOVUPS   Z1, (BX)
+	VMOVUPS   (DI)(AX*1), Z1
+	LEAQ      (DI)(AX*2), DI
+	VANDPS    Z0, Z1, Z1
+	VCVTDQ2PS Z1, Z1
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   (DI), Z1
+	VANDPS    Z0, Z1, Z1
+	VCVTDQ2PS Z1, Z1
+	VMOVUPS   Z1, 128(BX)
+	VMOVUPS   (DI)(AX*1), Z1
+	LEAQ      (DI)(AX*2), DI
+	VANDPS    Z0, Z1, Z1
+	VCVTDQ2PS Z1, Z1
+	VMOVUPS   Z1, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
 	VZEROUPPER
 	RET
 
@@ -15094,6 +22051,61 @@ word:
 	VZEROUPPER
 	RET
 
+// func cvtRnF32S8AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtRnF32S8AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+word:
+	VMOVUPS   (DI), Z0
+	VPSLLD    $0x18, Z0, Z0
+	VPSRAD    $0x18, Z0, Z0
+	VCVTDQ2PS Z0, Z0
+	VMOVUPS   Z0, (BX)
+	VMOVUPS   (DI)(AX*1), Z0
+	LEAQ      (DI)(AX*2), DI
+	VPSLLD    $0x18, Z0, Z0
+	VPSRAD    $0x18, Z0, Z0
+	VCVTDQ2PS Z0, Z0
+	VMOVUPS   Z0, 64(BX)
+	VMOVUPS   (DI), Z0
+	VPSLLD    $0x18, Z0, Z0
+	VPSRAD    $0x18, Z0, Z0
+	VCVTDQ2PS Z0, Z0
+	VMOVUPS   Z0, 128(BX)
+	VMOVUPS   (DI)(AX*1), Z0
+	LEAQ      (DI)(AX*2), DI
+	VPSLLD    $0x18, Z0, Z0
+	VPSRAD    $0x18, Z0, Z0
+	VCVTDQ2PS Z0, Z0
+	VMOVUPS   Z0, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
 // func cvtU64S8AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
 TEXT ·cvtU64S8AVX512(SB), NOSPLIT, $128-48
@@ -15202,6 +22214,61 @@ word:
 	ADDQ    $0x00000100, BX
 	DECQ    CX
 	JNZ     word
+	VZEROUPPER
+	RET
+
+// func cvtRnF32S16AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·cvtRnF32S16AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+word:
+	VMOVUPS   (DI), Z0
+	VPSLLD    $0x10, Z0, Z0
+	VPSRAD    $0x10, Z0, Z0
+	VCVTDQ2PS Z0, Z0
+	VMOVUPS   Z0, (BX)
+	VMOVUPS   (DI)(AX*1), Z0
+	LEAQ      (DI)(AX*2), DI
+	VPSLLD    $0x10, Z0, Z0
+	VPSRAD    $0x10, Z0, Z0
+	VCVTDQ2PS Z0, Z0
+	VMOVUPS   Z0, 64(BX)
+	VMOVUPS   (DI), Z0
+	VPSLLD    $0x10, Z0, Z0
+	VPSRAD    $0x10, Z0, Z0
+	VCVTDQ2PS Z0, Z0
+	VMOVUPS   Z0, 128(BX)
+	VMOVUPS   (DI)(AX*1), Z0
+	LEAQ      (DI)(AX*2), DI
+	VPSLLD    $0x10, Z0, Z0
+	VPSRAD    $0x10, Z0, Z0
+	VCVTDQ2PS Z0, Z0
+	VMOVUPS   Z0, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
 	VZEROUPPER
 	RET
 
@@ -15444,9 +22511,6 @@ word:
 	JNZ         word
 	VZEROUPPER
 	RET
-
-DATA x4f000000<>+0(SB)/8, $0x000000004f000000
-GLOBL x4f000000<>(SB), RODATA|NOPTR, $8
 
 // func cvtRmiF32F32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX

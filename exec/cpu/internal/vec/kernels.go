@@ -95,6 +95,15 @@ var entries = [...]entry{
 	{"shf.r.wrap.b32", []uint8{4, 4, 4, 4}, shfRWrapB32},
 	{"bfe.u32", []uint8{4, 4, 4, 4}, bfeU32},
 	{"popc.b32", []uint8{4, 4}, popcB32},
+	{"clz.b32", []uint8{4, 4}, clzB32},
+	{"brev.b32", []uint8{4, 4}, brevB32},
+	{"bfe.s32", []uint8{4, 4, 4, 4}, nil},
+	{"min.u16", []uint8{4, 4, 4}, nil},
+	{"max.u16", []uint8{4, 4, 4}, nil},
+	{"min.s16", []uint8{4, 4, 4}, nil},
+	{"max.s16", []uint8{4, 4, 4}, nil},
+	{"dp4a.u32.u32", []uint8{4, 4, 4, 4}, nil},
+	{"dp4a.s32.s32", []uint8{4, 4, 4, 4}, nil},
 	{"prmt.b32", []uint8{4, 4, 4, 4}, nil},
 	{"mul.wide.u32", []uint8{8, 4, 4}, mulWideU32},
 	{"mad.wide.u32", []uint8{8, 4, 4, 8}, madWideU32},
@@ -105,29 +114,38 @@ var entries = [...]entry{
 	{"locate.b32", []uint8{4, 4, 4, 4}, locateB32},
 	{"locate.b64", []uint8{4, 8, 8, 8}, locateB64},
 	{"disjoint.b32", []uint8{0, 4, 4}, disjointB32},
+	{"interleave.b32", []uint8{4, 4, 4, 4}, interleaveB32},
 	{"pack.b32", []uint8{4, 4, 4}, packB32},
 	{"pack.b64", []uint8{8, 4, 4}, packB64},
 	{"unpack.b64", []uint8{4, 8, 4}, unpackB64},
 	{"setp.eq.f32", []uint8{0, 4, 4}, setpEqF32},
 	{"setp.eq.ftz.f32", []uint8{0, 4, 4}, nil},
 	{"setp.equ.f32", []uint8{0, 4, 4}, setpEquF32},
+	{"setp.equ.ftz.f32", []uint8{0, 4, 4}, nil},
 	{"setp.ge.f32", []uint8{0, 4, 4}, setpGeF32},
 	{"setp.ge.ftz.f32", []uint8{0, 4, 4}, nil},
 	{"setp.geu.f32", []uint8{0, 4, 4}, setpGeuF32},
+	{"setp.geu.ftz.f32", []uint8{0, 4, 4}, nil},
 	{"setp.gt.f32", []uint8{0, 4, 4}, setpGtF32},
 	{"setp.gt.ftz.f32", []uint8{0, 4, 4}, nil},
 	{"setp.gtu.f32", []uint8{0, 4, 4}, setpGtuF32},
+	{"setp.gtu.ftz.f32", []uint8{0, 4, 4}, nil},
 	{"setp.le.f32", []uint8{0, 4, 4}, setpLeF32},
 	{"setp.le.ftz.f32", []uint8{0, 4, 4}, nil},
 	{"setp.leu.f32", []uint8{0, 4, 4}, setpLeuF32},
+	{"setp.leu.ftz.f32", []uint8{0, 4, 4}, nil},
 	{"setp.lt.f32", []uint8{0, 4, 4}, setpLtF32},
 	{"setp.lt.ftz.f32", []uint8{0, 4, 4}, nil},
 	{"setp.ltu.f32", []uint8{0, 4, 4}, setpLtuF32},
+	{"setp.ltu.ftz.f32", []uint8{0, 4, 4}, nil},
 	{"setp.nan.f32", []uint8{0, 4, 4}, setpNanF32},
+	{"setp.nan.ftz.f32", []uint8{0, 4, 4}, nil},
 	{"setp.ne.f32", []uint8{0, 4, 4}, setpNeF32},
 	{"setp.ne.ftz.f32", []uint8{0, 4, 4}, nil},
 	{"setp.neu.f32", []uint8{0, 4, 4}, setpNeuF32},
+	{"setp.neu.ftz.f32", []uint8{0, 4, 4}, nil},
 	{"setp.num.f32", []uint8{0, 4, 4}, setpNumF32},
+	{"setp.num.ftz.f32", []uint8{0, 4, 4}, nil},
 	{"setp.eq.f64", []uint8{0, 8, 8}, setpEqF64},
 	{"setp.equ.f64", []uint8{0, 8, 8}, setpEquF64},
 	{"setp.ge.f64", []uint8{0, 8, 8}, setpGeF64},
@@ -156,17 +174,73 @@ var entries = [...]entry{
 	{"cvt.f32.f16", []uint8{4, 4}, nil},
 	{"cvt.rn.f16.f32", []uint8{4, 4}, nil},
 	{"cvt.rn.f16x2.f32", []uint8{4, 4, 4}, nil},
-	{"cvt.f32.bf16", []uint8{4, 4}, nil},
-	{"cvt.rn.bf16.f32", []uint8{4, 4}, nil},
-	{"cvt.rn.bf16x2.f32", []uint8{4, 4, 4}, nil},
 	{"add.f16 add.rn.f16", []uint8{4, 4, 4}, nil},
 	{"add.f16x2 add.rn.f16x2", []uint8{4, 4, 4}, nil},
 	{"sub.f16 sub.rn.f16", []uint8{4, 4, 4}, nil},
 	{"sub.f16x2 sub.rn.f16x2", []uint8{4, 4, 4}, nil},
 	{"mul.f16 mul.rn.f16", []uint8{4, 4, 4}, nil},
 	{"mul.f16x2 mul.rn.f16x2", []uint8{4, 4, 4}, nil},
+	{"neg.f16", []uint8{4, 4}, nil},
+	{"neg.f16x2", []uint8{4, 4}, nil},
+	{"abs.f16", []uint8{4, 4}, nil},
+	{"abs.f16x2", []uint8{4, 4}, nil},
+	{"min.f16", []uint8{4, 4, 4}, nil},
+	{"min.f16x2", []uint8{4, 4, 4}, nil},
+	{"max.f16", []uint8{4, 4, 4}, nil},
+	{"max.f16x2", []uint8{4, 4, 4}, nil},
 	{"fma.rn.f16", []uint8{4, 4, 4, 4}, nil},
 	{"fma.rn.f16x2", []uint8{4, 4, 4, 4}, nil},
+	{"setp.eq.f16", []uint8{0, 4, 4}, nil},
+	{"setp.equ.f16", []uint8{0, 4, 4}, nil},
+	{"setp.ge.f16", []uint8{0, 4, 4}, nil},
+	{"setp.geu.f16", []uint8{0, 4, 4}, nil},
+	{"setp.gt.f16", []uint8{0, 4, 4}, nil},
+	{"setp.gtu.f16", []uint8{0, 4, 4}, nil},
+	{"setp.le.f16", []uint8{0, 4, 4}, nil},
+	{"setp.leu.f16", []uint8{0, 4, 4}, nil},
+	{"setp.lt.f16", []uint8{0, 4, 4}, nil},
+	{"setp.ltu.f16", []uint8{0, 4, 4}, nil},
+	{"setp.nan.f16", []uint8{0, 4, 4}, nil},
+	{"setp.ne.f16", []uint8{0, 4, 4}, nil},
+	{"setp.neu.f16", []uint8{0, 4, 4}, nil},
+	{"setp.num.f16", []uint8{0, 4, 4}, nil},
+	{"cvt.f32.bf16", []uint8{4, 4}, nil},
+	{"cvt.rn.bf16.f32", []uint8{4, 4}, nil},
+	{"cvt.rn.bf16x2.f32", []uint8{4, 4, 4}, nil},
+	{"add.bf16 add.rn.bf16", []uint8{4, 4, 4}, nil},
+	{"add.bf16x2 add.rn.bf16x2", []uint8{4, 4, 4}, nil},
+	{"sub.bf16 sub.rn.bf16", []uint8{4, 4, 4}, nil},
+	{"sub.bf16x2 sub.rn.bf16x2", []uint8{4, 4, 4}, nil},
+	{"mul.bf16 mul.rn.bf16", []uint8{4, 4, 4}, nil},
+	{"mul.bf16x2 mul.rn.bf16x2", []uint8{4, 4, 4}, nil},
+	{"neg.bf16", []uint8{4, 4}, nil},
+	{"neg.bf16x2", []uint8{4, 4}, nil},
+	{"abs.bf16", []uint8{4, 4}, nil},
+	{"abs.bf16x2", []uint8{4, 4}, nil},
+	{"min.bf16", []uint8{4, 4, 4}, nil},
+	{"min.bf16x2", []uint8{4, 4, 4}, nil},
+	{"max.bf16", []uint8{4, 4, 4}, nil},
+	{"max.bf16x2", []uint8{4, 4, 4}, nil},
+	{"fma.rn.bf16", []uint8{4, 4, 4, 4}, nil},
+	{"fma.rn.bf16x2", []uint8{4, 4, 4, 4}, nil},
+	{"setp.eq.bf16", []uint8{0, 4, 4}, nil},
+	{"setp.equ.bf16", []uint8{0, 4, 4}, nil},
+	{"setp.ge.bf16", []uint8{0, 4, 4}, nil},
+	{"setp.geu.bf16", []uint8{0, 4, 4}, nil},
+	{"setp.gt.bf16", []uint8{0, 4, 4}, nil},
+	{"setp.gtu.bf16", []uint8{0, 4, 4}, nil},
+	{"setp.le.bf16", []uint8{0, 4, 4}, nil},
+	{"setp.leu.bf16", []uint8{0, 4, 4}, nil},
+	{"setp.lt.bf16", []uint8{0, 4, 4}, nil},
+	{"setp.ltu.bf16", []uint8{0, 4, 4}, nil},
+	{"setp.nan.bf16", []uint8{0, 4, 4}, nil},
+	{"setp.ne.bf16", []uint8{0, 4, 4}, nil},
+	{"setp.neu.bf16", []uint8{0, 4, 4}, nil},
+	{"setp.num.bf16", []uint8{0, 4, 4}, nil},
+	{"copysign.f32", []uint8{4, 4, 4}, copysignF32},
+	{"copysign.f64", []uint8{8, 8, 8}, copysignF64},
+	{"fnma.f32", []uint8{4, 4, 4, 4}, fnmaF32},
+	{"fms.f32", []uint8{4, 4, 4, 4}, fmsF32},
 	{"add.f32 add.rn.f32", []uint8{4, 4, 4}, addF32},
 	{"add.ftz.f32 add.rn.ftz.f32", []uint8{4, 4, 4}, nil},
 	{"sub.f32 sub.rn.f32", []uint8{4, 4, 4}, subF32},
@@ -200,18 +274,25 @@ var entries = [...]entry{
 	{"cvt.rn.f32.u32", []uint8{4, 4}, cvtRnF32U32},
 	{"cvt.f64.f32", []uint8{8, 4}, nil},
 	{"cvt.rn.f32.f64", []uint8{4, 8}, nil},
+	{"cvt.u16.u64 cvt.u16.s64", []uint8{4, 8}, cvtU16U64},
+	{"cvt.rzi.u32.f32 cvt.rzi.ftz.u32.f32", []uint8{4, 4}, nil},
+	{"cvt.rzi.ftz.s32.f32", []uint8{4, 4}, nil},
 	{"cvt.sat.f32.f32", []uint8{4, 4}, nil},
 	{"cvt.u64.u32 cvt.s64.u32", []uint8{8, 4}, cvtU64U32},
 	{"cvt.rn.f64.u32", []uint8{8, 4}, cvtRnF64U32},
-	{"cvt.u32.u8 cvt.s32.u8 cvt.u8.u32 cvt.u8.s32", []uint8{4, 4}, cvtU32U8},
+	{"cvt.u32.u8 cvt.s32.u8 cvt.u8.u32 cvt.u8.s32 cvt.u16.u8", []uint8{4, 4}, cvtU32U8},
+	{"cvt.rn.f32.u8", []uint8{4, 4}, cvtRnF32U8},
 	{"cvt.u64.u8 cvt.s64.u8", []uint8{8, 4}, cvtU64U8},
-	{"cvt.u32.u16 cvt.s32.u16 cvt.u16.u32 cvt.u16.s32", []uint8{4, 4}, cvtU32U16},
+	{"cvt.u32.u16 cvt.s32.u16 cvt.u16.u32 cvt.u16.s32 cvt.u16.u16", []uint8{4, 4}, cvtU32U16},
+	{"cvt.rn.f32.u16", []uint8{4, 4}, cvtRnF32U16},
 	{"cvt.u64.u16 cvt.s64.u16", []uint8{8, 4}, cvtU64U16},
 	{"cvt.u64.s32 cvt.s64.s32", []uint8{8, 4}, cvtU64S32},
 	{"cvt.rn.f64.s32", []uint8{8, 4}, cvtRnF64S32},
-	{"cvt.u32.s8 cvt.s32.s8 cvt.s8.u32 cvt.s8.s32", []uint8{4, 4}, cvtU32S8},
+	{"cvt.u32.s8 cvt.s32.s8 cvt.s8.u32 cvt.s8.s32 cvt.s16.s8", []uint8{4, 4}, cvtU32S8},
+	{"cvt.rn.f32.s8", []uint8{4, 4}, cvtRnF32S8},
 	{"cvt.u64.s8 cvt.s64.s8", []uint8{8, 4}, cvtU64S8},
-	{"cvt.u32.s16 cvt.s32.s16 cvt.s16.u32 cvt.s16.s32", []uint8{4, 4}, cvtU32S16},
+	{"cvt.u32.s16 cvt.s32.s16 cvt.s16.u32 cvt.s16.s32 cvt.s16.s16", []uint8{4, 4}, cvtU32S16},
+	{"cvt.rn.f32.s16", []uint8{4, 4}, cvtRnF32S16},
 	{"cvt.u64.s16 cvt.s64.s16", []uint8{8, 4}, cvtU64S16},
 	{"cvt.rni.f32.f32", []uint8{4, 4}, nil},
 	{"cvt.rni.f64.f64", []uint8{8, 8}, nil},
@@ -1585,6 +1666,32 @@ func popcB32(d, av, bv, cv *Value, low, high int) {
 	}
 }
 
+func clzB32(d, av, bv, cv *Value, low, high int) {
+	var ar reader[uint32]
+	ar.open(av)
+	for w := low; w < high; w++ {
+		as := ar.word(w)
+		ds := wordOf[uint32](d.Lanes, w)
+		for i := range ds {
+			a := as[i]
+			ds[i] = uint32(bits.LeadingZeros32(a))
+		}
+	}
+}
+
+func brevB32(d, av, bv, cv *Value, low, high int) {
+	var ar reader[uint32]
+	ar.open(av)
+	for w := low; w < high; w++ {
+		as := ar.word(w)
+		ds := wordOf[uint32](d.Lanes, w)
+		for i := range ds {
+			a := as[i]
+			ds[i] = bits.Reverse32(a)
+		}
+	}
+}
+
 func mulWideU32(d, av, bv, cv *Value, low, high int) {
 	var ar reader[uint32]
 	ar.open(av)
@@ -1752,6 +1859,27 @@ func disjointB32(d, av, bv, cv *Value, low, high int) {
 			word |= bit(a&b == 0) << i
 		}
 		*d.bitsAt(w) = word
+	}
+}
+
+func interleaveB32(d, av, bv, cv *Value, low, high int) {
+	var ar reader[uint32]
+	ar.open(av)
+	var br reader[uint32]
+	br.open(bv)
+	var cr reader[uint32]
+	cr.open(cv)
+	for w := low; w < high; w++ {
+		as := ar.word(w)
+		bs := br.word(w)
+		cs := cr.word(w)
+		ds := wordOf[uint32](d.Lanes, w)
+		for i := range ds {
+			a := as[i]
+			b := bs[i]
+			c := cs[i]
+			ds[i] = a>>4*b + a&15 + c
+		}
 	}
 }
 
@@ -2310,6 +2438,82 @@ func setpNumF64(d, av, bv, cv *Value, low, high int) {
 	}
 }
 
+func copysignF32(d, av, bv, cv *Value, low, high int) {
+	var ar reader[uint32]
+	ar.open(av)
+	var br reader[uint32]
+	br.open(bv)
+	for w := low; w < high; w++ {
+		as := ar.word(w)
+		bs := br.word(w)
+		ds := wordOf[uint32](d.Lanes, w)
+		for i := range ds {
+			a := as[i]
+			b := bs[i]
+			ds[i] = a&(1<<31) | b&^(1<<31)
+		}
+	}
+}
+
+func copysignF64(d, av, bv, cv *Value, low, high int) {
+	var ar reader[uint64]
+	ar.open(av)
+	var br reader[uint64]
+	br.open(bv)
+	for w := low; w < high; w++ {
+		as := ar.word(w)
+		bs := br.word(w)
+		ds := wordOf[uint64](d.Lanes, w)
+		for i := range ds {
+			a := as[i]
+			b := bs[i]
+			ds[i] = a&(1<<63) | b&^(1<<63)
+		}
+	}
+}
+
+func fnmaF32(d, av, bv, cv *Value, low, high int) {
+	var ar reader[uint32]
+	ar.open(av)
+	var br reader[uint32]
+	br.open(bv)
+	var cr reader[uint32]
+	cr.open(cv)
+	for w := low; w < high; w++ {
+		as := ar.word(w)
+		bs := br.word(w)
+		cs := cr.word(w)
+		ds := wordOf[uint32](d.Lanes, w)
+		for i := range ds {
+			a := as[i]
+			b := bs[i]
+			c := cs[i]
+			ds[i] = canonical(float.FMA32(-f32(a), f32(b), f32(c)))
+		}
+	}
+}
+
+func fmsF32(d, av, bv, cv *Value, low, high int) {
+	var ar reader[uint32]
+	ar.open(av)
+	var br reader[uint32]
+	br.open(bv)
+	var cr reader[uint32]
+	cr.open(cv)
+	for w := low; w < high; w++ {
+		as := ar.word(w)
+		bs := br.word(w)
+		cs := cr.word(w)
+		ds := wordOf[uint32](d.Lanes, w)
+		for i := range ds {
+			a := as[i]
+			b := bs[i]
+			c := cs[i]
+			ds[i] = canonical(float.FMA32(f32(a), f32(b), -f32(c)))
+		}
+	}
+}
+
 func addF32(d, av, bv, cv *Value, low, high int) {
 	var ar reader[uint32]
 	ar.open(av)
@@ -2503,6 +2707,19 @@ func cvtRnF32U32(d, av, bv, cv *Value, low, high int) {
 	}
 }
 
+func cvtU16U64(d, av, bv, cv *Value, low, high int) {
+	var ar reader[uint64]
+	ar.open(av)
+	for w := low; w < high; w++ {
+		as := ar.word(w)
+		ds := wordOf[uint32](d.Lanes, w)
+		for i := range ds {
+			a := as[i]
+			ds[i] = uint32(uint16(a))
+		}
+	}
+}
+
 func cvtU64U32(d, av, bv, cv *Value, low, high int) {
 	var ar reader[uint32]
 	ar.open(av)
@@ -2542,6 +2759,19 @@ func cvtU32U8(d, av, bv, cv *Value, low, high int) {
 	}
 }
 
+func cvtRnF32U8(d, av, bv, cv *Value, low, high int) {
+	var ar reader[uint32]
+	ar.open(av)
+	for w := low; w < high; w++ {
+		as := ar.word(w)
+		ds := wordOf[uint32](d.Lanes, w)
+		for i := range ds {
+			a := as[i]
+			ds[i] = math.Float32bits(float32(uint8(a)))
+		}
+	}
+}
+
 func cvtU64U8(d, av, bv, cv *Value, low, high int) {
 	var ar reader[uint32]
 	ar.open(av)
@@ -2564,6 +2794,19 @@ func cvtU32U16(d, av, bv, cv *Value, low, high int) {
 		for i := range ds {
 			a := as[i]
 			ds[i] = uint32(uint16(a))
+		}
+	}
+}
+
+func cvtRnF32U16(d, av, bv, cv *Value, low, high int) {
+	var ar reader[uint32]
+	ar.open(av)
+	for w := low; w < high; w++ {
+		as := ar.word(w)
+		ds := wordOf[uint32](d.Lanes, w)
+		for i := range ds {
+			a := as[i]
+			ds[i] = math.Float32bits(float32(uint16(a)))
 		}
 	}
 }
@@ -2620,6 +2863,19 @@ func cvtU32S8(d, av, bv, cv *Value, low, high int) {
 	}
 }
 
+func cvtRnF32S8(d, av, bv, cv *Value, low, high int) {
+	var ar reader[uint32]
+	ar.open(av)
+	for w := low; w < high; w++ {
+		as := ar.word(w)
+		ds := wordOf[uint32](d.Lanes, w)
+		for i := range ds {
+			a := as[i]
+			ds[i] = math.Float32bits(float32(int8(a)))
+		}
+	}
+}
+
 func cvtU64S8(d, av, bv, cv *Value, low, high int) {
 	var ar reader[uint32]
 	ar.open(av)
@@ -2642,6 +2898,19 @@ func cvtU32S16(d, av, bv, cv *Value, low, high int) {
 		for i := range ds {
 			a := as[i]
 			ds[i] = uint32(int16(a))
+		}
+	}
+}
+
+func cvtRnF32S16(d, av, bv, cv *Value, low, high int) {
+	var ar reader[uint32]
+	ar.open(av)
+	for w := low; w < high; w++ {
+		as := ar.word(w)
+		ds := wordOf[uint32](d.Lanes, w)
+		for i := range ds {
+			a := as[i]
+			ds[i] = math.Float32bits(float32(int16(a)))
 		}
 	}
 }

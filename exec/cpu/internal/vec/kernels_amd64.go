@@ -90,6 +90,15 @@ var assembly = [...][2]Kernel{
 	{shfRWrapB32AVX2, shfRWrapB32AVX512},
 	{bfeU32AVX2, bfeU32AVX512},
 	{popcB32AVX2, popcB32AVX512},
+	{clzB32AVX2, clzB32AVX512},
+	{brevB32AVX2, brevB32AVX512},
+	{bfeS32AVX2, bfeS32AVX512},
+	{minU16AVX2, minU16AVX512},
+	{maxU16AVX2, maxU16AVX512},
+	{minS16AVX2, minS16AVX512},
+	{maxS16AVX2, maxS16AVX512},
+	{dp4aU32U32AVX2, dp4aU32U32AVX512},
+	{dp4aS32S32AVX2, dp4aS32S32AVX512},
 	{prmtB32AVX2, prmtB32AVX512},
 	{mulWideU32AVX2, mulWideU32AVX512},
 	{madWideU32AVX2, madWideU32AVX512},
@@ -100,29 +109,38 @@ var assembly = [...][2]Kernel{
 	{locateB32AVX2, locateB32AVX512},
 	{locateB64AVX2, locateB64AVX512},
 	{disjointB32AVX2, disjointB32AVX512},
+	{interleaveB32AVX2, interleaveB32AVX512},
 	{packB32AVX2, packB32AVX512},
 	{packB64AVX2, packB64AVX512},
 	{unpackB64AVX2, unpackB64AVX512},
 	{setpEqF32AVX2, setpEqF32AVX512},
 	{setpEqFtzF32AVX2, setpEqFtzF32AVX512},
 	{setpEquF32AVX2, setpEquF32AVX512},
+	{setpEquFtzF32AVX2, setpEquFtzF32AVX512},
 	{setpGeF32AVX2, setpGeF32AVX512},
 	{setpGeFtzF32AVX2, setpGeFtzF32AVX512},
 	{setpGeuF32AVX2, setpGeuF32AVX512},
+	{setpGeuFtzF32AVX2, setpGeuFtzF32AVX512},
 	{setpGtF32AVX2, setpGtF32AVX512},
 	{setpGtFtzF32AVX2, setpGtFtzF32AVX512},
 	{setpGtuF32AVX2, setpGtuF32AVX512},
+	{setpGtuFtzF32AVX2, setpGtuFtzF32AVX512},
 	{setpLeF32AVX2, setpLeF32AVX512},
 	{setpLeFtzF32AVX2, setpLeFtzF32AVX512},
 	{setpLeuF32AVX2, setpLeuF32AVX512},
+	{setpLeuFtzF32AVX2, setpLeuFtzF32AVX512},
 	{setpLtF32AVX2, setpLtF32AVX512},
 	{setpLtFtzF32AVX2, setpLtFtzF32AVX512},
 	{setpLtuF32AVX2, setpLtuF32AVX512},
+	{setpLtuFtzF32AVX2, setpLtuFtzF32AVX512},
 	{setpNanF32AVX2, setpNanF32AVX512},
+	{setpNanFtzF32AVX2, setpNanFtzF32AVX512},
 	{setpNeF32AVX2, setpNeF32AVX512},
 	{setpNeFtzF32AVX2, setpNeFtzF32AVX512},
 	{setpNeuF32AVX2, setpNeuF32AVX512},
+	{setpNeuFtzF32AVX2, setpNeuFtzF32AVX512},
 	{setpNumF32AVX2, setpNumF32AVX512},
+	{setpNumFtzF32AVX2, setpNumFtzF32AVX512},
 	{setpEqF64AVX2, setpEqF64AVX512},
 	{setpEquF64AVX2, setpEquF64AVX512},
 	{setpGeF64AVX2, setpGeF64AVX512},
@@ -151,17 +169,73 @@ var assembly = [...][2]Kernel{
 	{cvtF32F16AVX2, cvtF32F16AVX512},
 	{cvtRnF16F32AVX2, cvtRnF16F32AVX512},
 	{cvtRnF16x2F32AVX2, cvtRnF16x2F32AVX512},
-	{cvtF32Bf16AVX2, cvtF32Bf16AVX512},
-	{cvtRnBf16F32AVX2, cvtRnBf16F32AVX512},
-	{cvtRnBf16x2F32AVX2, cvtRnBf16x2F32AVX512},
 	{addF16AVX2, addF16AVX512},
 	{addF16x2AVX2, addF16x2AVX512},
 	{subF16AVX2, subF16AVX512},
 	{subF16x2AVX2, subF16x2AVX512},
 	{mulF16AVX2, mulF16AVX512},
 	{mulF16x2AVX2, mulF16x2AVX512},
+	{negF16AVX2, negF16AVX512},
+	{negF16x2AVX2, negF16x2AVX512},
+	{absF16AVX2, absF16AVX512},
+	{absF16x2AVX2, absF16x2AVX512},
+	{minF16AVX2, minF16AVX512},
+	{minF16x2AVX2, minF16x2AVX512},
+	{maxF16AVX2, maxF16AVX512},
+	{maxF16x2AVX2, maxF16x2AVX512},
 	{fmaRnF16AVX2, fmaRnF16AVX512},
 	{fmaRnF16x2AVX2, fmaRnF16x2AVX512},
+	{setpEqF16AVX2, setpEqF16AVX512},
+	{setpEquF16AVX2, setpEquF16AVX512},
+	{setpGeF16AVX2, setpGeF16AVX512},
+	{setpGeuF16AVX2, setpGeuF16AVX512},
+	{setpGtF16AVX2, setpGtF16AVX512},
+	{setpGtuF16AVX2, setpGtuF16AVX512},
+	{setpLeF16AVX2, setpLeF16AVX512},
+	{setpLeuF16AVX2, setpLeuF16AVX512},
+	{setpLtF16AVX2, setpLtF16AVX512},
+	{setpLtuF16AVX2, setpLtuF16AVX512},
+	{setpNanF16AVX2, setpNanF16AVX512},
+	{setpNeF16AVX2, setpNeF16AVX512},
+	{setpNeuF16AVX2, setpNeuF16AVX512},
+	{setpNumF16AVX2, setpNumF16AVX512},
+	{cvtF32Bf16AVX2, cvtF32Bf16AVX512},
+	{cvtRnBf16F32AVX2, cvtRnBf16F32AVX512},
+	{cvtRnBf16x2F32AVX2, cvtRnBf16x2F32AVX512},
+	{addBf16AVX2, addBf16AVX512},
+	{addBf16x2AVX2, addBf16x2AVX512},
+	{subBf16AVX2, subBf16AVX512},
+	{subBf16x2AVX2, subBf16x2AVX512},
+	{mulBf16AVX2, mulBf16AVX512},
+	{mulBf16x2AVX2, mulBf16x2AVX512},
+	{negBf16AVX2, negBf16AVX512},
+	{negBf16x2AVX2, negBf16x2AVX512},
+	{absBf16AVX2, absBf16AVX512},
+	{absBf16x2AVX2, absBf16x2AVX512},
+	{minBf16AVX2, minBf16AVX512},
+	{minBf16x2AVX2, minBf16x2AVX512},
+	{maxBf16AVX2, maxBf16AVX512},
+	{maxBf16x2AVX2, maxBf16x2AVX512},
+	{fmaRnBf16AVX2, fmaRnBf16AVX512},
+	{fmaRnBf16x2AVX2, fmaRnBf16x2AVX512},
+	{setpEqBf16AVX2, setpEqBf16AVX512},
+	{setpEquBf16AVX2, setpEquBf16AVX512},
+	{setpGeBf16AVX2, setpGeBf16AVX512},
+	{setpGeuBf16AVX2, setpGeuBf16AVX512},
+	{setpGtBf16AVX2, setpGtBf16AVX512},
+	{setpGtuBf16AVX2, setpGtuBf16AVX512},
+	{setpLeBf16AVX2, setpLeBf16AVX512},
+	{setpLeuBf16AVX2, setpLeuBf16AVX512},
+	{setpLtBf16AVX2, setpLtBf16AVX512},
+	{setpLtuBf16AVX2, setpLtuBf16AVX512},
+	{setpNanBf16AVX2, setpNanBf16AVX512},
+	{setpNeBf16AVX2, setpNeBf16AVX512},
+	{setpNeuBf16AVX2, setpNeuBf16AVX512},
+	{setpNumBf16AVX2, setpNumBf16AVX512},
+	{copysignF32AVX2, copysignF32AVX512},
+	{copysignF64AVX2, copysignF64AVX512},
+	{fnmaF32AVX2, fnmaF32AVX512},
+	{fmsF32AVX2, fmsF32AVX512},
 	{addF32AVX2, addF32AVX512},
 	{addFtzF32AVX2, addFtzF32AVX512},
 	{subF32AVX2, subF32AVX512},
@@ -195,18 +269,25 @@ var assembly = [...][2]Kernel{
 	{cvtRnF32U32AVX2, cvtRnF32U32AVX512},
 	{cvtF64F32AVX2, cvtF64F32AVX512},
 	{cvtRnF32F64AVX2, cvtRnF32F64AVX512},
+	{cvtU16U64AVX2, cvtU16U64AVX512},
+	{cvtRziU32F32AVX2, cvtRziU32F32AVX512},
+	{cvtRziFtzS32F32AVX2, cvtRziFtzS32F32AVX512},
 	{cvtSatF32F32AVX2, cvtSatF32F32AVX512},
 	{cvtU64U32AVX2, cvtU64U32AVX512},
 	{cvtRnF64U32AVX2, cvtRnF64U32AVX512},
 	{cvtU32U8AVX2, cvtU32U8AVX512},
+	{cvtRnF32U8AVX2, cvtRnF32U8AVX512},
 	{cvtU64U8AVX2, cvtU64U8AVX512},
 	{cvtU32U16AVX2, cvtU32U16AVX512},
+	{cvtRnF32U16AVX2, cvtRnF32U16AVX512},
 	{cvtU64U16AVX2, cvtU64U16AVX512},
 	{cvtU64S32AVX2, cvtU64S32AVX512},
 	{cvtRnF64S32AVX2, cvtRnF64S32AVX512},
 	{cvtU32S8AVX2, cvtU32S8AVX512},
+	{cvtRnF32S8AVX2, cvtRnF32S8AVX512},
 	{cvtU64S8AVX2, cvtU64S8AVX512},
 	{cvtU32S16AVX2, cvtU32S16AVX512},
+	{cvtRnF32S16AVX2, cvtRnF32S16AVX512},
 	{cvtU64S16AVX2, cvtU64S16AVX512},
 	{cvtRniF32F32AVX2, cvtRniF32F32AVX512},
 	{cvtRniF64F64AVX2, cvtRniF64F64AVX512},
@@ -226,6 +307,7 @@ func copyRowsAVX2(to, from unsafe.Pointer, toStride, fromStride, size, rows int)
 func copyRowsAVX512(to, from unsafe.Pointer, toStride, fromStride, size, rows int)
 func spreadRowsAVX2(to, from unsafe.Pointer, toStride, fromStride, size, rows int)
 func spreadRowsAVX512(to, from unsafe.Pointer, toStride, fromStride, size, rows int)
+func prefetchAVX2(at unsafe.Pointer, size int)
 func permuteWarpsAVX512(to, from unsafe.Pointer, sources *[32]uint32, warps int)
 func gatherAVX512(register, memory unsafe.Pointer, offsets *uint32, members *uint64, words int)
 func scatterAVX512(register, memory unsafe.Pointer, offsets *uint32, members *uint64, words int)
@@ -391,6 +473,24 @@ func bfeU32AVX2(d, a, b, c *Value, low, high int)
 func bfeU32AVX512(d, a, b, c *Value, low, high int)
 func popcB32AVX2(d, a, b, c *Value, low, high int)
 func popcB32AVX512(d, a, b, c *Value, low, high int)
+func clzB32AVX2(d, a, b, c *Value, low, high int)
+func clzB32AVX512(d, a, b, c *Value, low, high int)
+func brevB32AVX2(d, a, b, c *Value, low, high int)
+func brevB32AVX512(d, a, b, c *Value, low, high int)
+func bfeS32AVX2(d, a, b, c *Value, low, high int)
+func bfeS32AVX512(d, a, b, c *Value, low, high int)
+func minU16AVX2(d, a, b, c *Value, low, high int)
+func minU16AVX512(d, a, b, c *Value, low, high int)
+func maxU16AVX2(d, a, b, c *Value, low, high int)
+func maxU16AVX512(d, a, b, c *Value, low, high int)
+func minS16AVX2(d, a, b, c *Value, low, high int)
+func minS16AVX512(d, a, b, c *Value, low, high int)
+func maxS16AVX2(d, a, b, c *Value, low, high int)
+func maxS16AVX512(d, a, b, c *Value, low, high int)
+func dp4aU32U32AVX2(d, a, b, c *Value, low, high int)
+func dp4aU32U32AVX512(d, a, b, c *Value, low, high int)
+func dp4aS32S32AVX2(d, a, b, c *Value, low, high int)
+func dp4aS32S32AVX512(d, a, b, c *Value, low, high int)
 func prmtB32AVX2(d, a, b, c *Value, low, high int)
 func prmtB32AVX512(d, a, b, c *Value, low, high int)
 func mulWideU32AVX2(d, a, b, c *Value, low, high int)
@@ -411,6 +511,8 @@ func locateB64AVX2(d, a, b, c *Value, low, high int)
 func locateB64AVX512(d, a, b, c *Value, low, high int)
 func disjointB32AVX2(d, a, b, c *Value, low, high int)
 func disjointB32AVX512(d, a, b, c *Value, low, high int)
+func interleaveB32AVX2(d, a, b, c *Value, low, high int)
+func interleaveB32AVX512(d, a, b, c *Value, low, high int)
 func packB32AVX2(d, a, b, c *Value, low, high int)
 func packB32AVX512(d, a, b, c *Value, low, high int)
 func packB64AVX2(d, a, b, c *Value, low, high int)
@@ -423,40 +525,56 @@ func setpEqFtzF32AVX2(d, a, b, c *Value, low, high int)
 func setpEqFtzF32AVX512(d, a, b, c *Value, low, high int)
 func setpEquF32AVX2(d, a, b, c *Value, low, high int)
 func setpEquF32AVX512(d, a, b, c *Value, low, high int)
+func setpEquFtzF32AVX2(d, a, b, c *Value, low, high int)
+func setpEquFtzF32AVX512(d, a, b, c *Value, low, high int)
 func setpGeF32AVX2(d, a, b, c *Value, low, high int)
 func setpGeF32AVX512(d, a, b, c *Value, low, high int)
 func setpGeFtzF32AVX2(d, a, b, c *Value, low, high int)
 func setpGeFtzF32AVX512(d, a, b, c *Value, low, high int)
 func setpGeuF32AVX2(d, a, b, c *Value, low, high int)
 func setpGeuF32AVX512(d, a, b, c *Value, low, high int)
+func setpGeuFtzF32AVX2(d, a, b, c *Value, low, high int)
+func setpGeuFtzF32AVX512(d, a, b, c *Value, low, high int)
 func setpGtF32AVX2(d, a, b, c *Value, low, high int)
 func setpGtF32AVX512(d, a, b, c *Value, low, high int)
 func setpGtFtzF32AVX2(d, a, b, c *Value, low, high int)
 func setpGtFtzF32AVX512(d, a, b, c *Value, low, high int)
 func setpGtuF32AVX2(d, a, b, c *Value, low, high int)
 func setpGtuF32AVX512(d, a, b, c *Value, low, high int)
+func setpGtuFtzF32AVX2(d, a, b, c *Value, low, high int)
+func setpGtuFtzF32AVX512(d, a, b, c *Value, low, high int)
 func setpLeF32AVX2(d, a, b, c *Value, low, high int)
 func setpLeF32AVX512(d, a, b, c *Value, low, high int)
 func setpLeFtzF32AVX2(d, a, b, c *Value, low, high int)
 func setpLeFtzF32AVX512(d, a, b, c *Value, low, high int)
 func setpLeuF32AVX2(d, a, b, c *Value, low, high int)
 func setpLeuF32AVX512(d, a, b, c *Value, low, high int)
+func setpLeuFtzF32AVX2(d, a, b, c *Value, low, high int)
+func setpLeuFtzF32AVX512(d, a, b, c *Value, low, high int)
 func setpLtF32AVX2(d, a, b, c *Value, low, high int)
 func setpLtF32AVX512(d, a, b, c *Value, low, high int)
 func setpLtFtzF32AVX2(d, a, b, c *Value, low, high int)
 func setpLtFtzF32AVX512(d, a, b, c *Value, low, high int)
 func setpLtuF32AVX2(d, a, b, c *Value, low, high int)
 func setpLtuF32AVX512(d, a, b, c *Value, low, high int)
+func setpLtuFtzF32AVX2(d, a, b, c *Value, low, high int)
+func setpLtuFtzF32AVX512(d, a, b, c *Value, low, high int)
 func setpNanF32AVX2(d, a, b, c *Value, low, high int)
 func setpNanF32AVX512(d, a, b, c *Value, low, high int)
+func setpNanFtzF32AVX2(d, a, b, c *Value, low, high int)
+func setpNanFtzF32AVX512(d, a, b, c *Value, low, high int)
 func setpNeF32AVX2(d, a, b, c *Value, low, high int)
 func setpNeF32AVX512(d, a, b, c *Value, low, high int)
 func setpNeFtzF32AVX2(d, a, b, c *Value, low, high int)
 func setpNeFtzF32AVX512(d, a, b, c *Value, low, high int)
 func setpNeuF32AVX2(d, a, b, c *Value, low, high int)
 func setpNeuF32AVX512(d, a, b, c *Value, low, high int)
+func setpNeuFtzF32AVX2(d, a, b, c *Value, low, high int)
+func setpNeuFtzF32AVX512(d, a, b, c *Value, low, high int)
 func setpNumF32AVX2(d, a, b, c *Value, low, high int)
 func setpNumF32AVX512(d, a, b, c *Value, low, high int)
+func setpNumFtzF32AVX2(d, a, b, c *Value, low, high int)
+func setpNumFtzF32AVX512(d, a, b, c *Value, low, high int)
 func setpEqF64AVX2(d, a, b, c *Value, low, high int)
 func setpEqF64AVX512(d, a, b, c *Value, low, high int)
 func setpEquF64AVX2(d, a, b, c *Value, low, high int)
@@ -513,12 +631,6 @@ func cvtRnF16F32AVX2(d, a, b, c *Value, low, high int)
 func cvtRnF16F32AVX512(d, a, b, c *Value, low, high int)
 func cvtRnF16x2F32AVX2(d, a, b, c *Value, low, high int)
 func cvtRnF16x2F32AVX512(d, a, b, c *Value, low, high int)
-func cvtF32Bf16AVX2(d, a, b, c *Value, low, high int)
-func cvtF32Bf16AVX512(d, a, b, c *Value, low, high int)
-func cvtRnBf16F32AVX2(d, a, b, c *Value, low, high int)
-func cvtRnBf16F32AVX512(d, a, b, c *Value, low, high int)
-func cvtRnBf16x2F32AVX2(d, a, b, c *Value, low, high int)
-func cvtRnBf16x2F32AVX512(d, a, b, c *Value, low, high int)
 func addF16AVX2(d, a, b, c *Value, low, high int)
 func addF16AVX512(d, a, b, c *Value, low, high int)
 func addF16x2AVX2(d, a, b, c *Value, low, high int)
@@ -531,10 +643,128 @@ func mulF16AVX2(d, a, b, c *Value, low, high int)
 func mulF16AVX512(d, a, b, c *Value, low, high int)
 func mulF16x2AVX2(d, a, b, c *Value, low, high int)
 func mulF16x2AVX512(d, a, b, c *Value, low, high int)
+func negF16AVX2(d, a, b, c *Value, low, high int)
+func negF16AVX512(d, a, b, c *Value, low, high int)
+func negF16x2AVX2(d, a, b, c *Value, low, high int)
+func negF16x2AVX512(d, a, b, c *Value, low, high int)
+func absF16AVX2(d, a, b, c *Value, low, high int)
+func absF16AVX512(d, a, b, c *Value, low, high int)
+func absF16x2AVX2(d, a, b, c *Value, low, high int)
+func absF16x2AVX512(d, a, b, c *Value, low, high int)
+func minF16AVX2(d, a, b, c *Value, low, high int)
+func minF16AVX512(d, a, b, c *Value, low, high int)
+func minF16x2AVX2(d, a, b, c *Value, low, high int)
+func minF16x2AVX512(d, a, b, c *Value, low, high int)
+func maxF16AVX2(d, a, b, c *Value, low, high int)
+func maxF16AVX512(d, a, b, c *Value, low, high int)
+func maxF16x2AVX2(d, a, b, c *Value, low, high int)
+func maxF16x2AVX512(d, a, b, c *Value, low, high int)
 func fmaRnF16AVX2(d, a, b, c *Value, low, high int)
 func fmaRnF16AVX512(d, a, b, c *Value, low, high int)
 func fmaRnF16x2AVX2(d, a, b, c *Value, low, high int)
 func fmaRnF16x2AVX512(d, a, b, c *Value, low, high int)
+func setpEqF16AVX2(d, a, b, c *Value, low, high int)
+func setpEqF16AVX512(d, a, b, c *Value, low, high int)
+func setpEquF16AVX2(d, a, b, c *Value, low, high int)
+func setpEquF16AVX512(d, a, b, c *Value, low, high int)
+func setpGeF16AVX2(d, a, b, c *Value, low, high int)
+func setpGeF16AVX512(d, a, b, c *Value, low, high int)
+func setpGeuF16AVX2(d, a, b, c *Value, low, high int)
+func setpGeuF16AVX512(d, a, b, c *Value, low, high int)
+func setpGtF16AVX2(d, a, b, c *Value, low, high int)
+func setpGtF16AVX512(d, a, b, c *Value, low, high int)
+func setpGtuF16AVX2(d, a, b, c *Value, low, high int)
+func setpGtuF16AVX512(d, a, b, c *Value, low, high int)
+func setpLeF16AVX2(d, a, b, c *Value, low, high int)
+func setpLeF16AVX512(d, a, b, c *Value, low, high int)
+func setpLeuF16AVX2(d, a, b, c *Value, low, high int)
+func setpLeuF16AVX512(d, a, b, c *Value, low, high int)
+func setpLtF16AVX2(d, a, b, c *Value, low, high int)
+func setpLtF16AVX512(d, a, b, c *Value, low, high int)
+func setpLtuF16AVX2(d, a, b, c *Value, low, high int)
+func setpLtuF16AVX512(d, a, b, c *Value, low, high int)
+func setpNanF16AVX2(d, a, b, c *Value, low, high int)
+func setpNanF16AVX512(d, a, b, c *Value, low, high int)
+func setpNeF16AVX2(d, a, b, c *Value, low, high int)
+func setpNeF16AVX512(d, a, b, c *Value, low, high int)
+func setpNeuF16AVX2(d, a, b, c *Value, low, high int)
+func setpNeuF16AVX512(d, a, b, c *Value, low, high int)
+func setpNumF16AVX2(d, a, b, c *Value, low, high int)
+func setpNumF16AVX512(d, a, b, c *Value, low, high int)
+func cvtF32Bf16AVX2(d, a, b, c *Value, low, high int)
+func cvtF32Bf16AVX512(d, a, b, c *Value, low, high int)
+func cvtRnBf16F32AVX2(d, a, b, c *Value, low, high int)
+func cvtRnBf16F32AVX512(d, a, b, c *Value, low, high int)
+func cvtRnBf16x2F32AVX2(d, a, b, c *Value, low, high int)
+func cvtRnBf16x2F32AVX512(d, a, b, c *Value, low, high int)
+func addBf16AVX2(d, a, b, c *Value, low, high int)
+func addBf16AVX512(d, a, b, c *Value, low, high int)
+func addBf16x2AVX2(d, a, b, c *Value, low, high int)
+func addBf16x2AVX512(d, a, b, c *Value, low, high int)
+func subBf16AVX2(d, a, b, c *Value, low, high int)
+func subBf16AVX512(d, a, b, c *Value, low, high int)
+func subBf16x2AVX2(d, a, b, c *Value, low, high int)
+func subBf16x2AVX512(d, a, b, c *Value, low, high int)
+func mulBf16AVX2(d, a, b, c *Value, low, high int)
+func mulBf16AVX512(d, a, b, c *Value, low, high int)
+func mulBf16x2AVX2(d, a, b, c *Value, low, high int)
+func mulBf16x2AVX512(d, a, b, c *Value, low, high int)
+func negBf16AVX2(d, a, b, c *Value, low, high int)
+func negBf16AVX512(d, a, b, c *Value, low, high int)
+func negBf16x2AVX2(d, a, b, c *Value, low, high int)
+func negBf16x2AVX512(d, a, b, c *Value, low, high int)
+func absBf16AVX2(d, a, b, c *Value, low, high int)
+func absBf16AVX512(d, a, b, c *Value, low, high int)
+func absBf16x2AVX2(d, a, b, c *Value, low, high int)
+func absBf16x2AVX512(d, a, b, c *Value, low, high int)
+func minBf16AVX2(d, a, b, c *Value, low, high int)
+func minBf16AVX512(d, a, b, c *Value, low, high int)
+func minBf16x2AVX2(d, a, b, c *Value, low, high int)
+func minBf16x2AVX512(d, a, b, c *Value, low, high int)
+func maxBf16AVX2(d, a, b, c *Value, low, high int)
+func maxBf16AVX512(d, a, b, c *Value, low, high int)
+func maxBf16x2AVX2(d, a, b, c *Value, low, high int)
+func maxBf16x2AVX512(d, a, b, c *Value, low, high int)
+func fmaRnBf16AVX2(d, a, b, c *Value, low, high int)
+func fmaRnBf16AVX512(d, a, b, c *Value, low, high int)
+func fmaRnBf16x2AVX2(d, a, b, c *Value, low, high int)
+func fmaRnBf16x2AVX512(d, a, b, c *Value, low, high int)
+func setpEqBf16AVX2(d, a, b, c *Value, low, high int)
+func setpEqBf16AVX512(d, a, b, c *Value, low, high int)
+func setpEquBf16AVX2(d, a, b, c *Value, low, high int)
+func setpEquBf16AVX512(d, a, b, c *Value, low, high int)
+func setpGeBf16AVX2(d, a, b, c *Value, low, high int)
+func setpGeBf16AVX512(d, a, b, c *Value, low, high int)
+func setpGeuBf16AVX2(d, a, b, c *Value, low, high int)
+func setpGeuBf16AVX512(d, a, b, c *Value, low, high int)
+func setpGtBf16AVX2(d, a, b, c *Value, low, high int)
+func setpGtBf16AVX512(d, a, b, c *Value, low, high int)
+func setpGtuBf16AVX2(d, a, b, c *Value, low, high int)
+func setpGtuBf16AVX512(d, a, b, c *Value, low, high int)
+func setpLeBf16AVX2(d, a, b, c *Value, low, high int)
+func setpLeBf16AVX512(d, a, b, c *Value, low, high int)
+func setpLeuBf16AVX2(d, a, b, c *Value, low, high int)
+func setpLeuBf16AVX512(d, a, b, c *Value, low, high int)
+func setpLtBf16AVX2(d, a, b, c *Value, low, high int)
+func setpLtBf16AVX512(d, a, b, c *Value, low, high int)
+func setpLtuBf16AVX2(d, a, b, c *Value, low, high int)
+func setpLtuBf16AVX512(d, a, b, c *Value, low, high int)
+func setpNanBf16AVX2(d, a, b, c *Value, low, high int)
+func setpNanBf16AVX512(d, a, b, c *Value, low, high int)
+func setpNeBf16AVX2(d, a, b, c *Value, low, high int)
+func setpNeBf16AVX512(d, a, b, c *Value, low, high int)
+func setpNeuBf16AVX2(d, a, b, c *Value, low, high int)
+func setpNeuBf16AVX512(d, a, b, c *Value, low, high int)
+func setpNumBf16AVX2(d, a, b, c *Value, low, high int)
+func setpNumBf16AVX512(d, a, b, c *Value, low, high int)
+func copysignF32AVX2(d, a, b, c *Value, low, high int)
+func copysignF32AVX512(d, a, b, c *Value, low, high int)
+func copysignF64AVX2(d, a, b, c *Value, low, high int)
+func copysignF64AVX512(d, a, b, c *Value, low, high int)
+func fnmaF32AVX2(d, a, b, c *Value, low, high int)
+func fnmaF32AVX512(d, a, b, c *Value, low, high int)
+func fmsF32AVX2(d, a, b, c *Value, low, high int)
+func fmsF32AVX512(d, a, b, c *Value, low, high int)
 func addF32AVX2(d, a, b, c *Value, low, high int)
 func addF32AVX512(d, a, b, c *Value, low, high int)
 func addFtzF32AVX2(d, a, b, c *Value, low, high int)
@@ -601,6 +831,12 @@ func cvtF64F32AVX2(d, a, b, c *Value, low, high int)
 func cvtF64F32AVX512(d, a, b, c *Value, low, high int)
 func cvtRnF32F64AVX2(d, a, b, c *Value, low, high int)
 func cvtRnF32F64AVX512(d, a, b, c *Value, low, high int)
+func cvtU16U64AVX2(d, a, b, c *Value, low, high int)
+func cvtU16U64AVX512(d, a, b, c *Value, low, high int)
+func cvtRziU32F32AVX2(d, a, b, c *Value, low, high int)
+func cvtRziU32F32AVX512(d, a, b, c *Value, low, high int)
+func cvtRziFtzS32F32AVX2(d, a, b, c *Value, low, high int)
+func cvtRziFtzS32F32AVX512(d, a, b, c *Value, low, high int)
 func cvtSatF32F32AVX2(d, a, b, c *Value, low, high int)
 func cvtSatF32F32AVX512(d, a, b, c *Value, low, high int)
 func cvtU64U32AVX2(d, a, b, c *Value, low, high int)
@@ -609,10 +845,14 @@ func cvtRnF64U32AVX2(d, a, b, c *Value, low, high int)
 func cvtRnF64U32AVX512(d, a, b, c *Value, low, high int)
 func cvtU32U8AVX2(d, a, b, c *Value, low, high int)
 func cvtU32U8AVX512(d, a, b, c *Value, low, high int)
+func cvtRnF32U8AVX2(d, a, b, c *Value, low, high int)
+func cvtRnF32U8AVX512(d, a, b, c *Value, low, high int)
 func cvtU64U8AVX2(d, a, b, c *Value, low, high int)
 func cvtU64U8AVX512(d, a, b, c *Value, low, high int)
 func cvtU32U16AVX2(d, a, b, c *Value, low, high int)
 func cvtU32U16AVX512(d, a, b, c *Value, low, high int)
+func cvtRnF32U16AVX2(d, a, b, c *Value, low, high int)
+func cvtRnF32U16AVX512(d, a, b, c *Value, low, high int)
 func cvtU64U16AVX2(d, a, b, c *Value, low, high int)
 func cvtU64U16AVX512(d, a, b, c *Value, low, high int)
 func cvtU64S32AVX2(d, a, b, c *Value, low, high int)
@@ -621,10 +861,14 @@ func cvtRnF64S32AVX2(d, a, b, c *Value, low, high int)
 func cvtRnF64S32AVX512(d, a, b, c *Value, low, high int)
 func cvtU32S8AVX2(d, a, b, c *Value, low, high int)
 func cvtU32S8AVX512(d, a, b, c *Value, low, high int)
+func cvtRnF32S8AVX2(d, a, b, c *Value, low, high int)
+func cvtRnF32S8AVX512(d, a, b, c *Value, low, high int)
 func cvtU64S8AVX2(d, a, b, c *Value, low, high int)
 func cvtU64S8AVX512(d, a, b, c *Value, low, high int)
 func cvtU32S16AVX2(d, a, b, c *Value, low, high int)
 func cvtU32S16AVX512(d, a, b, c *Value, low, high int)
+func cvtRnF32S16AVX2(d, a, b, c *Value, low, high int)
+func cvtRnF32S16AVX512(d, a, b, c *Value, low, high int)
 func cvtU64S16AVX2(d, a, b, c *Value, low, high int)
 func cvtU64S16AVX512(d, a, b, c *Value, low, high int)
 func cvtRniF32F32AVX2(d, a, b, c *Value, low, high int)

@@ -62,3 +62,6 @@ func gatherWords(register, memory unsafe.Pointer, offsets []uint32, members lane
 func scatterWords(register, memory unsafe.Pointer, offsets []uint32, members lanes.Mask) {
 	scatterAVX512(register, memory, &offsets[0], &members[0], len(members))
 }
+
+// Prefetch brings near the size bytes that follow size bytes. They need not exist.
+func Prefetch(at unsafe.Pointer, size int) { prefetchAVX2(at, size) }

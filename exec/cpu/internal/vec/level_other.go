@@ -29,3 +29,6 @@ func PermuteWarps(to, from unsafe.Pointer, sources *[lanes.Warp]uint32, warps in
 }
 
 var gatherWords, scatterWords Mover
+
+// Prefetch does nothing here.
+func Prefetch(unsafe.Pointer, int) {}

@@ -31,6 +31,8 @@ type Value struct {
 	Base, DX, DY uint64
 	Form         Form
 	Width        uint8 // of a lane: 4 or 8 bytes, or 0 for one bit
+
+	Own unsafe.Pointer // what Lanes returns to, after it has pointed into memory
 }
 
 // SetAffine makes v affine, or uniform if it has no slope.
@@ -64,6 +66,18 @@ func (v *Value) Put(lane int, x uint64) {
 	default:
 		word := (*uint64)(unsafe.Add(v.Lanes, lane>>6<<3))
 		*word ^= (*word>>(lane&63) ^ x) & 1 << (lane & 63)
+	}
+}
+
+// PutWarp sets the lanes of one warp of a Varying value that is not 8 bytes wide.
+func (v *Value) PutWarp(w int, x uint64) {
+	if v.Width == 0 {
+		*(*uint32)(unsafe.Add(v.Lanes, 4*w)) = -uint32(x & 1)
+		return
+	}
+	pairs := (*[16]uint64)(unsafe.Add(v.Lanes, 128*w))
+	for i := range pairs {
+		pairs[i] = x<<32 | uint64(uint32(x))
 	}
 }
 

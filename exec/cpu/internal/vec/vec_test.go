@@ -27,6 +27,12 @@ func meaning(t *testing.T, name string, widths []uint8) (alu.Func, int) {
 		return func(a, b, c, _ uint64) uint64 { return pick((a-b)&source > c&source, math.MaxUint32, a-b) }, bits
 	case "disjoint":
 		return func(a, b, _, _ uint64) uint64 { return bit(uint32(a&b) == 0) }, bits
+	case "interleave":
+		return func(a, b, c, _ uint64) uint64 { return uint64(uint32(a))/16*b + a%16 + c }, bits
+	case "fnma", "fms":
+		fma, _ := meaning(t, "fma.rn.f32", widths)
+		product := bit(name == "fnma.f32") << 31
+		return func(a, b, c, _ uint64) uint64 { return fma(a^product, b, c^product^1<<31, 0) }, bits
 	case "pack":
 		return func(a, b, _, _ uint64) uint64 { return a&(1<<(bits/2)-1) | b<<(bits/2) }, bits
 	case "unpack":
@@ -109,6 +115,27 @@ func TestKernelsMatchTheScalarFunctions(t *testing.T) {
 				agree(t, index, names[round%len(names)], r)
 			}
 		})
+	}
+}
+
+// Every other f32 has the digits of one of these, with an exponent that differs by an even number.
+func TestReciprocalRootFromOneToFour(t *testing.T) {
+	index := slices.IndexFunc(entries[:], func(e entry) bool { return e.names == "rsqrt.approx.f32" })
+	f, _ := meaning(t, "rsqrt.approx.f32", entries[index].widths)
+	r := rand.New(rand.NewPCG(4, 0))
+	in, got := randomValue(r, 4, Varying), [...]*Value{AVX2: randomValue(r, 4, Varying), AVX512: randomValue(r, 4, Varying)}
+	for start := uint64(0x3f80_0000); start < 0x4080_0000; start += pick[uint64](testing.Short(), 6400, 64) {
+		for lane := range 64 {
+			in.Put(lane, start+uint64(lane))
+		}
+		for level := AVX2; level <= Best(); level++ {
+			kernelAt(index, level)(got[level], in, in, in, 0, 1)
+			for lane := range 64 {
+				if want := f(in.At(lane), 0, 0, 0); got[level].At(lane) != want {
+					t.Fatalf("rsqrt (%s) of %#x = %#x, want %#x", level, in.At(lane), got[level].At(lane), want)
+				}
+			}
+		}
 	}
 }
 

@@ -12,12 +12,16 @@ import (
 
 func floatKernels() []kernel {
 	kernels := slices.Concat(floatComparisons(4), floatComparisons(8), doubleKernels(), halfKernels())
+	kernels = append(kernels, signKernels()...)
 	for _, k := range singleKernels() { // ~ marks where .ftz goes
 		plain, flushed := k, k
 		plain.names, flushed.names = strings.ReplaceAll(k.names, "~", ""), strings.ReplaceAll(k.names, "~", ".ftz")
 		plain.vector = func(m *machine, a, b, c value) value { return m.canonical(k.vector(m, a, b, c)) }
 		flushed.vector = func(m *machine, a, b, c value) value {
 			return m.flush(plain.vector(m, m.flush(a), m.flush(b), m.flush(c)))
+		}
+		if strings.HasPrefix(k.names, "rsqrt") { // which sees to NaNs itself
+			plain.vector = k.vector
 		}
 		if strings.Contains(k.names, "mul") || strings.Contains(k.names, "fma") || strings.Contains(k.names, "full") {
 			flushed.vector = underflowing(plain.vector)
@@ -43,6 +47,20 @@ func underflowing(f body) body {
 	}
 }
 
+func signKernels() []kernel {
+	copySign := binary(func(m *machine, a, b value) value { return m.or(m.mask(a, signBit(a)), m.absolute(b)) })
+	negating := func(stem string) body {
+		return func(m *machine, a, b, c value) value { return m.canonical(m.fused(stem, a, b, c)) }
+	}
+	return []kernel{
+		{"copysign.f32", "444", "a&(1<<31) | b&^(1<<31)", copySign, false},
+		{"copysign.f64", "888", "a&(1<<63) | b&^(1<<63)", copySign, false},
+		// The engine joins a neg and an fma into these.
+		{"fnma.f32", "4444", "canonical(float.FMA32(-f32(a), f32(b), f32(c)))", negating("VFNMADD"), false},
+		{"fms.f32", "4444", "canonical(float.FMA32(f32(a), f32(b), -f32(c)))", negating("VFMSUB"), false},
+	}
+}
+
 func arithmetic(stem string) body {
 	return binary(func(m *machine, a, b value) value { return m.float(stem, a, b) })
 }
@@ -57,7 +75,7 @@ func singleKernels() []kernel {
 		{"div.approx~.f32", "444", "", binary((*machine).approximateQuotient), false},
 		{"rcp.{rn,approx}~.f32", "44", "1 / f32(a)", unary((*machine).reciprocal), false},
 		{"sqrt.{rn,approx}~.f32", "44", "float32(math.Sqrt(float64(f32(a))))", unary((*machine).root), false},
-		{"rsqrt.approx~.f32", "44", "float32(1 / math.Sqrt(float64(f32(a))))", inDoubles((*machine).reciprocalRoot), true},
+		{"rsqrt.approx~.f32", "44", "float32(1 / math.Sqrt(float64(f32(a))))", unary((*machine).reciprocalRoot), false},
 		{"ex2.approx~.f32", "44", "", inDoubles((*machine).exp2), true},
 		{"neg~.f32", "44", "-f32(a)", unary((*machine).negate), false},
 		{"abs~.f32", "44", "f32(a &^ (1 << 31))", unary((*machine).absolute), false},
@@ -103,7 +121,7 @@ func floatComparisons(width int) (kernels []kernel) {
 		}
 		kernels = append(kernels, kernel{"setp." + test + ".f#", "0ww", strings.NewReplacer("x", "f#(a)", "y", "f#(b)").Replace(portable),
 			binary(func(m *machine, a, b value) value { return m.compareFloats(test, a, b) }), false})
-		if width == 4 && len(test) == 2 {
+		if width == 4 {
 			kernels = append(kernels, kernel{"setp." + test + ".ftz.f32", "0ww", "",
 				binary(func(m *machine, a, b value) value { return m.compareFloats(test, m.flush(a), m.flush(b)) }), false})
 		}
@@ -122,24 +140,14 @@ func (m *machine) flush(a value) value {
 
 // propagate gives each NaN of a result the payload of the first source that is one.
 func (m *machine) propagate(result value, sources []value) value {
-	if m.trying {
-		m.length += 12
-		return result
-	}
-	fixed, isNaN, done := m.op(8, "VMOVAPS", result), m.isNaN(result), fmt.Sprint("numbers", m.length)
-	if m.avx512 {
-		m.KORTESTB(isNaN.Op, isNaN.Op)
-	} else {
-		m.VTESTPD(isNaN.Op, isNaN.Op)
-	}
-	m.JZ(operand.LabelRef(done))
-	nan := m.like(result, 0xfff8<<48)
-	for _, source := range slices.Backward(sources) {
-		nan = m.pick(m.isNaN(source), m.or(source, m.like(source, 1<<51)), nan)
-	}
-	m.emit("VMOVAPS", fixed.Op, m.pick(isNaN, nan, result))
-	m.Label(done)
-	return fixed
+	isNaN := m.isNaN(result)
+	return m.unlessAny(isNaN, result, func() value {
+		nan := m.like(result, 0xfff8<<48)
+		for _, source := range slices.Backward(sources) {
+			nan = m.pick(m.isNaN(source), m.or(source, m.like(source, 1<<51)), nan)
+		}
+		return m.pick(isNaN, nan, result)
+	})
 }
 
 func (m *machine) negate(a value) value     { return m.xor(a, m.like(a, signBit(a))) }
@@ -168,15 +176,57 @@ func inDoubles(f func(m *machine, x value) value) body {
 	return unary(func(m *machine, a value) value { return m.toSingle(f(m, m.op(8, "VCVTPS2PD", a))) })
 }
 
+// reciprocalRoot corrects the processor's guess once by a little too much, and once by a little
+// too little. If both round alike, that is the nearest f32. If not, which is rare, it works in doubles.
 func (m *machine) reciprocalRoot(x value) value {
-	if !m.avx512 {
-		return m.reciprocal(m.root(x))
+	guess, terms := m.op(4, map[bool]string{false: "VRSQRTPS", true: "VRSQRT14PS"}[m.avx512], x), 3
+	if m.avx512 {
+		terms = 2
 	}
-	guess := m.op(8, "VRSQRT14PD", x)
 	// With e = 1 - x*guess², the root is guess * (1 + e/2 + 3e²/8 + 5e³/16 + ...).
-	e := m.fma(m.float("VMUL", x, guess), m.negate(guess), m.number(x, 1))
-	y := m.fma(m.float("VMUL", guess, e), m.polynomial(e, 1.0/2, 3.0/8, 5.0/16), guess)
-	return m.pick(m.isNaN(y), guess, y) // the guess is exact for zero and infinity
+	product := m.float("VMUL", x, guess)
+	e := m.fused("VFNMADD", m.fused("VFMSUB", x, guess, product), guess, m.fused("VFNMADD", product, guess, m.number(x, 1)))
+	step := m.float("VMUL", m.float("VMUL", guess, e), m.polynomial(e, []float64{1.0 / 2, 3.0 / 8, 5.0 / 16}[:terms]...))
+	root := m.fma(step, m.number(x, 1+0x1p-20), guess)
+	return m.unlessAny(m.compareFloats("neu", root, m.fma(step, m.number(x, 1-0x1p-20), guess)), root, func() value {
+		return m.canonical(m.inHalves(x, inDoubles(func(m *machine, x value) value { return m.reciprocal(m.root(x)) })))
+	})
+}
+
+// inHalves applies f, which needs lanes of twice the width, to each half of a vector.
+func (m *machine) inHalves(x value, f body) value {
+	extract, insert := "VEXTRACTF128", "VINSERTF128"
+	if m.avx512 {
+		extract, insert = "VEXTRACTF64X4", "VINSERTF64X4"
+	}
+	whole := x
+	for half := range operand.U8(2) {
+		m.lanes /= 2
+		result := f(m, m.op(4, extract, half, x), value{}, value{})
+		m.lanes *= 2
+		whole = m.op(4, insert, half, result, whole)
+	}
+	return whole
+}
+
+// unlessAny returns usual, or what rare computes if a condition holds in any lane.
+func (m *machine) unlessAny(condition, usual value, rare func() value) value {
+	if m.trying {
+		m.length += 12
+		return usual
+	}
+	result, done, hoisted := m.op(usual.width, "VMOVAPS", usual), fmt.Sprint("usual", m.length), m.hoisted
+	if m.avx512 {
+		m.KORTESTW(condition.Op, condition.Op)
+	} else {
+		m.VPTEST(condition.Op, condition.Op)
+	}
+	m.JZ(operand.LabelRef(done))
+	m.hoisted = nil
+	m.emit("VMOVAPS", result.Op, rare())
+	m.hoisted = hoisted
+	m.Label(done)
+	return result
 }
 
 func (m *machine) polynomial(x value, coefficients ...float64) value {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/mmcloughlin/avo/operand"
@@ -104,7 +105,16 @@ func wordKernels() []kernel {
 			return m.float("VANDN", m.shiftBy("VPSLLV", m.like(a, math.MaxUint32), m.mask(c, 0xff)), m.shiftBy("VPSRLV", a, m.mask(b, 0xff)))
 		}, false},
 		{"popc.b32", "44", "uint32(bits.OnesCount32(a))", unary((*machine).population), false},
-		{"prmt.b32", "4444", "", (*machine).permuteBytes, true},
+		{"clz.b32", "44", "uint32(bits.LeadingZeros32(a))", unary((*machine).leadingZeros), false},
+		{"brev.b32", "44", "bits.Reverse32(a)", unary((*machine).reverse), false},
+		{"bfe.s32", "4444", "", (*machine).signedField, false},
+		{"min.u16", "444", "", shortExtreme("lo", false), false},
+		{"max.u16", "444", "", shortExtreme("hi", false), false},
+		{"min.s16", "444", "", shortExtreme("lt", true), false},
+		{"max.s16", "444", "", shortExtreme("gt", true), false},
+		{"dp4a.u32.u32", "4444", "", byteDot(false), false},
+		{"dp4a.s32.s32", "4444", "", byteDot(true), false},
+		{"prmt.b32", "4444", "", (*machine).permuteBytes, false},
 	}
 }
 
@@ -137,6 +147,9 @@ func engineKernels() []kernel {
 		{"locate.b32", "4444", "pick(a-b > c, math.MaxUint32, a-b)", locate, false},
 		{"locate.b64", "4888", "pick(a-b > c, math.MaxUint32, uint32(a-b))", locate, false},
 		{"disjoint.b32", "044", "a&b == 0", binary(func(m *machine, a, b value) value { return m.compare("eq", m.and(a, b), m.like(a, 0)) }), false},
+		{"interleave.b32", "4444", "a>>4*b + a&15 + c", func(m *machine, a, b, c value) value {
+			return m.add(m.multiply(m.right(a, 4), b), m.add(m.mask(a, 15), c))
+		}, false},
 		{"pack.b32", "444", "a&0xffff | b<<16", binary((*machine).packHalves), false},
 		{"pack.b64", "844", "uint64(a) | uint64(b)<<32", binary(func(m *machine, a, b value) value { return m.or(m.widen(a, false), m.left(m.widen(b, false), 32)) }), false},
 		{"unpack.b64", "484", "uint32(a >> b)", binary(func(m *machine, a, b value) value { return m.narrow(m.shiftBy("VPSRLV", a, b)) }), false},
@@ -210,15 +223,53 @@ func (m *machine) population(a value) value {
 	return m.right(m.multiply(a, m.like(a, 0x01010101)), 24)
 }
 
-func (m *machine) permuteBytes(a, b, c value) value {
-	pool, result := m.or(m.widen(a, false), m.left(m.widen(b, false), 32)), m.like(a, 0)
-	for i := range 4 {
-		selector := m.right(c, 4*i)
-		chosen := m.left(m.narrow(m.shiftBy("VPSRLV", pool, m.left(m.mask(selector, 7), 3))), 24)
-		signs := m.compare("eq", m.mask(selector, 8), m.like(c, 8))
-		result = m.or(m.right(result, 8), m.pick(signs, m.left(m.shift("VPSRA", chosen, 31), 24), chosen))
+func (m *machine) leadingZeros(a value) value {
+	for by := 1; by < 32; by *= 2 {
+		a = m.or(a, m.right(a, by))
 	}
-	return result
+	return m.sub(m.like(a, 32), m.population(a))
+}
+
+func (m *machine) reverse(a value) value {
+	for i, lower := range []uint64{0x55555555, 0x33333333, 0x0f0f0f0f, 0x00ff00ff, 0xffff} {
+		a = m.or(m.mask(m.right(a, 1<<i), lower), m.left(m.mask(a, lower), 1<<i))
+	}
+	return a
+}
+
+func (m *machine) signedField(a, start, length value) value {
+	length = m.mask(length, 0xff)
+	spare := m.sub(m.like(a, 32), m.extreme("lt", length, m.like(a, 32)))
+	return m.shiftSigned(m.shiftBy("VPSLLV", m.shiftSigned(a, m.mask(start, 0xff)), spare), spare)
+}
+
+func shortExtreme(test string, signed bool) body {
+	return binary(func(m *machine, a, b value) value {
+		return m.extreme(test, m.extend(a, 16, signed), m.extend(b, 16, signed))
+	})
+}
+
+func byteDot(signed bool) body {
+	return func(m *machine, a, b, c value) value {
+		for at := 0; at < 32; at += 8 {
+			c = m.add(c, m.multiply(m.extend(m.right(a, at), 8, signed), m.extend(m.right(b, at), 8, signed)))
+		}
+		return c
+	}
+}
+
+// permuteBytes spreads the four selectors over the bytes of a lane, and lets each pick within its lane.
+func (m *machine) permuteBytes(a, b, c value) value {
+	c = m.mask(m.or(m.mask(c, 0xff), m.left(m.mask(c, 0xff00), 8)), 0x00ff00ff)
+	c = m.or(c, m.left(c, 4))
+	starts := slices.Repeat([]uint64{0, 0x04040404, 0x08080808, 0x0c0c0c0c}, 4)
+	index := m.or(m.mask(c, 0x03030303), m.op(4, "VMOVUPS", m.table("laneStarts", 4, starts...)))
+	where := func(bit int, yes, no value) value { // the index 0 picks the first byte of the table, and 1 the second
+		ones := m.op(4, "VPSHUFB", m.mask(m.right(c, bit), 0x01010101), m.like(c, 0xff00))
+		return m.or(m.and(ones, yes), m.float("VANDN", ones, no))
+	}
+	chosen := where(2, m.op(4, "VPSHUFB", index, b), m.op(4, "VPSHUFB", index, a))
+	return where(3, m.op(4, "VPSHUFB", m.mask(m.right(chosen, 7), 0x01010101), m.like(c, 0xff00)), chosen)
 }
 
 // toDouble converts an integer of 32 bits exactly.

@@ -153,9 +153,11 @@ func (m *machine) shift(stem string, a value, by int) value {
 func (m *machine) left(a value, by int) value  { return m.shift("VPSLL", a, by) }
 func (m *machine) right(a value, by int) value { return m.shift("VPSRL", a, by) }
 
-func (m *machine) fma(a, b, c value) value {
+func (m *machine) fma(a, b, c value) value { return m.fused("VFMADD", a, b, c) }
+
+func (m *machine) fused(stem string, a, b, c value) value {
 	sum := m.op(a.width, "VMOVAPS", c)
-	m.write("VFMADD231"+floatSuffix(a.width), sum.Op, true, []operand.Op{b, a})
+	m.write(stem+"231"+floatSuffix(a.width), sum.Op, true, []operand.Op{b, a})
 	return sum
 }
 

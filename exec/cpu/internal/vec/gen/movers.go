@@ -9,6 +9,7 @@ const moverStubs = `func copyRowsAVX2(to, from unsafe.Pointer, toStride, fromStr
 func copyRowsAVX512(to, from unsafe.Pointer, toStride, fromStride, size, rows int)
 func spreadRowsAVX2(to, from unsafe.Pointer, toStride, fromStride, size, rows int)
 func spreadRowsAVX512(to, from unsafe.Pointer, toStride, fromStride, size, rows int)
+func prefetchAVX2(at unsafe.Pointer, size int)
 func permuteWarpsAVX512(to, from unsafe.Pointer, sources *[32]uint32, warps int)
 func gatherAVX512(register, memory unsafe.Pointer, offsets *uint32, members *uint64, words int)
 func scatterAVX512(register, memory unsafe.Pointer, offsets *uint32, members *uint64, words int)
@@ -19,7 +20,9 @@ func (m *machine) movers() {
 	m.lanes, m.hoisted = m.vectorSize()/4, nil
 	m.rows("copyRows", func(from memory) value { return m.op(4, "VMOVUPS", from) })
 	m.rows("spreadRows", func(from memory) value { return m.op(4, "VPBROADCASTD", memory{Base: from.Base}) })
-	if m.avx512 {
+	if !m.avx512 {
+		m.prefetch()
+	} else {
 		m.permuteWarps()
 		m.scattered("gather", m.gather)
 		m.scattered("scatter", m.scatter)
@@ -43,6 +46,19 @@ func (m *machine) rows(name string, load func(from memory) value) {
 	m.SUBQ(operand.U8(64), column)
 	m.JNZ(operand.LabelRef("column"))
 	m.finish()
+}
+
+// prefetch needs nothing of AVX2, and serves every level.
+func (m *machine) prefetch() {
+	m.begin("prefetch", "func(at *byte, size int)")
+	at, left := m.argument("at"), m.argument("size")
+	m.ADDQ(left, at)
+	m.Label("line")
+	m.PREFETCHT1(memory{Base: at})
+	m.ADDQ(operand.U8(64), at)
+	m.SUBQ(operand.U8(64), left)
+	m.JG(operand.LabelRef("line"))
+	m.RET()
 }
 
 func (m *machine) permuteWarps() {
