@@ -17,6 +17,7 @@ type function struct {
 	values    []parts    // by index in body.Locals
 	blocks    []blockMap // by index in body.Blocks
 	block     *ir.Block
+	held      int // how many parts values holds
 	phis      []pendingPhi
 	math      ssa.Flags                 // what the function's attributes allow
 	varargs   *ssa.Value                // the buffer of a variadic function's further arguments
@@ -40,7 +41,7 @@ func (t *translator) define(g *ir.Global) {
 		t.math |= ssa.FastMath &^ (ssa.NoNaN | ssa.NoInf)
 	}
 	t.values, t.blocks = cleared(t.values, len(t.body.Locals)), cleared(t.blocks, len(t.body.Blocks))
-	t.blocks[0].first = t.b.Block
+	t.blocks[0].first, t.held = t.b.Block, 0
 	for _, i := range t.body.Order[1:] {
 		t.blocks[i].first = f.NewBlock()
 	}
@@ -105,6 +106,10 @@ func (t *translator) statements(instrs []ir.Instr) {
 		t.at(in)
 		if value := t.instruction(in); in.Result >= 0 {
 			t.values[in.Result] = value
+			t.held += len(value)
+		}
+		if t.held > maxHeldParts || t.b.NumValues() > maxValues {
+			t.refuse("@%s is too large: once its vectors and aggregates are split, it may have %d operations on %d scalars", t.b.Name, maxValues, maxHeldParts)
 		}
 	}
 }

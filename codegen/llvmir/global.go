@@ -9,9 +9,9 @@ import (
 	"github.com/ptxtool/ptxtool/internal/ir"
 )
 
-// maxInitialised bounds the part of a variable that is not trailing zeros, all
-// of which PTX must spell out.
-const maxInitialised = 1 << 28
+// maxInitialised bounds the bytes of a module's variables, less the zeros that
+// end each. PTX must spell them all out.
+const maxInitialised = 1 << 26
 
 func linkage(g *ir.Global) ssa.Linkage {
 	if !g.Defined {
@@ -212,8 +212,8 @@ func (t *translator) writeBytes(v *ssa.Global, bytes []byte, offset int64) {
 	}
 	end := offset + int64(len(bytes))
 	if len(bytes) > 0 && end > int64(len(v.Data)) {
-		if end > maxInitialised {
-			t.refuse("@%s has initial values beyond its first %d bytes", v.Name, maxInitialised)
+		if t.initialised += end - int64(len(v.Data)); t.initialised > maxInitialised {
+			t.refuse("with @%s, the initial values of variables take more than %d MiB", v.Name, maxInitialised>>20)
 		}
 		v.Data = append(v.Data, make([]byte, end-int64(len(v.Data)))...)
 	}

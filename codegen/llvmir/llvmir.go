@@ -74,6 +74,7 @@ type translator struct {
 	pending     []*ir.Global // declared in out, but not yet defined
 	shapes      []*shape     // by Type.ID
 	fileNumbers map[string]uint16
+	initialised int64 // bytes
 	pos         int32 // of what is being translated
 
 	b wide.Builder

@@ -6,8 +6,12 @@ import (
 	"github.com/ptxtool/ptxtool/internal/ir"
 )
 
-// maxParts bounds the scalars of one value, not of one object in memory.
-const maxParts = 1 << 14
+// Limits that keep a short text from taking all memory.
+const (
+	maxParts     = 1 << 14 // scalars in one value, not in one object in memory
+	maxValues    = 1 << 22 // operations in one function, once its values are split
+	maxHeldParts = 1 << 25 // scalars in all the values of one function
+)
 
 // parts are the scalars that stand for one value of the IR: those of each
 // field, element or lane in turn, and of an integer its limbs.

@@ -41,6 +41,7 @@ type incoming struct {
 // Block is a basic block.
 type Block struct {
 	ID     int32 // dense within its function, below Func.NumBlocks
+	slot   int32 // a guess at its index in the Preds of a successor that has many
 	Func   *Func
 	Values []*Value // phis first, and a terminator last
 

@@ -74,7 +74,8 @@ func (b *Block) adopt(from *Block, succs []*Block) {
 		return
 	}
 	for _, succ := range succs {
-		succ.Preds[succ.PredIndex(from)] = b
+		b.slot = int32(succ.PredIndex(from))
+		succ.Preds[b.slot] = b
 	}
 }
 

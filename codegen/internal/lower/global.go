@@ -13,6 +13,9 @@ import (
 	"github.com/ptxtool/ptxtool/codegen/ssa"
 )
 
+// maxByteTable is the size past which initial values are spelled in words, which is shorter.
+const maxByteTable = 256
+
 var opaqueTypes = [...]string{ssa.Texture: ".texref", ssa.Surface: ".surfref", ssa.Sampler: ".samplerref"}
 
 // globals declares each variable after those that its initialiser names.
@@ -80,6 +83,9 @@ func (l *lowerer) global(g *ssa.Global) *ast.Decl {
 		v.Dims[0] = ast.Uint(uint64(g.Size / word))
 	} else if word = 1; len(g.Relocs) > 0 {
 		d.Type = ".u8" // .b8 takes no bytes of an address
+	} else if len(g.Data) > maxByteTable {
+		word = int64(ssa.AlignAt(min(int(d.Align.Value), 8), g.Size))
+		d.Type, v.Dims[0] = ".b"+strconv.FormatInt(8*word, 10), ast.Uint(uint64(g.Size/word))
 	}
 	if elems := l.initialiser(g, word); len(elems) > 0 {
 		v.Init = ast.Vector(elems...)

@@ -71,6 +71,7 @@ type CallGraph struct {
 	// BottomUp has the defined functions, each after those it calls unless they call it back.
 	BottomUp []*ssa.Func
 	nodes    map[*ssa.Func]*callNode
+	budget   int // how many more values inlining may copy
 }
 
 type callNode struct {
@@ -79,15 +80,17 @@ type callNode struct {
 	recursive  bool
 	size       int // in values, once it is optimised; -1 if it cannot be inlined
 
+	values     int // as size, but with those that make no code
 	index, low int // of Tarjan's algorithm
 	open       bool
 }
 
 // NewCallGraph finds the calls in m.
 func NewCallGraph(m *ssa.Module) *CallGraph {
-	g := &CallGraph{nodes: make(map[*ssa.Func]*callNode, len(m.Funcs))}
+	g := &CallGraph{nodes: make(map[*ssa.Func]*callNode, len(m.Funcs)), budget: baseBudget}
 	for _, f := range m.Funcs {
 		g.nodes[f] = &callNode{size: -1}
+		g.budget += budgetPerValue * f.NumValues()
 	}
 	for _, f := range m.Funcs {
 		references(f, func(symbol any) {
@@ -146,7 +149,7 @@ func (g *CallGraph) Offer(f *ssa.Func) {
 		if v.Op == ssa.DynAlloca || v.Op == ssa.Asm && f.Inlining != ssa.InlineAlways && declaresOpenly(v.Aux.(*ssa.Template).Text) {
 			return
 		}
-		if v.Op != ssa.Arg && v.Op != ssa.Extract && v.Op != ssa.Phi && !v.Block.Aborts() {
+		if n.values++; v.Op != ssa.Arg && v.Op != ssa.Extract && v.Op != ssa.Phi && !v.Block.Aborts() {
 			size++
 		}
 	}

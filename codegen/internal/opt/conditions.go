@@ -8,8 +8,9 @@ import (
 
 // Limits on the search through relations, which keep the walk linear.
 const (
-	maxRelations     = 12
-	maxRelationDepth = 2
+	maxRelations      = 12
+	maxRelationDepth  = 2
+	maxConditionDepth = 8
 )
 
 const allOutcomes = ssa.Lt | ssa.Eq | ssa.Gt
@@ -97,7 +98,7 @@ func (s *Simplifier) enter(b *ssa.Block) {
 
 func (s *Simplifier) assumeEdge(from, to *ssa.Block) {
 	if end := from.Terminator(); end.Op == ssa.If {
-		s.assume(end.Args[0].Resolved(), from.Succs[0] == to)
+		s.assume(end.Args[0].Resolved(), from.Succs[0] == to, maxConditionDepth)
 	}
 }
 
@@ -121,17 +122,17 @@ func (s *Simplifier) bound(v *ssa.Value, lo, hi int64) bool {
 	return true
 }
 
-func (s *Simplifier) assume(cond *ssa.Value, truth bool) {
+func (s *Simplifier) assume(cond *ssa.Value, truth bool, depth int) {
 	value := s.Bool(truth).Int
-	if !s.bound(cond, value, value) {
+	if !s.bound(cond, value, value) || depth == 0 {
 		return
 	}
 	switch {
 	case cond.Op == ssa.And && truth, cond.Op == ssa.Or && !truth:
-		s.assume(cond.Args[0], truth)
-		s.assume(cond.Args[1], truth)
+		s.assume(cond.Args[0], truth, depth-1)
+		s.assume(cond.Args[1], truth, depth-1)
 	case inverted(cond) != nil:
-		s.assume(inverted(cond), !truth)
+		s.assume(inverted(cond), !truth, depth-1)
 	case cond.Op == ssa.Cmp && cond.Args[0].Type.IsInt():
 		x, y, c := cond.Args[0], cond.Args[1], cond.Cond()
 		if !truth {

@@ -10,7 +10,11 @@ import (
 const (
 	inlineSize          = 200
 	inlineSizeWithLocal = 1000 // if an argument points at an Alloca, which may then become registers
-	maxCallerSize       = 1 << 20
+
+	// All inlining in a module may copy this many values, and so many more for each that it had.
+	// Without that, a chain of calls would take quadratic time, and a tree exponential.
+	baseBudget     = 1 << 19
+	budgetPerValue = 8
 )
 
 // Inlining says which calls Inline takes.
@@ -31,7 +35,8 @@ func (g *CallGraph) Inline(f *ssa.Func, policy Inlining) bool {
 	var results map[*ssa.Value][]*ssa.Value
 	return f.Rewrite(func(b *ssa.Builder, v *ssa.Value) *ssa.Value {
 		switch {
-		case v.Op == ssa.Call && f.NumValues() < maxCallerSize && g.wants(v, policy):
+		case v.Op == ssa.Call && g.wants(v, policy):
+			g.budget -= g.nodes[v.Aux.(*ssa.Func)].values
 			if results == nil {
 				results = map[*ssa.Value][]*ssa.Value{}
 			}
@@ -48,7 +53,7 @@ func (g *CallGraph) wants(call *ssa.Value, policy Inlining) bool {
 	callee := call.Aux.(*ssa.Func)
 	n := g.nodes[callee]
 	switch {
-	case n.size < 0:
+	case n.size < 0 || g.budget < 0:
 		return false
 	case callee.Inlining == ssa.InlineAlways:
 		return true

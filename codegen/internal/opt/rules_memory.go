@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	maxFoldedOffset = 1 << 22 // machine instructions have 24 signed bits for one
-	maxRemembered   = 16      // how many places in memory may be known at once
+	maxSearchedRelocs = 256     // loads from a table of more addresses stay
+	maxFoldedOffset   = 1 << 22 // machine instructions have 24 signed bits for one
+	maxRemembered     = 16      // how many places in memory may be known at once
 )
 
 func foldable(offset int64) bool { return -maxFoldedOffset <= offset && offset <= maxFoldedOffset }
@@ -151,7 +152,7 @@ func (s *Simplifier) isWithinLocal(p, load *ssa.Value) bool {
 // initialValue returns what load reads from g, if that never changes.
 func (s *Simplifier) initialValue(g *ssa.Global, load *ssa.Value) *ssa.Value {
 	start, size := load.Int, s.Module.Size(load.Type)
-	if !g.ReadOnly || g.Linkage == ssa.Extern || g.Linkage == ssa.Weak || start < 0 || start+size > g.Size {
+	if !g.ReadOnly || g.Linkage == ssa.Extern || g.Linkage == ssa.Weak || start < 0 || start+size > g.Size || len(g.Relocs) > maxSearchedRelocs {
 		return nil
 	}
 	for _, r := range g.Relocs {

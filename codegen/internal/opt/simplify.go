@@ -234,7 +234,7 @@ func (s *Simplifier) known(v *ssa.Value) *ssa.Value {
 			return w
 		}
 	case v.Op == ssa.Assume:
-		s.assume(v.Args[0], true)
+		s.assume(v.Args[0], true, maxConditionDepth)
 	default:
 		s.remember(v, effects)
 	}

@@ -129,7 +129,11 @@ func inferSpaces(f *ssa.Func) []ssa.Type {
 	if !found {
 		return nil
 	}
-	for changed, settling := true, false; changed || !settling; {
+	const patience = 64 // real code takes a round or two for each level of loops
+	for round, changed, settling := 0, true, false; changed || !settling; round++ {
+		if round == patience {
+			return nil
+		}
 		settling = settling || !changed
 		changed = false
 		for _, v := range derived {
