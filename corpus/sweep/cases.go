@@ -48,7 +48,7 @@ const (
 // depend on its inputs alone, and that the options select.
 func (o Options) trials() []*trial {
 	var cases []*trial
-	seen, domains := map[string]bool{}, domains{}
+	seen, domains := map[string]bool{}, domains{o.Seed, map[isa.Type]*domain{}}
 	if o.Opcodes == nil {
 		o.Opcodes = isa.Opcodes()
 	}
@@ -114,13 +114,16 @@ func distinct(mnemonic string) bool {
 	return true
 }
 
-type domains map[isa.Type]*domain
+type domains struct {
+	seed int
+	made map[isa.Type]*domain
+}
 
 func (all domains) of(t isa.Type) *domain {
-	if all[t] == nil {
-		all[t] = domainOf(t)
+	if all.made[t] == nil {
+		all.made[t] = domainOf(t, all.seed)
 	}
-	return all[t]
+	return all.made[t]
 }
 
 // builder writes the operands of a trial.
@@ -272,7 +275,7 @@ func (b *builder) scalarValues(t isa.Type, position int) func(random, int) uint6
 	}
 	return func(r random, thread int) uint64 {
 		word := d.fill(t.Bits(), func() uint64 { return d.sample(r) })
-		edge := r.below(len(d.edges))
+		var edge int
 		switch {
 		case thread >= maxEdges*maxEdges || len(c.inputs) == 1 && c.memory == nil && thread >= maxEdges:
 			return word
@@ -280,6 +283,8 @@ func (b *builder) scalarValues(t isa.Type, position int) func(random, int) uint6
 			edge = thread % maxEdges
 		case position == 1:
 			edge = thread / maxEdges
+		default:
+			edge = r.below(len(d.edges))
 		}
 		return word&^lowBits(d.bits) | d.edges[edge%len(d.edges)]
 	}

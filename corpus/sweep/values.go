@@ -24,9 +24,10 @@ type domain struct {
 	format  float.Format
 	isFloat bool
 	edges   []uint64 // of a lane
+	pool    []uint64 // of samples, which cost more to make than to try
 }
 
-func domainOf(t isa.Type) *domain {
+func domainOf(t isa.Type, seed int) *domain {
 	d := &domain{Type: t, bits: t.Element().Bits()}
 	if t == isa.TF32 {
 		t = isa.F32 // so that the bits to be ignored are set too
@@ -35,6 +36,9 @@ func domainOf(t isa.Type) *domain {
 		d.edges = floatEdges(d.format)
 	} else {
 		d.edges = integerEdges(d.bits)
+	}
+	for r := seeded(d.String(), seed); len(d.pool) < poolSize; {
+		d.pool = append(d.pool, d.newSample(r))
 	}
 	return d
 }
@@ -85,8 +89,12 @@ func pattern(r random, bits int) uint64 {
 	return pick(r, r.Uint64(), r.Uint64(), r.Uint64()&-run, r.Uint64()&-run|run, -run, run, run-1, 0) & lowBits(bits)
 }
 
-// sample returns one lane, most often near some limit.
-func (d *domain) sample(r random) uint64 {
+const poolSize = 1 << 14
+
+func (d *domain) sample(r random) uint64 { return d.pool[r.Uint64()%poolSize] }
+
+// newSample returns one lane, most often near some limit.
+func (d *domain) newSample(r random) uint64 {
 	switch {
 	case r.below(8) == 0:
 		return pick(r, d.edges...)

@@ -38,23 +38,26 @@ const leastAlignment = -133
 
 func (c *core) dot(a, b []number, addend uint64) uint64 {
 	b = b[:len(a)]
-	start := newNumber(c.sum.Value(addend), c.sum.MinExponent())
+	start := numberIn(c.sum, addend)
 	top := max(start.exponent, leastAlignment)
 	for k := range a {
 		top = max(top, a[k].exponent+b[k].exponent)
 	}
 	if top > specialExponent/2 {
-		return c.special(a, b, start.value)
+		return c.special(a, b, float64(start.value))
 	}
-	scale := math.Float64frombits(uint64(1023+c.fraction-top) << 52)
-	total := int64(start.value * scale)
+	scale := math.Float64frombits(uint64(1023+c.fraction-int(top)) << 52)
+	total := int64(float64(start.value) * scale)
 	for k := range a {
-		total += int64(a[k].value * b[k].value * scale)
+		total += int64(a[k].times(b[k]) * scale)
 	}
 	if math.Abs(float64(total)) >= 0x1p128*scale {
 		return c.sum.Round(math.Inf(int(total>>63|1)), c.rounding)
 	}
-	result := c.sum.Scaled(total < 0, uint64(max(total, -total)), top-c.fraction, c.rounding) & c.keep
+	return c.unsignedZero(c.sum.Scaled(total < 0, uint64(max(total, -total)), int(top)-c.fraction, c.rounding) & c.keep)
+}
+
+func (c *core) unsignedZero(result uint64) uint64 {
 	if c.sum.Abs(result) == 0 {
 		return 0
 	}
@@ -64,7 +67,7 @@ func (c *core) dot(a, b []number, addend uint64) uint64 {
 // special sums terms of which one is infinite or not a number.
 func (c *core) special(a, b []number, sum float64) uint64 {
 	for k := range a {
-		sum += a[k].value * b[k].value
+		sum += a[k].times(b[k])
 	}
 	return c.sum.Round(sum, c.rounding)
 }
@@ -101,7 +104,7 @@ func asHalf(n number) number { return newNumber(n.value, float.F16.MinExponent()
 func serialDot(a, b []number, c uint64) uint64 {
 	var sum float32
 	for k := range a {
-		sum = float.FMA32(float32(a[k].value), float32(b[k].value), sum)
+		sum = float.FMA32(a[k].value, b[k].value, sum)
 	}
 	return float.F32.Round(float64(sum+math.Float32frombits(uint32(c))), float.Nearest)
 }

@@ -1,6 +1,10 @@
 package matrix
 
-import "github.com/ptxtool/ptxtool/verify/isa"
+import (
+	"encoding/binary"
+
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
 
 // fragment says how a matrix is spread over the registers of a group of threads.
 // Element i of a lane is cell lanes[lane] + elements[i] of the matrix, counted
@@ -53,24 +57,35 @@ func (f *fragment) registers() int { return len(f.elements) / perRegister(f.bits
 // gather fills a matrix from registers. Of two copies of a cell, the first counts.
 func (f *fragment) gather(matrix []uint64, registers [][]uint64) {
 	per, mask := perRegister(f.bits), uint64(1)<<f.bits-1
-	for i := len(f.elements) - 1; i >= 0; i-- {
-		cells, shift := matrix[f.elements[i]:], i%per*f.bits&63
-		for lane, word := range registers[i/per][:len(f.lanes)] {
-			cells[f.lanes[lane]] = word >> shift & mask
+	for r := f.registers() - 1; r >= 0; r-- {
+		for i, first := range f.elements[r*per:][:per] {
+			extract(matrix[first:], f.lanes, registers[r], uint(i*f.bits), mask)
 		}
+	}
+}
+
+// The inner loops are not inlined, so that all their values stay in registers.
+
+//go:noinline
+func extract(cells []uint64, places []int, register []uint64, shift uint, mask uint64) {
+	for lane, word := range register[:len(places)] {
+		cells[places[lane]] = word >> (shift & 63) & mask
+	}
+}
+
+//go:noinline
+func insert(register, cells []uint64, places []int, shift uint) {
+	for lane, word := range register[:len(places)] {
+		register[lane] = word&(1<<(shift&63)-1) | cells[places[lane]]<<(shift&63)
 	}
 }
 
 // scatter fills registers from a matrix.
 func (f *fragment) scatter(registers [][]uint64, matrix []uint64) {
 	per := perRegister(f.bits)
-	for i, first := range f.elements {
-		cells, shift, register := matrix[first:], i%per*f.bits&63, registers[i/per][:len(f.lanes)]
-		if shift == 0 {
-			clear(register)
-		}
-		for lane, cell := range f.lanes {
-			register[lane] |= cells[cell] << shift
+	for r := range f.registers() {
+		for i, first := range f.elements[r*per:][:per] {
+			insert(registers[r], matrix[first:], f.lanes, uint(i*f.bits))
 		}
 	}
 }
@@ -80,6 +95,12 @@ func unpack(cells []uint64, stride int, data []byte, bits int) {
 	if bits < 8 {
 		for i := range len(data) * 8 / bits {
 			cells[i*stride] = uint64(data[i*bits/8]>>(i*bits%8)) & (1<<bits - 1)
+		}
+		return
+	}
+	if bits == 16 {
+		for i := range len(data) / 2 {
+			cells[i*stride] = uint64(binary.LittleEndian.Uint16(data[2*i:]))
 		}
 		return
 	}

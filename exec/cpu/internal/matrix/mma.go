@@ -23,7 +23,8 @@ func warpMultiply(d *decoder) run {
 	}
 	a, b := p.a, p.b
 	if a.IsFloat() && a.Bits() <= 8 {
-		p.dot, a, b = p.converting(widenedDot), isa.B8, isa.B8
+		p.sumBy(p.converting(widenedDot))
+		a, b = isa.B8, isa.B8
 	}
 	sparse := d.sparsity(p)
 	return d.inRegisters(p, sparse, fragments{
@@ -57,9 +58,10 @@ func (d *decoder) inRegisters(p *product, sparse *sparsity, f fragments) run {
 func quadPairMultiply(d *decoder, p *product, aByRows, bByRows bool) run {
 	from, _ := float.Of(p.c)
 	to, _ := float.Of(p.d)
-	p.dot, p.batches = convertingDot(to, from, serialDot), 4
+	p.batches = 4
+	p.sumBy(convertingDot(to, from, serialDot))
 	if p.d == isa.F16 {
-		p.dot = convertingDot(to, from, pairwiseDot)
+		p.sumBy(convertingDot(to, from, pairwiseDot))
 	}
 	factor := func(alongK bool) fragment {
 		lane, element := 1, 4

@@ -17,29 +17,22 @@ type product struct {
 	stored     int // the elements in a row of A: k, or half as many if it is sparse
 	a, b, c, d isa.Type
 	dot        dot
+	core       *core      // if dot is just that of a core
+	rounding   float.Mode // of f64, which has no dot
 }
 
 // dot returns one element of D from a row of A, a column of B and an element of C.
 type dot func(a, b []number, c uint64) uint64
-
-// number is an element of A or B. The exponent is the one it is encoded with,
-// which for a subnormal is more than its own.
-type number struct {
-	value    float64
-	exponent int
-}
-
-// These exponents stay apart from all others when two are added.
-const (
-	zeroExponent    = -1 << 12
-	specialExponent = 1 << 16 // of infinities and NaNs
-)
 
 // workspace holds the matrices of one execution. D replaces C.
 type workspace struct {
 	a, b, c       []uint64
 	columns       []int // of each element of a sparse A
 	rows, factors []number
+
+	panels  []line // and the rest, for multiplyPanels
+	addends []float32
+	totals  []float64
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
@@ -55,58 +48,53 @@ func (p *product) borrow() *workspace {
 }
 
 func (p *product) multiply(w *workspace) {
-	readNumbers(w.rows, w.a, p.a)
-	readNumbers(w.factors, w.b, p.b)
-	chosen := w.factors[len(w.b):]
-	for i := range p.batches * p.m {
-		row, sums := w.rows[i*p.stored:][:p.stored], w.c[i*p.n:][:p.n]
-		factors := w.factors[i/p.m*p.n*p.k:]
-		for j, c := range sums {
-			column := factors[j*p.k:][:p.k]
-			if p.stored < p.k {
-				for at, k := range w.columns[i*p.stored:][:p.stored] {
-					chosen[at] = column[k]
-				}
-				column = chosen
-			}
-			sums[j] = p.dot(row, column, c)
-		}
-	}
-}
-
-func readNumbers(numbers []number, cells []uint64, t isa.Type) {
-	format, isFloat := float.Of(t)
-	if !isFloat {
-		var sign int64
-		if t.IsSigned() {
-			sign = 1 << (t.Bits() - 1)
-		}
-		for i, cell := range cells {
-			numbers[i].value = float64(int64(cell) ^ sign - sign)
-		}
+	if p.a == isa.F64 {
+		p.multiplyDoubles(w)
 		return
 	}
-	padding := 0
-	switch t {
-	case isa.TF32:
-		padding = 13
-	case isa.E2M1: // in the middle of a byte
-		padding = 2
+	readNumbers(w.rows, w.a, p.a)
+	readNumbers(w.factors, w.b, p.b)
+	if p.core != nil && hasVectors() {
+		p.multiplyPanels(w)
+		return
 	}
-	least := format.MinExponent()
-	for i, cell := range cells {
-		numbers[i] = newNumber(format.Value(cell>>padding), least)
+	for i := range p.batches * p.m {
+		for j := range p.n {
+			w.c[i*p.n+j] = p.element(w, i, j)
+		}
 	}
 }
 
-func newNumber(x float64, leastExponent int) number {
-	switch exponent := int(math.Float64bits(x)>>52&0x7ff) - 1023; {
-	case x == 0:
-		return number{x, zeroExponent}
-	case exponent == 1024:
-		return number{x, specialExponent}
-	default:
-		return number{x, max(exponent, leastExponent)}
+// element returns that of D in row i and column j.
+func (p *product) element(w *workspace, i, j int) uint64 {
+	column := w.factors[(i/p.m*p.n+j)*p.k:][:p.k]
+	if p.stored < p.k {
+		chosen := w.factors[len(w.b):]
+		for at, k := range w.columns[i*p.stored:][:p.stored] {
+			chosen[at] = column[k]
+		}
+		column = chosen
+	}
+	return p.dot(w.rows[i*p.stored:][:p.stored], column, w.c[i*p.n+j])
+}
+
+func (p *product) multiplyDoubles(w *workspace) {
+	for at := range w.c {
+		row, column := w.a[at/p.n*p.k:][:p.k], w.b[at%p.n*p.k:]
+		for k, x := range row {
+			w.c[at] = alu.FusedDouble(x, column[k], w.c[at], p.rounding)
+		}
+	}
+}
+
+// sumBy replaces the way that products are summed.
+func (p *product) sumBy(f dot) { p.dot, p.core = f, nil }
+
+// sumInCore has a core sum whole rows.
+func (p *product) sumInCore(newCore func(float.Format) *core) {
+	p.sumBy(p.converting(func(sum float.Format) dot { return newCore(sum).dot }))
+	if sum, _ := float.Of(p.d); p.c == p.d {
+		p.core = newCore(sum)
 	}
 }
 
@@ -116,10 +104,9 @@ func (d *decoder) product(s shape, dest, a, b, c isa.Type) *product {
 	p := &product{shape: s, batches: 1, stored: s.k, a: a, b: b, c: c, d: dest}
 	switch {
 	case a == isa.F64:
-		mode, _ := d.Rounding("")
-		p.dot = doubleDot(mode)
+		p.rounding, _ = d.Rounding("")
 	case a.IsFloat():
-		p.dot = p.converting(func(sum float.Format) dot { return newCore(sum).dot })
+		p.sumInCore(newCore)
 	case d.Take(".popc") && d.Choose(".and", ".xor") == ".xor":
 		p.dot = differenceDot
 	default:
@@ -147,14 +134,15 @@ func convertingDot(to, from float.Format, single dot) dot {
 
 func integerDot(saturate bool) dot {
 	return func(a, b []number, c uint64) uint64 {
-		sum := float64(int32(c))
+		var products float32 // exact: 64 products of bytes are less than 2^24
 		for k, x := range a {
-			sum += x.value * b[k].value
+			products += x.value * b[k].value
 		}
+		sum := int64(int32(c)) + int64(products)
 		if saturate {
 			sum = min(max(sum, math.MinInt32), math.MaxInt32)
 		}
-		return uint64(uint32(int64(sum)))
+		return uint64(uint32(sum))
 	}
 }
 
@@ -166,13 +154,4 @@ func differenceDot(a, b []number, c uint64) uint64 {
 		}
 	}
 	return uint64(uint32(c))
-}
-
-func doubleDot(mode float.Mode) dot {
-	return func(a, b []number, c uint64) uint64 {
-		for k, x := range a {
-			c = alu.FusedDouble(math.Float64bits(x.value), math.Float64bits(b[k].value), c, mode)
-		}
-		return c
-	}
 }

@@ -2,7 +2,6 @@ package matrix
 
 import (
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/unit"
-	"github.com/ptxtool/ptxtool/internal/float"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
@@ -30,7 +29,7 @@ func warpgroupMultiply(d *decoder) run {
 	}
 	p := d.product(s, d.Types[0], d.Types[1], d.Types[2], d.Types[0])
 	if p.a.IsFloat() && p.a.Bits() == 8 {
-		p.dot = p.converting(func(sum float.Format) dot { return newByteCore(sum).dot })
+		p.sumInCore(newByteCore)
 	}
 	sparse, sums := d.sparsity(p), sumFragment(p.d, 4, s.m, s.n)
 	d.op.Lanes = warpgroup

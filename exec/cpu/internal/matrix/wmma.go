@@ -58,10 +58,10 @@ func multiplyFragments(d *decoder, s shape) run {
 	d.Choose(".row", ".col")
 	p := d.product(s, types[0], types[1], types[2], types[3])
 	if p.a == isa.TF32 {
-		p.dot = inHalves(p.dot)
+		p.sumBy(inHalves(p.dot))
 	}
 	if format, isFloat := float.Of(p.d); isFloat && d.Take(".satfinite") {
-		p.dot = finiteDot(format, p.dot)
+		p.sumBy(finiteDot(format, p.dot))
 	}
 	return d.inRegisters(p, nil, fragments{s.wmmaSum(p.d), s.wmmaA(p.a), s.wmmaB(p.b), s.wmmaSum(p.c)})
 }
