@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/alu"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
@@ -30,7 +32,7 @@ func onTarget(version isa.Version, sm uint16, options ...string) *verify.Program
 	return &verify.Program{Version: version, Target: isa.Target{SM: sm}, Options: options}
 }
 
-func decode(t testing.TB, p *verify.Program, mnemonic string, sources int) alu.Func {
+func decode(t rapid.TB, p *verify.Program, mnemonic string, sources int) alu.Func {
 	t.Helper()
 	op, err := alu.Decode(p, &verify.Instr{Mnemonic: isa.Parse(mnemonic), Operands: make([]verify.Operand, 1+sources)})
 	if err != nil {

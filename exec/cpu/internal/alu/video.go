@@ -103,4 +103,3 @@ func packedVideo(d *decoder) Func {
 		return c
 	}
 }
-
