@@ -1,7 +1,7 @@
 // Package flow analyses the control and data flow of a verified function: its
-// basic blocks, dominators, live registers and static single assignment form.
+// basic blocks, dominators, loops, live registers and static single assignment form.
 //
-// Graph, Tree and SSA have Build methods that reuse their memory, so one value
+// Graph, Tree, Loops and SSA have Build methods that reuse their memory, so one value
 // can serve all the functions of a module.
 package flow
 
@@ -83,7 +83,28 @@ func (g *Graph) Build(p *verify.Program, f *verify.Function) {
 		edges = g.appendSuccessors(edges, int32(i))
 		g.Blocks[i].Succs = edges[start:len(edges):len(edges)]
 	}
-	// Each list of predecessors is cut to its length from what follows the successors.
+	g.addPredecessors(edges)
+}
+
+// BuildPruned makes g a copy of whole that has only the edges to keep.
+func (g *Graph) BuildPruned(whole *Graph, keep func(from, to int32) bool) {
+	g.program, g.Function = whole.program, whole.Function
+	g.Blocks, g.BlockOf = append(g.Blocks[:0], whole.Blocks...), append(g.BlockOf[:0], whole.BlockOf...)
+	edges := g.edges[:0]
+	for from := range g.Blocks {
+		start := len(edges)
+		for _, to := range whole.Blocks[from].Succs {
+			if keep(int32(from), to) {
+				edges = append(edges, to)
+			}
+		}
+		g.Blocks[from].Succs = edges[start:len(edges):len(edges)]
+	}
+	g.addPredecessors(edges)
+}
+
+// addPredecessors cuts each list to its length from what follows the successors in edges.
+func (g *Graph) addPredecessors(edges []int32) {
 	start := len(edges)
 	edges = slices.Grow(edges, start+len(g.Blocks))
 	counts := edges[2*start : 2*start+len(g.Blocks)]

@@ -17,6 +17,12 @@ type SSA struct {
 	spans []span // for each instruction, and for the return at Exit
 	args  []int32
 
+	// What only Solve needs.
+	definitions, cyclic []int32
+	firstUse            []int32
+	uses                []use
+	dirty               []uint64
+
 	// What only Build needs.
 	registers []register
 	phis      []phi
@@ -90,6 +96,7 @@ func (s *SSA) Build(g *Graph, dominators *Tree, hidden []Hidden) bool {
 		return false
 	}
 	s.rename(dominators)
+	s.listDefinitions()
 	return true
 }
 

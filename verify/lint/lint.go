@@ -1,12 +1,18 @@
 // Package lint finds the faults that assemble: code that ptxas accepts, and
 // that is wrong.
+//
+// A false alarm costs more than a miss, so a lint keeps quiet where it cannot
+// show the fault. The comment "// ptxtool:ignore CODE" silences one code on its
+// line or, if it stands alone, on the next.
 package lint
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/lint/internal/analysis"
 )
 
 // Lint describes one kind of warning.
@@ -18,16 +24,58 @@ type Lint struct {
 	Repaired string // its twin, which draws none
 }
 
+// rule is a lint with its checks.
+type rule struct {
+	code         diag.Code
+	summary, doc string
+
+	// example is a module without its header. A line that starts with - is in the
+	// faulty one only, and one that starts with + in the repaired one.
+	example string
+
+	function func(*pass)
+	variable func(*pass, *verify.Variable)
+}
+
+// rules is in order of code.
+var rules = [...]*rule{
+	&alignAsLog2, &asyncNotAwaited, &carryNotSet, &constantTooWide, &divergentAligned, &divergentBarrier,
+	&forbiddenAccess, &memberMask, &misalignedAccess, &missingReturnValue, &offsetOutOfBounds, &paramOverrun,
+	&shortInitializer, &shuffleClamp, &staleLoad, &truncatedPointer, &underAlignedVariable, &uniOnDivergent,
+	&unwrittenArgument, &unwrittenLocal, &unwrittenOnAPath, &unwrittenRegister, &wrongCvta, &wrongStateSpace,
+}
+
 // All returns every lint, in order of code.
-func All() []Lint { return nil }
+func All() []Lint {
+	all := make([]Lint, len(rules))
+	for i, r := range rules {
+		all[i] = r.describe()
+	}
+	return all
+}
 
 // Lookup returns the lint that has the given code.
 func Lookup(code diag.Code) (Lint, bool) {
-	all := All()
-	if i := slices.IndexFunc(all, func(l Lint) bool { return l.Code == code }); i >= 0 {
-		return all[i], true
+	for _, r := range rules {
+		if r.code == code {
+			return r.describe(), true
+		}
 	}
 	return Lint{}, false
+}
+
+func (r *rule) describe() Lint {
+	side := func(own, other string) string {
+		var text strings.Builder
+		text.WriteString(".version 8.0\n.target sm_90\n.address_size 64\n")
+		for line := range strings.Lines(r.example) {
+			if !strings.HasPrefix(line, other) {
+				text.WriteString(strings.TrimPrefix(line, own))
+			}
+		}
+		return text.String() + "\n"
+	}
+	return Lint{Code: r.code, Summary: r.summary, Doc: r.doc, Faulty: side("-", "+"), Repaired: side("+", "-")}
 }
 
 // Options adjust the lints. The zero value turns all of them on.
@@ -51,21 +99,60 @@ func Check(p *verify.Program, opts Options) diag.List {
 // Set verify.Options.Visit to its Visit, and call Finish after verify.Check. It
 // is then ready for another module. It is not safe for concurrent use.
 type Linter struct {
-	options  Options
-	warnings diag.List
+	rules []*rule
+	pass  pass
 }
 
 // New returns a Linter.
-func New(opts Options) *Linter { return &Linter{options: opts} }
+func New(opts Options) *Linter {
+	l := &Linter{rules: slices.Clone(rules[:])}
+	l.rules = slices.DeleteFunc(l.rules, func(r *rule) bool { return slices.Contains(opts.Ignore, r.code) })
+	return l
+}
+
+// pass is what a check works with: the analyses of the current function, and
+// what is kept for the module.
+type pass struct {
+	analysis.Func
+	unwritten []analysis.Unwritten
+	usages    map[int32]analysis.Usage
+
+	code      diag.Code
+	warnings  []*warning
+	reported  map[cause]bool
+	summaries map[*verify.Function]*summary
+}
 
 // Visit checks the body of f. It keeps nothing of f.Code or f.Registers.
-func (l *Linter) Visit(*verify.Program, *verify.Function) {}
+func (l *Linter) Visit(program *verify.Program, f *verify.Function) {
+	p := &l.pass
+	if len(l.rules) == 0 || len(p.warnings) > maxPending {
+		return
+	}
+	if p.code = tooComplex; !p.Build(program, f) {
+		p.warnAt(f.Syntax.Name.Span, "the flow of %s is too tangled to follow, so the lints have left it out", f.Name)
+		return
+	}
+	p.reported, p.unwritten = nil, p.Unwritten()
+	p.summarize()
+	for _, r := range l.rules {
+		if p.code = r.code; r.function != nil {
+			r.function(p)
+		}
+	}
+}
 
-// Finish checks the declarations of p, and returns all its warnings in order of
-// position. p may have errors: only the bodies that were visited count.
-func (l *Linter) Finish(*verify.Program) diag.List {
-	warnings := l.warnings
-	l.warnings = nil
-	warnings.Sort()
-	return warnings
+// Finish checks the declarations of a program, and returns all its warnings in
+// order of position. It may have errors: only the bodies that were visited count.
+func (l *Linter) Finish(program *verify.Program) diag.List {
+	p := &l.pass
+	for _, r := range l.rules {
+		for i := 0; r.variable != nil && i < len(program.Variables); i++ {
+			p.code = r.code
+			r.variable(p, program.Variables[i])
+		}
+	}
+	list := p.diagnostics(program)
+	p.warnings, p.summaries = nil, nil
+	return list
 }

@@ -1,0 +1,107 @@
+package flow
+
+import "math/bits"
+
+// Solve runs a sparse data-flow analysis to its fixed point. It calls update for
+// each phi and for the first write of each instruction, in order, and again
+// whenever something that they read has changed. update works out the facts of
+// the phi, or of all that the instruction writes, and reports whether they changed.
+//
+// So that time stays linear, Solve gives up on facts that keep changing, and reports false.
+func (s *SSA) Solve(update func(value int32) bool) bool {
+	for _, v := range s.definitions {
+		update(v)
+	}
+	s.dirty = filled(s.dirty, len(s.Values)/64+1, 0)
+	pending := 0
+	mark := func(v int32) {
+		if word := &s.dirty[v/64]; *word&(1<<(v%64)) == 0 {
+			*word |= 1 << (v % 64)
+			pending++
+		}
+	}
+	for _, phi := range s.cyclic {
+		mark(phi)
+	}
+	for budget := 32*len(s.Values) + 1<<12; pending > 0; budget -= len(s.dirty)/16 + 1 {
+		if budget < 0 {
+			return false
+		}
+		for i := range s.dirty {
+			for seen := uint64(0); s.dirty[i]&^seen != 0; budget-- {
+				bit := bits.TrailingZeros64(s.dirty[i] &^ seen)
+				s.dirty[i] &^= 1 << bit
+				seen = 2<<bit - 1
+				pending--
+				if v := int32(64*i + bit); update(v) {
+					for l := s.users(v); l != None; l = s.uses[l].next {
+						mark(s.uses[l].user)
+					}
+				}
+			}
+		}
+	}
+	return true
+}
+
+// use is an element of a list of the definitions that read another.
+type use struct{ user, next int32 }
+
+// definition returns the first value that the instruction of value writes.
+func (s *SSA) definition(value int32) int32 {
+	if instr := s.Values[value].Instr; instr != None {
+		return s.refs[s.spans[instr].writes].Value
+	}
+	return value
+}
+
+// users returns the head of a list in uses. The lists are made on the first call,
+// which a function without loops never makes.
+func (s *SSA) users(definition int32) int32 {
+	if len(s.firstUse) == 0 {
+		s.firstUse, s.uses = filled(s.firstUse, len(s.Values), None), s.uses[:0]
+		for _, user := range s.definitions {
+			instr := s.Values[user].Instr
+			if instr == None {
+				for _, arg := range s.Args(user) {
+					s.addUse(arg, user)
+				}
+				continue
+			}
+			for _, ref := range s.Reads(instr) {
+				s.addUse(ref.Value, user)
+			}
+			for _, ref := range s.Writes(instr) {
+				s.addUse(s.Values[ref.Value].Prior, user)
+			}
+		}
+	}
+	return s.firstUse[definition]
+}
+
+func (s *SSA) addUse(value, user int32) {
+	if value > Incoming {
+		head := &s.firstUse[s.definition(value)]
+		s.uses = append(s.uses, use{user, *head})
+		*head = int32(len(s.uses) - 1)
+	}
+}
+
+// listDefinitions finds what Solve visits, and the phis that take a later value.
+func (s *SSA) listDefinitions() {
+	s.definitions, s.cyclic, s.firstUse = s.definitions[:0], s.cyclic[:0], s.firstUse[:0]
+	for v := int32(Incoming + 1); int(v) < len(s.Values); v++ {
+		switch instr := s.Values[v].Instr; {
+		case instr == None:
+			for _, arg := range s.Args(v) {
+				if arg > v {
+					s.cyclic = append(s.cyclic, v)
+					break
+				}
+			}
+		case instr == s.Values[v-1].Instr:
+			continue
+		}
+		s.definitions = append(s.definitions, v)
+	}
+}

@@ -1,0 +1,117 @@
+package lint
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/lint/internal/analysis"
+)
+
+var divergentBarrier = rule{
+	code:    "divergent-barrier",
+	summary: "some threads reach a barrier while others go past it",
+	doc: `All lanes of a warp must execute bar.sync, and any barrier with .aligned, together.
+Here a branch, a guard or the trip count of a loop differs among them. That is
+undefined, and often hangs. A call of a function that has such a barrier counts too.
+
+Where whole warps part, or the barrier is not aligned, the fault is a barrier for
+all threads that some go past on their way to a later one, so that the two pair up.
+
+Threads that exit are not waited for, so an early return is fine.`,
+	example: `
+.visible .entry k(.param .u64 out)
+{
+	.reg .pred %late;
+	.reg .b32 %i;
+	.reg .b64 %out;
+	ld.param.u64 %out, [out];
+	mov.u32 %i, %tid.x;
+	setp.ge.u32 %late, %i, 5;
++	bar.sync 0;
+	@%late bra DONE;
+-	bar.sync 0;
+	st.u32 [%out], %i;
+DONE:
+	st.u32 [%out+4], %i;
+}`,
+	function: func(p *pass) {
+		if p.Traits&analysis.Synchronizes == 0 && !p.mayCallBarrier() {
+			return
+		}
+		for _, s := range p.Splits() {
+			p.checkBarriers(s)
+		}
+	},
+}
+
+func (p *pass) mayCallBarrier() bool {
+	for _, f := range p.calls {
+		if p.mayHaveBarrier(f) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *pass) mayHaveBarrier(f *verify.Function) bool {
+	s := p.summaryOf(f)
+	return s.barrier || !s.visited && f.Linkage != ".extern"
+}
+
+func (p *pass) checkBarriers(s analysis.Split) {
+	scope := sync.OnceValue(func() analysis.Scope { return p.Confirm(s.Instr, s.Condition) })
+	for _, m := range s.Members {
+		op, text := p.Ops[m.Instr], p.Code[m.Instr].Text
+		switch f := p.callee(m.Instr); {
+		case f != nil && p.mayHaveBarrier(f) && scope() == analysis.WithinWarp && p.fresh(m.Instr):
+			callee := p.summaryOf(f)
+			p.warnSplit(s, m, "%s has a barrier, but only some lanes of a warp call it", f.Name).holds = func() bool { return callee.barrier }
+		case !op.Is(analysis.Synchronizes):
+		case op.Is(analysis.Aligned) && p.Differs(s.Instr, s.Condition) == analysis.WithinWarp && scope() == analysis.WithinWarp:
+			if p.fresh(m.Instr) {
+				p.warnSplit(s, m, "only some lanes of a warp reach this %s", text).remedy("move it to where all threads pass")
+			}
+		case p.waitsForAll(m.Instr) && !p.hasRival(s, m, p.mayArrive) && p.barrierAfter(s, m) && scope() != analysis.Alike && p.fresh(m.Instr):
+			p.warnSplit(s, m, "this %s waits for all threads, but some go past it to a later barrier", text).
+				remedy("move it to where all threads pass, or give it a number and a count of its own")
+		}
+	}
+}
+
+func (p *pass) warnSplit(s analysis.Split, m analysis.Member, format string, args ...any) *warning {
+	return p.warn(m.Instr, format, args...).see(p.span(s.Instr), "the threads part here").
+		see(p.span(p.Source(s.Condition)), "this differs among them")
+}
+
+// waitsForAll reports whether an instruction is a barrier without a count of threads.
+func (p *pass) waitsForAll(instr int32) bool {
+	in := &p.Code[instr]
+	return p.Ops[instr].Kind == analysis.Barrier && (len(in.Operands) == 1 || len(in.Operands) == 3)
+}
+
+func (p *pass) mayArrive(instr int32) bool {
+	return p.Ops[instr].Is(analysis.Synchronizes | analysis.Calls)
+}
+
+// hasRival reports whether the threads on another way out of a split execute an instruction that matches.
+func (p *pass) hasRival(s analysis.Split, m analysis.Member, matches func(instr int32) bool) bool {
+	const maxMembers = 256
+	return len(s.Members) > maxMembers || slices.ContainsFunc(s.Members, func(other analysis.Member) bool { return other.Way != m.Way && matches(other.Instr) })
+}
+
+// barrierAfter reports whether the threads that go past a member surely come to a barrier.
+func (p *pass) barrierAfter(s analysis.Split, m analysis.Member) bool {
+	const maxInstrs = 1 << 12
+	budget := maxInstrs
+	for block := s.Join; block != none && budget > 0; block = p.Join(block) {
+		b := &p.Graph.Blocks[block]
+		for i := b.Start; i < b.End; i++ {
+			if p.waitsForAll(i) && p.Guard(i) == none && (s.Instr != m.Instr || block != s.Join || i > m.Instr) {
+				return true
+			}
+		}
+		budget -= int(b.End-b.Start) + 1
+	}
+	return false
+}

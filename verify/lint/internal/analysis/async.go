@@ -1,0 +1,243 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// EarlyUse is an instruction that needs asynchronous work to be done, where it may not be.
+type EarlyUse struct {
+	Start int32
+	Use   int32  // Start itself for work that nothing waits for or is seen to use
+	Wait  int32  // one that falls short, or None
+	Needs string // the instructions that would do
+}
+
+// queue is a way to wait for asynchronous work.
+type queue uint8
+
+const (
+	noQueue queue = iota
+	copies
+	bulkStores
+	bulkLoads // through an mbarrier
+	multiplies
+	tensorCores
+	queueCount
+)
+
+var queueNeeds = [queueCount]string{
+	copies:      "wait with cp.async.wait_all, or with cp.async.commit_group and a cp.async.wait_group that covers the group",
+	bulkStores:  "wait with cp.async.bulk.commit_group and a cp.async.bulk.wait_group that covers the group",
+	bulkLoads:   "wait for its mbarrier with mbarrier.try_wait",
+	multiplies:  "wait with wgmma.commit_group and a wgmma.wait_group that covers the group",
+	tensorCores: "signal an mbarrier with tcgen05.commit, and wait for it",
+}
+
+// action is what an instruction does to its queue.
+type action uint8
+
+const (
+	starts action = iota
+	commits
+	awaitsGroups
+	awaitsAll
+)
+
+func queueOf(m *isa.Mnemonic) (queue, action) {
+	q := copies
+	switch {
+	case m.Opcode == "mbarrier":
+		return bulkLoads, awaitsAll
+	case m.Opcode == "tcgen05" && m.Has(".commit"):
+		return tensorCores, awaitsAll
+	case m.Opcode == "tcgen05" && m.Has(".mma"):
+		return tensorCores, starts
+	case m.Opcode == "tcgen05" || m.Has(".fence") || m.Has(".prefetch"):
+		return noQueue, starts
+	case m.Opcode == "wgmma":
+		q = multiplies
+	case m.Has(".mbarrier::complete_tx::bytes"):
+		if m.Spaces[1] != isa.Global { // another block waits for it
+			return noQueue, starts
+		}
+		q = bulkLoads
+	case m.Has(".bulk"):
+		q = bulkStores
+	}
+	switch {
+	case m.Has(".commit_group"):
+		return q, commits
+	case m.Has(".wait_group"):
+		return q, awaitsGroups
+	case m.Has(".wait_all") || m.Has(".mbarrier"):
+		return q, awaitsAll
+	}
+	return q, starts
+}
+
+// work is something started that may not be done.
+type work struct {
+	instr   int32
+	queue   queue
+	commits uint64
+	wait    int32 // the last one seen
+	covered bool  // wait covers it, but not all threads execute that
+	shared  *Access
+	sum     Sum
+	summed  bool
+}
+
+// maxWork is how many of the newest pieces of work are followed.
+const maxWork = 8
+
+type waiting struct {
+	*Func
+	open    []work
+	awaited [queueCount]bool // somewhere in the function
+	pending map[int32]int32  // the multiply that each value comes from
+	found   []EarlyUse
+	budget  int
+}
+
+// EarlyUses follows asynchronous work through one trip of each loop. A commit or
+// a wait under a condition is taken to happen, but for a lone wait that can be skipped.
+func (f *Func) EarlyUses() []EarlyUse {
+	w := waiting{Func: f, pending: map[int32]int32{}, budget: len(f.Code)/8 + 1<<8}
+	for _, op := range f.Ops {
+		w.awaited[op.queue] = w.awaited[op.queue] || op.action >= awaitsGroups
+	}
+	for i := range f.Instrs {
+		switch op := f.Ops[i]; {
+		case op.Kind == Call:
+			w.open = w.open[:0]
+		case op.queue == noQueue && len(w.open) > 0:
+			w.checkUses(i)
+		case op.queue != noQueue && op.action == starts:
+			w.start(i, op.queue)
+		case op.queue != noQueue:
+			w.advance(i, op)
+		}
+	}
+	for _, x := range w.open {
+		if !w.awaited[x.queue] && f.Kernel && f.Traits&Calls == 0 {
+			w.report(x, x.instr)
+			w.awaited[x.queue] = true
+		}
+	}
+	return w.found
+}
+
+func (w *waiting) report(x work, use int32) {
+	w.found = append(w.found, EarlyUse{x.instr, use, x.wait, queueNeeds[x.queue]})
+}
+
+func (w *waiting) start(instr int32, q queue) {
+	x := work{instr: instr, queue: q, wait: None}
+	accesses := w.AccessesOf(instr)
+	if i := slices.IndexFunc(accesses, func(a Access) bool { return a.Space != isa.Global }); i >= 0 {
+		x.shared = &accesses[i]
+	}
+	for _, ref := range w.SSA.Writes(instr) {
+		w.pending[ref.Value] = instr
+	}
+	if len(w.open) == maxWork {
+		w.open = slices.Delete(w.open, 0, 1)
+	}
+	w.open = append(w.open, x)
+}
+
+func (w *waiting) advance(instr int32, op *Op) {
+	kept := w.open[:0]
+	for _, x := range w.open {
+		switch {
+		case x.queue != op.queue:
+		case op.action == commits:
+			x.commits++
+		case op.action == awaitsGroups && x.commits <= w.Code[instr].Operands[0].Value:
+			// Later trips of a loop commit more.
+			if loop := w.Loops().Header[w.Graph.BlockOf[instr]]; loop != None && !w.loops.Contains(loop, w.Graph.BlockOf[x.instr]) {
+				continue
+			}
+			if !x.covered {
+				x.wait = instr
+			}
+		case x.covered || x.queue != copies && x.queue != multiplies || w.Loops().Header[w.Graph.BlockOf[instr]] != w.loops.Header[w.Graph.BlockOf[x.instr]],
+			w.Follows(x.instr, instr) && (w.Guard(instr) == None || w.Guard(x.instr) != None):
+			continue
+		default:
+			x.wait, x.covered = instr, true
+		}
+		kept = append(kept, x)
+	}
+	w.open = kept
+}
+
+// checkUses reports the open work that an instruction needs, and drops its queue.
+func (w *waiting) checkUses(instr int32) {
+	for i := range w.open {
+		if x := &w.open[i]; w.uses(instr, x) && w.comesEarly(instr, x) {
+			w.report(*x, instr)
+			q := x.queue
+			w.open = slices.DeleteFunc(w.open, func(x work) bool { return x.queue == q })
+			return
+		}
+	}
+}
+
+func (w *waiting) comesEarly(use int32, x *work) bool {
+	if x.covered {
+		return w.Dominates(x.instr, use) && w.Follows(x.instr, use) && w.Guard(use) == None && w.Guard(x.instr) == None
+	}
+	return w.Precedes(x.instr, use) && !w.Exclusive(x.instr, use)
+}
+
+func (w *waiting) uses(instr int32, x *work) bool {
+	switch in := &w.Code[instr]; x.queue {
+	case tensorCores:
+		return !w.awaited[x.queue] && in.Opcode == "tcgen05" && in.Has(".ld")
+	case multiplies:
+		for _, ref := range w.SSA.Reads(instr) {
+			if start, ok := w.pending[ref.Value]; ok && start == x.instr {
+				if w.Ops[instr].Kind != Move || in.Operands[0].Kind != verify.Reg {
+					return true
+				}
+				w.pending[w.SSA.Writes(instr)[0].Value] = start // ptxas makes no copy
+			}
+		}
+		return false
+	}
+	for i := range w.AccessesOf(instr) {
+		a := &w.AccessesOf(instr)[i]
+		if x.shared != nil && (x.shared.Writes && a.Reads || x.shared.Reads && a.Writes) && w.touches(a, x) {
+			return true
+		}
+	}
+	return false
+}
+
+// touches reports whether an access meets the shared bytes of a copy.
+func (w *waiting) touches(a *Access, x *work) bool {
+	if a.Address.Root != x.shared.Address.Root || OriginOf(a.Space) != Shared && a.Address.Origins != Shared.Generic() {
+		return false
+	}
+	if !w.awaited[x.queue] && w.Kernel && w.Traits&Calls == 0 && a.Address.Root != None {
+		return true
+	}
+	if w.budget--; w.budget < 0 {
+		return false
+	}
+	if !x.summed {
+		if x.sum, x.summed = w.Sum(x.shared); !x.summed {
+			return false
+		}
+	}
+	sum, ok := w.Sum(a)
+	if distance, alike := x.sum.Distance(&sum); !ok || alike && Meets(distance, x.shared.Size, a.Size) {
+		return ok
+	}
+	w.budget -= 16
+	return w.Overlap(x.shared, &x.sum, a, &sum)
+}

@@ -1,0 +1,119 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/flow"
+)
+
+// control says where the ways out of each branch meet again. Nothing waits for
+// a thread that has exited, so the ways that only lead out do not count.
+type control struct {
+	graph   flow.Graph
+	after   flow.Tree
+	regions []region
+}
+
+// region describes a block together with all that it dominates.
+type region struct {
+	bare        bool  // the block does nothing but end the thread
+	needsOthers bool  // the block has a call, or an instruction that needs other threads
+	collective  bool  // some instruction needs other threads
+	returns     bool  // some way ends other than in a trap
+	onward      bool  // of a loop: it has an exit that goes on to do something
+	shallowest  int32 // the least rank among the parents of the blocks that it leads to
+}
+
+// Join returns the block where the ways out of a block meet again, or None.
+func (f *Func) Join(block int32) int32 { return f.controlOf().after.Parent[block] }
+
+// Follows reports whether all threads that execute a, and stay, go on to reach b.
+func (f *Func) Follows(a, b int32) bool {
+	return f.BlockFollows(f.Graph.BlockOf[a], f.Graph.BlockOf[b])
+}
+
+// BlockFollows is Follows for blocks.
+func (f *Func) BlockFollows(a, b int32) bool { return a == b || f.controlOf().after.Dominates(b, a) }
+
+func (f *Func) controlOf() *control {
+	c := &f.control
+	if f.first(controlReady) {
+		f.findRegions()
+		c.graph.BuildPruned(&f.Graph, f.stays)
+		c.after.BuildPost(&c.graph)
+	}
+	return c
+}
+
+func (f *Func) findRegions() {
+	g, dominators, loops := &f.Graph, &f.Dominators, f.Loops()
+	regions := filled(f.control.regions, len(g.Blocks), region{shallowest: int32(len(g.Blocks))})
+	f.control.regions = regions
+	regions[g.Exit()].bare = true
+	for _, block := range slices.Backward(dominators.Order) {
+		b, r := &g.Blocks[block], &regions[block]
+		if b.End-b.Start == 1 && len(b.Succs) == 1 && f.Ops[b.Start].Kind != Call {
+			r.bare = regions[b.Succs[0]].bare && (f.Ops[b.Start].Kind == Jump || len(f.Code[b.Start].Operands) == 0 && f.Ops[b.Start].Traits&collective == 0)
+		}
+		for i := b.Start; i < b.End; i++ {
+			r.needsOthers, r.collective = r.needsOthers || f.Ops[i].Is(collective), r.collective || f.Ops[i].Is(collective&^Calls)
+		}
+		for _, next := range b.Succs {
+			if regions[next].bare || next == g.Exit() {
+				r.returns = r.returns || !f.traps(block) && !f.traps(next)
+			} else {
+				r.shallowest = min(r.shallowest, dominators.Rank[dominators.Parent[next]])
+			}
+		}
+		if parent := dominators.Parent[block]; parent != None {
+			above := &regions[parent]
+			above.collective, above.returns = above.collective || r.collective, above.returns || r.returns
+			above.shallowest = min(above.shallowest, r.shallowest)
+		}
+	}
+	for _, block := range dominators.Order {
+		for _, next := range g.Blocks[block].Succs {
+			if loop := loops.Header[block]; loop != None && !loops.Contains(loop, next) && !f.leaves(block, next) {
+				regions[loop].onward = true
+			}
+		}
+	}
+}
+
+func (f *Func) traps(block int32) bool {
+	in := f.Graph.Last(block)
+	return in != nil && in.Guard == verify.NoGuard && in.Opcode != "exit" && f.Graph.Halts(in)
+}
+
+// leaves reports whether threads that take an edge go on to their end without meeting any other.
+func (f *Func) leaves(from, to int32) bool {
+	r := &f.control.regions[to]
+	if r.bare {
+		return true
+	}
+	if r.collective || r.shallowest < f.Dominators.Rank[to] || len(f.Graph.Blocks[to].Preds) > 1 && r.returns {
+		return false
+	}
+	// What follows a loop is where the threads that leave it one by one meet.
+	loop := f.loops.Header[from]
+	return loop == None || !r.returns
+}
+
+// stays reports whether an edge counts for where threads meet.
+func (f *Func) stays(from, to int32) bool {
+	succs := f.Graph.Blocks[from].Succs
+	if len(succs) < 2 || f.Dominators.Rank[from] == None || !f.leaves(from, to) {
+		return true
+	}
+	// Every block must keep a way to the end, and so must every loop.
+	if loop := f.loops.Header[from]; loop != None {
+		blocks := f.loops.Blocks(loop)
+		return !f.control.regions[loop].onward && f.Dominators.Dominates(from, blocks[len(blocks)-1])
+	}
+	if len(succs) > 2 {
+		return to == succs[0]
+	}
+	other := succs[0] + succs[1] - to
+	return f.leaves(from, other) && (f.control.regions[other].bare && !f.control.regions[to].bare || f.control.regions[other].bare == f.control.regions[to].bare)
+}

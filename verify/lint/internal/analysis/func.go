@@ -1,0 +1,189 @@
+// Package analysis works out what the lints share: where addresses come from,
+// which threads take which way, and what is read before it is written.
+//
+// A false alarm costs more than a miss, so each analysis claims only what it can
+// show, and claims nothing once it has used up a budget that is linear in the
+// size of the function.
+package analysis
+
+import (
+	"slices"
+
+	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// None stands for no block, instruction, value or variable.
+const None = flow.None
+
+// Func holds the analyses of one function. Build uses its memory again for the next.
+type Func struct {
+	*verify.Function
+	Program    *verify.Program
+	Graph      flow.Graph
+	Dominators flow.Tree
+	SSA        flow.SSA
+
+	Ops    []*Op  // beside Code
+	Traits Traits // those of all the instructions together
+
+	// Accesses lists the addresses that reachable code uses, each after all that
+	// lead to it but for loops.
+	Accesses []Access
+
+	// TestsAlignment says that the code looks at the low bits of a pointer.
+	TestsAlignment bool
+
+	ops         map[*isa.Mnemonic]*Op
+	hidden      []flow.Hidden
+	facts       []Fact  // for each value
+	firstAccess []int32 // for each instruction
+	shape       shape
+
+	// What is worked out only on demand.
+	ready       stage
+	loops       flow.Loops
+	control     control
+	spreads     spreads
+	splits      splits
+	crowds      []Crowd
+	slots       slots
+	unwritten   unwritten
+	trial       trial
+	firstWrites []int32 // for each register
+	formulaFor  Formula
+	usages      map[int32]Usage
+	computed    []bool // for each value
+}
+
+type stage uint8
+
+const (
+	loopsReady stage = 1 << iota
+	controlReady
+	spreadsReady
+	splitsReady
+	crowdsReady
+	writesReady
+)
+
+// first reports whether s has yet to be worked out, and notes that it will be.
+func (f *Func) first(s stage) bool {
+	was := f.ready
+	f.ready |= s
+	return was&s == 0
+}
+
+// Build analyses fn. It reports false for a function too tangled to analyse in
+// linear time, of which only Ops and Traits are then known.
+func (f *Func) Build(p *verify.Program, fn *verify.Function) bool {
+	f.Program, f.Function, f.ready, f.TestsAlignment = p, fn, 0, false
+	f.classify()
+	f.shape = shapeOf(fn)
+	f.Graph.Build(p, fn)
+	f.Dominators.Build(&f.Graph)
+	if !f.SSA.Build(&f.Graph, &f.Dominators, f.carries()) || !f.findFacts() {
+		return false
+	}
+	f.findAccesses()
+	return true
+}
+
+func (f *Func) classify() {
+	const maxRemembered = 1 << 14
+	if f.ops == nil || len(f.ops) > maxRemembered {
+		f.ops = map[*isa.Mnemonic]*Op{}
+	}
+	f.Ops, f.Traits = resized(f.Ops, len(f.Code)), 0
+	for i := range f.Code {
+		m := f.Code[i].Mnemonic
+		op := f.ops[m]
+		if op == nil {
+			op = newOp(m)
+			f.ops[m] = op
+		}
+		f.Ops[i] = op
+		f.Traits |= op.Traits
+	}
+}
+
+// Carry returns the number that stands for the carry flag among the registers.
+func (f *Func) Carry() int32 { return int32(len(f.Registers)) }
+
+func (f *Func) carries() []flow.Hidden {
+	if f.Traits&ReadsCarry == 0 {
+		return nil
+	}
+	f.hidden = filled(f.hidden, len(f.Code)+1, flow.Hidden{Read: None, Written: None})
+	for i, op := range f.Ops {
+		if op.Is(ReadsCarry) {
+			f.hidden[i].Read = f.Carry()
+		}
+		if op.Is(WritesCarry | Calls) {
+			f.hidden[i].Written = f.Carry()
+		}
+	}
+	return f.hidden
+}
+
+// Loops returns the nest of loops.
+func (f *Func) Loops() *flow.Loops {
+	if f.first(loopsReady) {
+		f.loops.Build(&f.Graph, &f.Dominators)
+	}
+	return &f.loops
+}
+
+// Instrs yields the reachable instructions, each after all that lead to it but for loops.
+func (f *Func) Instrs(yield func(int32) bool) {
+	for _, block := range f.Dominators.Order {
+		for i, end := f.Graph.Blocks[block].Start, f.Graph.Blocks[block].End; i < end; i++ {
+			if !yield(i) {
+				return
+			}
+		}
+	}
+}
+
+// Guard returns the value of the guard of an instruction, or None.
+func (f *Func) Guard(instr int32) int32 {
+	if f.Code[instr].Guard == verify.NoGuard {
+		return None
+	}
+	return f.SSA.Reads(instr)[0].Value
+}
+
+// Value returns the value that an instruction reads in an operand, or None if that is no register.
+func (f *Func) Value(instr int32, o *verify.Operand) int32 {
+	if o.Kind != verify.Reg {
+		return None
+	}
+	return f.SSA.Read(instr, o.Index)
+}
+
+// condition returns the value that decides the way out of a block, or None.
+func (f *Func) condition(block int32) int32 {
+	b := &f.Graph.Blocks[block]
+	if len(b.Succs) < 2 {
+		return None
+	}
+	return f.SSA.Reads(b.End - 1)[0].Value
+}
+
+// resized returns a list of n elements with any values, in the memory of list if it has room.
+func resized[T any](list []T, n int) []T { return slices.Grow(list[:0], n)[:n] }
+
+func zeroed[T any](list []T, n int) []T {
+	list = resized(list, n)
+	clear(list)
+	return list
+}
+
+func filled[T any](list []T, n int, value T) []T {
+	list = resized(list, n)
+	for i := range list {
+		list[i] = value
+	}
+	return list
+}

@@ -1,0 +1,228 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// Sum is an address as a constant and multiples of other values. It takes no
+// account of overflow, nor of the difference that cvta makes.
+type Sum struct {
+	Constant int64
+	terms    [maxTerms]term
+	count    int
+}
+
+const maxTerms = 6
+
+type term struct {
+	name   termName
+	value  int32 // that stands for it, or None
+	factor int64
+}
+
+// termName is equal for terms that are, however they were come by.
+type termName struct {
+	kind   verify.OperandKind // Reg for a value, Special, Var for an address, or Element for what a parameter holds
+	index  int32
+	offset uint64
+}
+
+// Sum takes the address of an access apart, and reports whether it could.
+func (f *Func) Sum(a *Access) (Sum, bool) {
+	b := sumBuilder{Func: f, budget: 48}
+	b.addOperand(a.Instr, a.Operand, 1, None)
+	return b.Sum, b.budget >= 0
+}
+
+type sumBuilder struct {
+	*Func
+	Sum
+	budget int
+}
+
+func (s *Sum) add(t term) bool {
+	for i := range s.terms[:s.count] {
+		if s.terms[i].name == t.name {
+			if s.terms[i].factor += t.factor; s.terms[i].factor == 0 {
+				s.count--
+				s.terms[i] = s.terms[s.count]
+			}
+			return true
+		}
+	}
+	if s.count == maxTerms {
+		return false
+	}
+	s.terms[s.count] = t
+	s.count++
+	return true
+}
+
+func (b *sumBuilder) addTerm(name termName, value int32, factor int64) {
+	if !b.add(term{name, value, factor}) {
+		b.budget = -1
+	}
+}
+
+// addOperand adds a multiple of an operand. copy is a value that holds it, or None.
+func (b *sumBuilder) addOperand(instr int32, o *verify.Operand, factor int64, copy int32) {
+	if b.budget--; b.budget < 0 {
+		return
+	}
+	if number, ok := b.Fact(instr, o).Constant(); ok {
+		b.Constant += factor * int64(number)
+		return
+	}
+	b.Constant += factor * int64(o.Value)
+	switch o.Kind {
+	case verify.Reg:
+		b.addValue(b.Value(instr, o), factor)
+	case verify.Special:
+		b.addTerm(termName{kind: verify.Special, index: o.Index}, copy, factor)
+	case verify.Var, verify.Element:
+		b.addTerm(termName{kind: verify.Var, index: o.Index}, None, factor)
+		if len(o.Elems) > 0 {
+			b.addOperand(instr, &o.Elems[0], factor*b.Program.Variables[o.Index].ElementSize(), None)
+		}
+	default:
+		b.budget = -1
+	}
+}
+
+func (b *sumBuilder) addValue(value int32, factor int64) {
+	if value <= flow.Incoming {
+		b.budget = -1
+		return
+	}
+	if v := &b.SSA.Values[value]; v.Instr == None || v.Prior != None || !b.addResult(v.Instr, value, factor) {
+		b.addTerm(termName{kind: verify.Reg, index: value}, value, factor)
+	}
+}
+
+// addResult adds the parts of what an instruction computes, if that is a sum.
+func (b *sumBuilder) addResult(instr, value int32, factor int64) bool {
+	op, operands := b.Ops[instr], b.Code[instr].Operands
+	if op.Kind == Other || op.Kind > Load || operands[0].Kind != verify.Reg || operands[1].Kind == verify.Vector {
+		return false
+	}
+	switch op.Kind {
+	case Move, Convert, ToGeneric, FromGeneric:
+		if op.resultBits < 32 {
+			return false
+		}
+		b.addOperand(instr, &operands[1], factor, value)
+	case Add:
+		b.addOperand(instr, &operands[1], factor, None)
+		b.addOperand(instr, &operands[2], factor, None)
+	case Sub:
+		b.addOperand(instr, &operands[1], factor, None)
+		b.addOperand(instr, &operands[2], -factor, None)
+	case Mul, Mad, Shl:
+		scale, ok := b.Fact(instr, &operands[2]).Constant()
+		switch {
+		case ok && op.Kind == Shl:
+			b.addOperand(instr, &operands[1], factor<<scale, None)
+		case ok:
+			b.addOperand(instr, &operands[1], factor*int64(scale), None)
+		case op.Kind == Mad: // the product alone has no value to stand for it
+			b.addTerm(termName{kind: verify.Reg, index: value, offset: 1}, None, factor)
+		default:
+			return false
+		}
+		if op.Kind == Mad {
+			b.addOperand(instr, &operands[3], factor, None)
+		}
+	case Load:
+		source := &operands[1]
+		if op.Space != isa.Param || source.Kind != verify.Var || b.Program.Variables[source.Index].Role != verify.Parameter {
+			return false
+		}
+		b.addTerm(termName{verify.Element, source.Index, source.Value}, value, factor)
+	default:
+		return false
+	}
+	return true
+}
+
+// Distance returns how far t lies after s in any one thread, if that is a constant.
+func (s *Sum) Distance(t *Sum) (int64, bool) {
+	return t.Constant - s.Constant, s.count == t.count && !slices.ContainsFunc(s.terms[:s.count], func(x term) bool { return !t.has(x) })
+}
+
+func (s *Sum) has(t term) bool {
+	return slices.ContainsFunc(s.terms[:s.count], func(x term) bool { return x.name == t.name && x.factor == t.factor })
+}
+
+// Footprint is a Sum in each thread of a Crowd, but for the Rest of its terms, which have no formula.
+type Footprint struct {
+	Offsets [CrowdSize]int64
+	Rest    Sum
+}
+
+// Footprint evaluates s as far as it can.
+func (f *Func) Footprint(s *Sum) (p Footprint) {
+	for i := range p.Offsets {
+		p.Offsets[i] = s.Constant
+	}
+	for _, t := range s.terms[:s.count] {
+		formula := f.Formula(t.value)
+		if formula == nil {
+			p.Rest.add(t)
+			continue
+		}
+		for i := range p.Offsets {
+			p.Offsets[i] += t.factor * int64(int32(formula.At(i)))
+		}
+	}
+	return p
+}
+
+// RestIsAlike reports whether the Rest of p leaves the same remainder in all the lanes of a warp.
+func (f *Func) RestIsAlike(p *Footprint, modulus uint8) bool {
+	for _, t := range p.Rest.terms[:p.Rest.count] {
+		value := t.value
+		if t.name.kind == verify.Reg {
+			value = t.name.index
+		}
+		if t.factor%int64(modulus) != 0 && value != None && (t.value == None || f.spreadOf(value).lanes != 0 || f.spreadOf(value).murky) {
+			return false
+		}
+	}
+	return true
+}
+
+// RestIsAddress reports whether the Rest of p is just the address of a variable.
+func (p *Footprint) RestIsAddress() bool {
+	t := p.Rest.terms[0]
+	return p.Rest.count == 1 && t.name.kind == verify.Var && t.factor == 1
+}
+
+// Overlap reports whether the bytes of one access, in some thread, are those of another in any thread.
+func (f *Func) Overlap(a *Access, first *Sum, b *Access, second *Sum) bool {
+	p, q := f.Footprint(first), f.Footprint(second)
+	if _, alike := p.Rest.Distance(&q.Rest); !alike {
+		return false
+	}
+	these, those := f.Crowd(a.Instr, true), f.Crowd(b.Instr, true)
+	if these.Doubt == Unknown || those.Doubt == Unknown {
+		return false
+	}
+	for i, start := range p.Offsets {
+		for j := 0; j < CrowdSize && these.Threads>>i&1 == 1; j++ {
+			if those.Threads>>j&1 == 1 && Meets(q.Offsets[j]-start, a.Size, b.Size) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Meets reports whether two ranges of bytes overlap, if the second starts at a
+// distance after the first. A size that is not known counts as 1.
+func Meets(distance int64, size, otherSize int32) bool {
+	return distance < int64(max(size, 1)) && -distance < int64(max(otherSize, 1))
+}

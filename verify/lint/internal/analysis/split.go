@@ -1,0 +1,178 @@
+package analysis
+
+import (
+	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/flow"
+)
+
+// Scope says among which threads a value differs.
+type Scope uint8
+
+// The scopes.
+const (
+	Alike        Scope = iota // as far as is known
+	BetweenWarps              // of a block, but not within one
+	WithinWarp
+)
+
+func (a spread) scope() Scope {
+	switch {
+	case a.lanes != 0:
+		return WithinWarp
+	case a.warps:
+		return BetweenWarps
+	}
+	return Alike
+}
+
+// Differs returns the scope of a value that an instruction reads.
+func (f *Func) Differs(instr, value int32) Scope {
+	f.spreadOf(value)
+	return f.readSpread(instr, value).scope()
+}
+
+// Confirm is Differs with more care and cost: where it can, it tries every thread.
+func (f *Func) Confirm(instr, value int32) Scope {
+	scope := f.Differs(instr, value)
+	crowd := f.Crowd(instr, false)
+	if low, high := uint32(crowd.Threads), uint32(crowd.Threads>>WarpSize); low&(low-1) == 0 && high&(high-1) == 0 && crowd.Threads != 0 {
+		scope = min(scope, BetweenWarps)
+	}
+	formula := f.Formula(value)
+	if formula == nil || formula.FirstBlockOnly || scope == Alike {
+		return scope
+	}
+	found := Alike
+	var first, firstInWarp uint64
+	var seen, seenInWarp bool
+	for thread := 0; thread < f.shape.threads && found < scope; thread++ {
+		seenInWarp = seenInWarp && thread%WarpSize != 0
+		if thread < CrowdSize && crowd.Threads>>thread&1 == 0 {
+			continue
+		}
+		switch result := formula.At(thread); {
+		case !seen:
+			first, firstInWarp, seen, seenInWarp = result, result, true, true
+		case seenInWarp && result != firstInWarp:
+			found = WithinWarp
+		case !seenInWarp:
+			if firstInWarp, seenInWarp = result, true; result != first {
+				found = BetweenWarps
+			}
+		}
+	}
+	return min(found, scope)
+}
+
+// Source returns the instruction that brings the difference among threads into a value, or None.
+func (f *Func) Source(value int32) int32 {
+	source := int32(None)
+	for n := 0; n < maxTrace && value > flow.Incoming; n++ {
+		v, next := &f.SSA.Values[value], int32(None)
+		offer := func(other int32) {
+			if other > flow.Incoming && other < value && f.spreadOf(other).scope() != Alike && (next == None || f.spreadOf(other).scope() > f.spreadOf(next).scope()) {
+				next = other
+			}
+		}
+		if v.Instr == None {
+			for _, arg := range f.SSA.Args(value) {
+				offer(arg)
+			}
+			if branch := f.spreads.joining[v.Block]; branch != None {
+				offer(f.condition(branch))
+			}
+		} else if source = v.Instr; f.Ops[source].Kind != Atomic {
+			for _, ref := range f.SSA.Reads(source) {
+				offer(ref.Value)
+			}
+		}
+		value = next
+	}
+	return source
+}
+
+// Split is a branch or a guard at which threads may part, and that some
+// instructions which need other threads depend on.
+type Split struct {
+	Instr     int32
+	Condition int32 // a value
+	Join      int32 // the block where the threads meet again
+	Members   []Member
+}
+
+// Member is such an instruction.
+type Member struct {
+	Instr int32
+	Way   int32 // which of the ways out of the split leads to it
+}
+
+type splits struct {
+	list    []Split
+	members []Member
+	visited []int32
+	work    []int32
+}
+
+// Splits returns the splits of the function, the outer ones first.
+func (f *Func) Splits() []Split {
+	s := &f.splits
+	if !f.first(splitsReady) {
+		return s.list
+	}
+	s.list, s.members, s.visited = s.list[:0], s.members[:0], filled(s.visited, len(f.Graph.Blocks), None)
+	budget := 16*len(f.Code) + 1<<12
+	for _, block := range f.Dominators.Order {
+		b := &f.Graph.Blocks[block]
+		for i := b.Start; i < b.End; i++ {
+			if f.Ops[i].Is(collective) && f.Code[i].Guard != verify.NoGuard && f.Differs(i, f.Guard(i)) != Alike {
+				f.splitAtGuard(i, block)
+			}
+		}
+		if len(b.Succs) > 1 && budget > 0 && f.parts(block) && f.Join(block) != None {
+			budget = f.splitAtBranch(block, budget)
+		}
+	}
+	return s.list
+}
+
+func (f *Func) splitAtGuard(instr, block int32) {
+	s := &f.splits
+	start := len(s.members)
+	s.members = append(s.members, Member{instr, 0})
+	const reach = 16 // how far to look for the same instruction under the opposite guard
+	for i := max(instr-reach, f.Graph.Blocks[block].Start); i < min(instr+reach, f.Graph.Blocks[block].End); i++ {
+		if f.Ops[i].Is(collective) && f.Guard(i) == f.Guard(instr) && f.Code[i].Negated != f.Code[instr].Negated {
+			s.members = append(s.members, Member{i, 1})
+		}
+	}
+	s.list = append(s.list, Split{instr, f.Guard(instr), block, s.members[start:]})
+}
+
+func (f *Func) splitAtBranch(branch int32, budget int) int {
+	s, g, join := &f.splits, &f.control.graph, f.Join(branch)
+	start := len(s.members)
+	for way, first := range g.Blocks[branch].Succs {
+		work := append(s.work[:0], first)
+		for i := 0; i < len(work); i++ {
+			block := work[i]
+			if budget--; block == join || s.visited[block] == branch {
+				continue
+			}
+			s.visited[block] = branch
+			b := &g.Blocks[block]
+			for j := b.Start; j < b.End && f.control.regions[block].needsOthers; j++ {
+				if budget--; f.Ops[j].Is(collective) {
+					s.members = append(s.members, Member{j, int32(way)})
+				}
+			}
+			work = append(work, b.Succs...)
+		}
+		s.work = work
+	}
+	if instr := g.Blocks[branch].End - 1; len(s.members) > start && f.Differs(instr, f.condition(branch)) != Alike {
+		s.list = append(s.list, Split{instr, f.condition(branch), join, s.members[start:]})
+	} else {
+		s.members = s.members[:start]
+	}
+	return budget
+}

@@ -1,0 +1,259 @@
+package analysis
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// Unwritten is a read of something that has not been written, where that matters.
+//
+// Compilers copy and compute with such values freely, so it matters only once
+// one decides a branch, forms an address, or leaves the thread.
+type Unwritten struct {
+	Reader   int32            // the instruction that reads it
+	Use      int32            // the one where it matters
+	Register int32            // Carry for the carry flag; None for memory
+	Variable *verify.Variable // for memory, and for a result in a register
+	Always   bool             // on every path
+}
+
+// taint says whether a value may come from something unwritten.
+type taint struct {
+	state taintState
+	origin
+}
+
+// origin is the first read of what is unwritten. Up to that read, reader is None.
+type origin struct{ reader, register int32 }
+
+type taintState uint8
+
+const (
+	unset    taintState = 1 << iota // on some path
+	set                             // on some path
+	partial                         // some of its bits are set even where it is unset
+	computed                        // and not only copied
+)
+
+type unwritten struct {
+	taints []taint
+	loaded map[int32]taintState // by value
+	found  []Unwritten
+	doubts []Unwritten // those that a trial must confirm
+}
+
+// Unwritten returns the reads of what has not been written. If that depends on
+// the path, a trial run has found a thread that takes it.
+func (f *Func) Unwritten() []Unwritten {
+	u := &f.unwritten
+	if u.found, u.doubts = u.found[:0], u.doubts[:0]; u.loaded == nil || len(u.loaded) > 0 {
+		u.loaded = map[int32]taintState{}
+	}
+	f.findSlots()
+	f.judgeSlots()
+	u.taints = zeroed(u.taints, len(f.SSA.Values))
+	u.taints[flow.Undefined], u.taints[flow.Incoming] = taint{unset, origin{None, None}}, taint{state: set}
+	if !f.SSA.Solve(f.updateTaint) {
+		return nil
+	}
+	for i := range f.Instrs {
+		for _, ref := range f.SSA.Reads(i) {
+			if u.taints[ref.Value].state&unset != 0 {
+				f.findUses(i)
+				break
+			}
+		}
+		if f.returns(i) {
+			f.findResults(i)
+		}
+	}
+	if len(u.doubts) > 0 {
+		f.try()
+	}
+	return u.found
+}
+
+func (f *Func) doubt(w Unwritten) {
+	if u := &f.unwritten; w.Always {
+		u.found = append(u.found, w)
+	} else {
+		u.doubts = append(u.doubts, w)
+	}
+}
+
+// or returns the taint of a value that is a or b.
+func (a taint) or(b taint) taint {
+	if a.state&unset == 0 {
+		a.origin = b.origin
+	}
+	a.state |= b.state
+	return a
+}
+
+func (f *Func) updateTaint(value int32) (changed bool) {
+	taints, instr := f.unwritten.taints, f.SSA.Values[value].Instr
+	if instr == None {
+		t := taints[value]
+		for _, arg := range f.SSA.Args(value) {
+			if arg != None {
+				t = t.or(taints[arg])
+			}
+		}
+		changed, taints[value] = t != taints[value], t
+		return changed
+	}
+	op, result := f.Ops[instr], f.resultTaint(instr)
+	for _, ref := range f.SSA.Writes(instr) {
+		t := result
+		if op.Kind == Call && ref.Register == f.Carry() {
+			t = taints[flow.Undefined]
+		} else if op.Kind == Load && len(f.unwritten.loaded) > 0 && f.unwritten.loaded[ref.Value] != 0 {
+			t = taint{f.unwritten.loaded[ref.Value], origin{instr, None}}
+		}
+		if prior := f.SSA.Values[ref.Value].Prior; prior != None {
+			t = t.or(taints[prior])
+		}
+		changed, taints[ref.Value] = changed || t != taints[ref.Value], t
+	}
+	return changed
+}
+
+// inputs returns what an instruction reads, but for its guard.
+func (f *Func) inputs(instr int32) []flow.Ref {
+	if f.Code[instr].Guard != verify.NoGuard {
+		return f.SSA.Reads(instr)[1:]
+	}
+	return f.SSA.Reads(instr)
+}
+
+func (f *Func) resultTaint(instr int32) taint {
+	inputs, result, sound := f.inputs(instr), taint{state: set}, 0
+	for _, ref := range inputs {
+		t := f.unwritten.taints[ref.Value]
+		if t.state&unset == 0 {
+			sound++
+			continue
+		}
+		if t.reader == None {
+			t.origin = origin{instr, ref.Register}
+		}
+		if result.state&unset == 0 || result.state&set != 0 && t.state&set == 0 {
+			result = t
+		}
+	}
+	if sound == len(inputs) {
+		return result
+	}
+	op, operands := f.Ops[instr], f.Code[instr].Operands
+	switch {
+	case op.Kind == Load || op.Kind == Multiply || op.Is(acts),
+		(op.Kind == Xor || op.Kind == Sub) && len(inputs) == 2 && inputs[0] == inputs[1],
+		op.Is(Masked|Shuffles|Aligned) && result.state&set != 0, // other lanes may have what this one lacks
+		result.state&partial != 0 && (op.Is(picksBits) || operands[0].Kind == verify.Vector):
+		return taint{state: set}
+	case op.Kind == Select && f.unwritten.taints[inputs[len(inputs)-1].Value].state&unset == 0,
+		(op.Kind == And || op.Kind == Or) && op.bits == 1:
+		result.state |= set
+	case sound > 0 && op.Kind == Move, op.Kind == Other && op.Is(picksBits) && !op.float:
+		result.state |= partial
+	case op.Kind != Move && op.Kind != Or && !op.Is(picksBits|Shuffles):
+		result.state |= computed
+	}
+	return result
+}
+
+// findUses doubts the unset values that an instruction acts on.
+func (f *Func) findUses(instr int32) {
+	use := func(register, value int32) {
+		if t := f.unwritten.taints[value]; t.state&unset != 0 {
+			w := Unwritten{Use: instr, Register: register, Reader: instr, Always: t.state&set == 0}
+			if w.Always {
+				f.blame(&w, t.origin)
+			}
+			f.doubt(w)
+		}
+	}
+	if guard := f.Guard(instr); guard != None {
+		use(f.Code[instr].Guard, guard)
+	}
+	op := f.Ops[instr]
+	if op.Is(ReadsCarry) {
+		use(f.Carry(), f.SSA.Read(instr, f.Carry()))
+	}
+	var walk func(operands []verify.Operand, matters bool)
+	walk = func(operands []verify.Operand, matters bool) {
+		for i := range operands {
+			o := &operands[i]
+			address := o.Is(verify.Bracketed) && op.Kind != Other
+			if o.Kind != verify.Reg {
+				walk(o.Elems, matters || address)
+			} else if value := f.Value(instr, o); o.Is(verify.Read) && (address || matters && (op.Kind != Store || f.storeMatters(instr, value))) {
+				use(o.Index, value)
+			}
+		}
+	}
+	walk(f.Code[instr].Operands, op.Is(acts) || len(f.SSA.Writes(instr)) == 0)
+}
+
+// storeMatters reports whether to store an unset value is a fault, and not the
+// copy of padding or of a variable that is not yet in use.
+func (f *Func) storeMatters(instr, value int32) bool {
+	a, state := &f.AccessesOf(instr)[0], f.unwritten.taints[value].state
+	spaces := a.Address.Origins.Spaces() | OriginOf(a.Space)
+	if v := f.Variable(a.Address); v != nil && v.Space == isa.Param && len(v.Syntax.Dims) == 0 {
+		spaces = Global
+	}
+	switch {
+	case state&set != 0 && spaces&Windows != 0:
+		return false
+	case state&computed != 0:
+		return true
+	}
+	return spaces&(Local|Frame) == 0 && f.Ops[instr].bits >= 16 && !f.fromLLVM()
+}
+
+// fromLLVM reports whether the module starts with the banner of LLVM or of nvcc.
+// They spell a value that is of no account as a register that is never written.
+func (f *Func) fromLLVM() bool {
+	source := f.Program.Syntax.Source
+	if source == nil {
+		return false
+	}
+	head := source.Text[:min(len(source.Text), 1<<10)]
+	return strings.Contains(head, "Generated by LLVM") || strings.Contains(head, "Generated by NVIDIA")
+}
+
+// blame moves a finding to the first read.
+func (f *Func) blame(w *Unwritten, o origin) {
+	if o.reader == None {
+		return
+	}
+	if w.Reader, w.Register, w.Variable = o.reader, o.register, nil; o.register == None {
+		w.Variable = f.Variable(f.AccessesOf(o.reader)[0].Address)
+	}
+}
+
+// findResults doubts the unset registers that a function returns.
+func (f *Func) findResults(instr int32) {
+	exit, block := f.Graph.Exit(), f.Graph.BlockOf[instr]
+	for _, result := range f.Results {
+		for _, register := range result.Registers {
+			value := f.SSA.Read(int32(len(f.Code)), register)
+			if f.SSA.IsPhi(value) && f.SSA.Values[value].Block == exit {
+				edge, _ := slices.BinarySearch(f.Graph.Blocks[exit].Preds, block)
+				value = f.SSA.Args(value)[edge]
+			}
+			if t := f.unwritten.taints[value]; t.state&unset != 0 {
+				w := Unwritten{Use: instr, Reader: instr, Register: register, Variable: result, Always: t.state&set == 0}
+				if w.Always {
+					f.blame(&w, t.origin)
+				}
+				f.doubt(w)
+			}
+		}
+	}
+}

@@ -1,0 +1,57 @@
+package analysis
+
+import (
+	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/isa"
+)
+
+// Usage says what a function does with each of the first 64 bytes of a .param.
+type Usage struct {
+	Stored uint64
+	Loaded uint64
+	Needed uint64 // loaded and computed with, and so not padding that is only copied
+}
+
+// Usages returns the usage of each .param of a device function, and of each
+// .param that is passed to one, by its index in the program. It is good until the next call.
+func (f *Func) Usages() map[int32]Usage {
+	if f.usages == nil || len(f.usages) > 1<<8 {
+		f.usages = map[int32]Usage{}
+	}
+	clear(f.usages)
+	f.computed = zeroed(f.computed, len(f.SSA.Values))
+	for i := range f.Instrs {
+		op := f.Ops[i]
+		if op.Kind == Move && len(f.Code[i].Operands) > 1 && f.Code[i].Operands[1].Kind == verify.Var {
+			if source := &f.Code[i].Operands[1]; f.Program.Variables[source.Index].Space == isa.Param {
+				f.usages[source.Index] = Usage{Stored: allBits, Loaded: allBits}
+			}
+		}
+		if op.Kind != Move && op.Kind != Store && op.Kind != Select && op.Kind != Or && !op.Is(picksBits|Shuffles) {
+			for _, ref := range f.SSA.Reads(i) {
+				f.computed[ref.Value] = true
+			}
+		}
+	}
+	for i := range f.Accesses {
+		a := &f.Accesses[i]
+		if a.Address.Origins != Frame || a.Address.Root == None || !a.Address.Exact() || a.Address.Offset >= 64 {
+			continue
+		}
+		usage, bytes := f.usages[a.Address.Root], lowBits(uint8(a.Size))<<a.Address.Offset
+		if a.Writes {
+			usage.Stored |= bytes
+		} else {
+			usage.Loaded |= bytes
+		}
+		if writes, size := f.SSA.Writes(a.Instr), f.Ops[a.Instr].bits/8; len(writes)*int(size) == int(a.Size) {
+			for nth, ref := range writes {
+				if scalar := len(f.Variable(a.Address).Syntax.Dims) == 0; f.computed[ref.Value] || scalar && size == 8 {
+					usage.Needed |= lowBits(size) << (a.Address.Offset + uint64(nth)*uint64(size))
+				}
+			}
+		}
+		f.usages[a.Address.Root] = usage
+	}
+	return f.usages
+}

@@ -1,0 +1,81 @@
+package lint
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/ptxtool/ptxtool/verify/lint/internal/analysis"
+)
+
+var misalignedAccess = rule{
+	code:    "misaligned-access",
+	summary: "an address is not a multiple of the size of the access",
+	doc: `An access must be aligned to its whole size: 16 bytes for a .v4.f32. Here the
+offset from the start of a variable or of a buffer is not, or the addresses of
+neighbouring threads differ by less, so that they cannot all be. The kernel faults.
+
+A pointer that the host passes is taken to be aligned, unless the function tests
+the low bits of one.`,
+	example: `
+.visible .entry k()
+{
+	.shared .align 8 .b8 tile[16];
+-	st.shared.u64 [tile+4], 7;
++	st.shared.u64 [tile+8], 7;
+}`,
+	function: func(p *pass) {
+		for i := range p.Accesses {
+			a := &p.Accesses[i]
+			if a.Align < 2 {
+				continue
+			}
+			residue, known := a.Address.Residue(a.Align)
+			if !known {
+				residue, known = a.Address.Residue(1 << a.Address.Known)
+			}
+			switch {
+			case known && residue != 0 && a.Address.Root != none && !p.mayAlignItself(a, residue):
+				v := p.Program.Variables[a.Address.Root]
+				base := phrase(sprintf("%s", v.Name))
+				if a.Address.Pointee {
+					base = "the pointer in " + base
+				}
+				if p.fresh(a.Address.Root<<4 | int32(residue&15)) {
+					p.warn(a.Instr, "%s needs an address that is a multiple of %d, but its offset from %s is not one", p.Code[a.Instr].Text, a.Align, base).declared(v)
+				}
+			case 1<<min(a.Address.Stride, 8) < int(a.Align) && !p.TestsAlignment:
+				p.checkStride(a)
+			}
+		}
+	},
+}
+
+// mayAlignItself reports whether the code may have found that the base is off by just as much.
+func (p *pass) mayAlignItself(a *analysis.Access, residue uint64) bool {
+	v := p.Variable(a.Address)
+	return p.TestsAlignment && (v == nil || residue%uint64(v.Align) == 0)
+}
+
+// checkStride looks for two lanes whose addresses cannot both be aligned.
+func (p *pass) checkStride(a *analysis.Access) {
+	sum, ok := p.Sum(a)
+	if !ok {
+		return
+	}
+	footprint := p.Footprint(&sum)
+	if !slices.ContainsFunc(footprint.Offsets[:], func(offset int64) bool { return (offset-footprint.Offsets[0])%int64(a.Align) != 0 }) {
+		return
+	}
+	crowd := p.Crowd(a.Instr, true)
+	if crowd.Doubt == analysis.Unknown || !p.RestIsAlike(&footprint, a.Align) {
+		return
+	}
+	first := bits.TrailingZeros64(crowd.Threads)
+	for thread := first + 1; thread < analysis.CrowdSize && thread/analysis.WarpSize == first/analysis.WarpSize; thread++ {
+		if distance := footprint.Offsets[thread] - footprint.Offsets[first]; crowd.Threads>>thread&1 == 1 && distance%int64(a.Align) != 0 {
+			p.warn(a.Instr, "%s needs addresses that are multiples of %d, but those of threads %d and %d differ by %d", p.Code[a.Instr].Text, a.Align, first, thread, distance).
+				remedy("scale the index by the size of the access")
+			return
+		}
+	}
+}

@@ -1,0 +1,45 @@
+package lint
+
+import (
+	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/lint/internal/analysis"
+)
+
+var underAlignedVariable = rule{
+	code:    "under-aligned-variable",
+	summary: "a variable is aligned less than an access to it needs",
+	doc: `The access is aligned only if the variable is, and the declaration does not ask
+for that much. It works until some other variable moves this one. An array of .b8
+without .align may start anywhere.`,
+	example: `
+-.extern .shared .align 8 .b8 pool[];
++.extern .shared .align 16 .b8 pool[];
+
+.visible .entry k()
+{
+	st.shared.v4.u32 [pool], {1, 2, 3, 4};
+}`,
+	function: func(p *pass) {
+		for a, v := range p.underAligned {
+			if !isLogarithm(v, a) && p.fresh(v.Index) {
+				p.warnUnderAligned(a, v).remedy("declare it with .align %d", a.Align)
+			}
+		}
+	},
+}
+
+// underAligned yields the accesses that need more alignment than their variables have.
+func (p *pass) underAligned(yield func(*analysis.Access, *verify.Variable) bool) {
+	for i := 0; i < len(p.Accesses) && !p.TestsAlignment; i++ {
+		a := &p.Accesses[i]
+		if v := p.Variable(a.Address); v != nil && v.Align < int64(a.Align) && !p.overruns(a) {
+			if residue, known := a.Address.Residue(a.Align); known && residue == 0 && !yield(a, v) {
+				return
+			}
+		}
+	}
+}
+
+func (p *pass) warnUnderAligned(a *analysis.Access, v *verify.Variable) *warning {
+	return p.warn(a.Instr, "%s needs an alignment of %d, but %s has only %d", p.Code[a.Instr].Text, a.Align, v.Name, v.Align).declared(v)
+}
