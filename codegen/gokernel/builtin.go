@@ -5,6 +5,7 @@ import (
 
 	gossa "golang.org/x/tools/go/ssa"
 
+	"github.com/ptxtool/ptxtool/codegen/gokernel/internal/load"
 	"github.com/ptxtool/ptxtool/codegen/ssa"
 )
 
@@ -61,10 +62,7 @@ func (f *function) builtin(fn *gossa.Builtin, call *gossa.CallCommon, args []val
 }
 
 func (f *function) length(capacity bool, t types.Type, v value) *ssa.Value {
-	if _, ok := t.Underlying().(*types.Pointer); ok {
-		t = elem(t)
-	}
-	if array, ok := t.Underlying().(*types.Array); ok {
+	if array := load.ArrayOf(t); array != nil {
 		return f.int(array.Len())
 	}
 	return v[pick(capacity, 2, 1)]

@@ -72,6 +72,12 @@ func (c *compiler) global(v *gossa.Global) *ssa.Global {
 		}
 		c.variables[v] = c.newGlobal(g)
 	}
+	if write, ok := c.HostWrites[v.Pos()]; ok && !c.atInit && g.ReadOnly {
+		delete(c.HostWrites, v.Pos())
+		refusal := c.Errorf(write, Unsupported, "host code changes %s here, and kernels on a device would still see its initial value", v.Name())
+		refusal.Remedy = "pass it as a parameter, or mark it //ptx:constant and set it through Module.Variable"
+		c.errors = append(c.errors, refusal)
+	}
 	if !c.atInit && !g.ReadOnly && !d.Shared && v.Pkg == c.Main {
 		g.Linkage = ssa.Visible // for the host to read or set
 	}

@@ -80,7 +80,8 @@ func (f *function) typeAssert(v *gossa.TypeAssert) value {
 		ok, result = f.holds(x, t), func() value { return f.unbox(t, x) }
 	}
 	if !v.CommaOk {
-		f.require(ok, "interface conversion: the value is not "+f.typeName(t))
+		isNilCheck := types.Identical(t, v.X.Type()) // as go/ssa makes for a method value
+		f.require(ok, pick(isNilCheck, "runtime error: "+nilDereference, "interface conversion: the value is not "+f.typeName(t)))
 		return result()
 	}
 	both := f.newMerger(f.layout(t).fields...)

@@ -1,6 +1,7 @@
 package gokernel_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -95,8 +96,8 @@ func comparePanics(t *testing.T, runner *exec.Runner) {
 		}
 		var inGo *gpu.Panic
 		err := gpu.Launch{}.Run(func() { language.Panics(which, 0, make([]int64, 2)) })
-		if !errors.As(err, &inGo) || !strings.Contains(fmt.Sprint(inGo.Value), message) {
-			t.Errorf("case %d gives %v in Go, want %q", which, err, message)
+		if !errors.As(err, &inGo) || !strings.Contains(fmt.Sprint(inGo.Value), message) || !bytes.Contains(inGo.Stack, fmt.Appendf(nil, "panics.go:%d", index+1)) {
+			t.Errorf("case %d gives %v in Go, want %q at line %d", which, err, message, index+1)
 		}
 		var faults diag.List
 		_, err = runner.Run(t.Context(), exec.Launch{Kernel: "Panics"}, which, 0, make([]int64, 2))

@@ -67,23 +67,12 @@ func (s *session) write(name, text string) error {
 	return os.WriteFile(s.path(name), []byte(text), 0o666)
 }
 
-// cudaWords lets clang compile kernels.cu without the toolkit's headers.
-const cudaWords = `#include <__clang_cuda_builtin_vars.h>
-#define __global__ __attribute__((global))
-#define __shared__ __attribute__((shared))
-#define fmaf __builtin_fmaf
-#define rsqrtf __nvvm_rsqrt_approx_f
-#define atomicAdd(p, x) __atomic_fetch_add(p, x, __ATOMIC_RELAXED)
-struct __attribute__((aligned(16))) float4 { float x, y, z, w; };
-#define make_float4(...) float4{__VA_ARGS__}
-`
-
 func (s *session) clang(name, source string) (bool, error) {
 	clang := find("CLANG", "clang-22")
 	if clang == "" {
 		return false, nil
 	}
-	if err := s.write(name+".cu", cudaWords+source); err != nil {
+	if err := s.write(name+".cu", read("cuda.h")+source); err != nil {
 		return false, err
 	}
 	_, err := s.execute([]string{clang, "-O2", "-S", "-emit-llvm", "--cuda-device-only", "--cuda-gpu-arch=sm_80",

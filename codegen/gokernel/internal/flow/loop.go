@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/ptxtool/ptxtool/codegen/gokernel/internal/load"
 )
 
 // maxSlots bounds how many turns of a loop may each keep a variable of their own.
@@ -104,11 +106,7 @@ func (g *Graph) rangeCount(loop *ast.RangeStmt) int64 {
 	if n, ok := g.integer(loop.X); ok {
 		return max(n, 1)
 	}
-	t := g.program.Info.TypeOf(loop.X).Underlying()
-	if pointer, ok := t.(*types.Pointer); ok {
-		t = pointer.Elem().Underlying()
-	}
-	if array, ok := t.(*types.Array); ok {
+	if array := load.ArrayOf(g.program.Info.TypeOf(loop.X)); array != nil {
 		return max(array.Len(), 1)
 	}
 	return 0

@@ -7,6 +7,7 @@ package load
 import (
 	"errors"
 	"go/ast"
+	"go/constant"
 	"go/scanner"
 	"go/token"
 	"go/types"
@@ -33,6 +34,9 @@ type Program struct {
 	Runtime  *ssa.Package    // what the compiler itself calls
 	Info     *types.Info
 	Sizes    *Sizes
+
+	// HostWrites gives, for the position of a variable, one at which host code changes it.
+	HostWrites map[token.Pos]token.Pos
 
 	sources    map[*token.File]*diag.Source
 	directives map[token.Pos]*Directives // by the position of the declared name
@@ -66,6 +70,7 @@ func Load(path string, text []byte) (*Program, error) {
 		}}
 	}
 	if len(l.errors) == 0 {
+		l.findHostWrites()
 		l.build(main, kernels)
 	}
 	if len(l.errors) > 0 {
@@ -135,12 +140,40 @@ func (l *loader) check(program *ssa.Program, p *pkg) *types.Package {
 	files := p.keptFiles()
 	p.types, _ = config.Check(p.path, l.Fset, files, l.Info) // errors went to config.Error
 	if len(l.errors) == 0 {
+		l.countArrayRanges(files)
 		info := *l.Info // each check overwrites InitOrder
 		l.Info.InitOrder = nil
 		p.ssa = program.CreatePackage(p.types, files, &info, true)
 		l.Packages = append(l.Packages, p.ssa)
 	}
 	return p.types
+}
+
+// countArrayRanges makes each "for i := range array" a range over its length. Go does not
+// evaluate the array there, so it cannot panic; go/ssa does.
+func (l *loader) countArrayRanges(files []*ast.File) {
+	for _, file := range files {
+		for node := range ast.Preorder(file) {
+			loop, ok := node.(*ast.RangeStmt)
+			if !ok || loop.Value != nil && types.ExprString(loop.Value) != "_" || contains[*ast.CallExpr](loop.X) {
+				continue
+			}
+			if array := ArrayOf(l.Info.TypeOf(loop.X)); array != nil {
+				length := types.TypeAndValue{Type: types.Typ[types.Int], Value: constant.MakeInt64(array.Len())}
+				loop.X = &ast.BasicLit{ValuePos: loop.X.Pos(), Kind: token.INT, Value: length.Value.String()}
+				l.Info.Types[loop.X] = length
+			}
+		}
+	}
+}
+
+// ArrayOf returns the array that t is or points to, or nil.
+func ArrayOf(t types.Type) *types.Array {
+	if pointer, ok := t.Underlying().(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	array, _ := t.Underlying().(*types.Array)
+	return array
 }
 
 type importer func(path string) (*types.Package, error)

@@ -123,16 +123,19 @@ func contains[N ast.Node](root ast.Node) bool {
 	return false
 }
 
+// isFree reports whether no enclosing function declares id. Syntactic resolution is
+// exact for all but the keys of composite literals.
+func (f *file) isFree(id *ast.Ident) bool {
+	return id.Obj == nil || f.Scope.Objects[id.Name] == id.Obj //nolint:staticcheck
+}
+
 // walkNames calls visit for each x, x.selector and .selector under node, where x
 // is a name that no enclosing function declares.
 func walkNames(d *decl, node ast.Node, visit func(x, selector *ast.Ident)) {
 	group, _ := d.node.(*ast.GenDecl)
 	isType := group != nil && group.Tok == token.TYPE
-	free := func(id *ast.Ident) bool {
-		// Syntactic resolution is exact for all but the keys of composite literals,
-		// and the types that follow a generic one in a group.
-		return isType || id.Obj == nil || d.file.Scope.Objects[id.Name] == id.Obj //nolint:staticcheck
-	}
+	// go/parser misplaces the types that follow a generic one in a group.
+	free := func(id *ast.Ident) bool { return isType || d.file.isFree(id) }
 	var inspect func(ast.Node) bool
 	inspect = func(node ast.Node) bool {
 		switch node := node.(type) {

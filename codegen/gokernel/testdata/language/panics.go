@@ -13,12 +13,13 @@ import (
 func Panics(which, zero int, out []int64) {
 	var (
 		array   [4]int64
+		none    *[4]int64
 		nothing *geometry.Point
 		shape   geometry.Shape
 		step    func(int64) int64
 	)
 	if zero != 0 {
-		nothing, shape, step = &geometry.Point{}, geometry.Square(1), double
+		none, nothing, shape, step = &array, &geometry.Point{}, geometry.Square(1), double
 	}
 	switch which {
 	case 0:
@@ -64,6 +65,52 @@ func Panics(which, zero int, out []int64) {
 	case 20:
 		for range func(yield func() bool) { yield(); yield() } { // panic: range
 			break
+		}
+	case 21:
+		for _, v := range none { // panic: nil pointer dereference
+			out[0] = v
+		}
+	case 22:
+		_ = promoted{nothing}.X // panic: nil pointer dereference
+	case 23:
+		area := shape.Area // panic: nil pointer dereference
+		out[0] = int64(area())
+	case 24:
+		out[0] = out[1] +
+			out[2+zero] + // panic: index out of range
+			out[0]
+	case 25:
+		for i := range gpu.Range(1) {
+			out[i+2] = 1 // panic: index out of range
+		}
+	case 26:
+		defer func() {
+			out[0] /= int64(zero) // panic: integer divide by zero
+		}()
+	case 27:
+		point := geometry.Point{
+			X: 1,
+			Y: nothing.Y, // panic: nil pointer dereference
+		}
+		out[0] = int64(point.X)
+	case 28:
+		*none = array // panic: nil pointer dereference
+		out[0] = 1
+	case 29:
+		for _, out[zero+2] = range array { // panic: index out of range
+			out[0]++
+		}
+	case 30:
+		switch out[0] {
+		case 1:
+		case out[zero-1]: // panic: index out of range
+		}
+	case 31:
+		plus := nothing.Plus // panic: nil pointer dereference
+		out[0] = plus(1)
+	case 32:
+		for i := range *none {
+			out[i] = 1 // panic: index out of range
 		}
 	}
 }

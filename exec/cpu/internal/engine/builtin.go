@@ -3,6 +3,7 @@ package engine
 import (
 	"io"
 	"math"
+	"strings"
 	"sync/atomic"
 	"unsafe"
 
@@ -132,7 +133,9 @@ func (s *service) assertFail() uint64 {
 		return s.Text(s.argument(i), -1)
 	}
 	message := "assertion failed: " + text(0)
-	if function := text(3); function != "" {
+	if strings.HasPrefix(text(0), "panic: ") { // a Go kernel's says what it is
+		message = text(0)
+	} else if function := text(3); function != "" {
 		message += ", in " + function
 	}
 	d := s.diagnose(s.op.instr, s.lane, exec.Trap, message)
