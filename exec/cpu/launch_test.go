@@ -79,6 +79,19 @@ func TestLaunchesBeyondTheLimitsAreRefused(t *testing.T) {
 	}
 }
 
+func TestCallsShareTheMemoryOfTheirParameters(t *testing.T) {
+	s := snippet{
+		before: `.func (.reg .b32 r) sum(.param .align 4 .b8 m[12], .param .align 4 .b8 n[12]) { .reg .b32 a; ld.param.b32 a, [m]; ld.param.b32 r, [n]; add.u32 r, r, a; }`,
+		body:   strings.Repeat(`{ .param .align 4 .b8 m[12], n[12]; st.param.b32 [m], v; st.param.b32 [n], 1; call (v), sum, (m, n); }`, 7000),
+		launch: blocks(1, 2),
+	}
+	got, _, err := s.run(t, cpu.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkEach(t, "7,000 calls", got, func(i uint32) uint32 { return i + 7000 })
+}
+
 func TestConcurrentLaunchesLoseNoUpdate(t *testing.T) {
 	s := snippet{body: `red.global.add.u32 [out], 1; exit;`, launch: blocks(200, 64)}
 	runner := s.load(t, cpu.Options{Threads: 1})

@@ -31,7 +31,7 @@ func (d *decoder) atom() bool {
 	var out []reg
 	if d.in.Opcode == "atom" {
 		out, operands = d.dests(&operands[0]), operands[1:]
-		d.polls = true
+		d.polls++
 	}
 	operation := d.modifier(".add", ".and", ".or", ".xor", ".cas", ".exch", ".inc", ".dec", ".min", ".max")
 	values := d.sources(&operands[1])

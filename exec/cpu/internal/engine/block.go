@@ -127,7 +127,7 @@ func newBlock(c *cluster, rank int) *block {
 	b.synchronisation.prepare(b)
 	b.spare = [3]*vec.Value(newValues(b.room, 0, 4, 8))
 	b.batch.prepare(b)
-	b.recent, b.stackLimit = make([]recent, l.kernel.accesses), uint64(min(maxStack, maxBlockStack/b.room))
+	b.recent, b.stackLimit = make([]recent, l.kernel.accesses), min(maxStack, l.blockStack/uint64(b.room))
 	b.permutations = make([]permutation, l.kernel.shuffles)
 	if l.machine.Sanitize {
 		b.watch, b.order = newWatcher(b), &c.order

@@ -111,7 +111,7 @@ func (s *service) malloc() uint64 {
 	return 0
 }
 
-func heapCost(size int64) int64 { return size + 256 }
+func heapCost(size int64) int64 { return size + 512 }
 
 func (s *service) free() uint64 {
 	address, p := s.argument(0), &s.place

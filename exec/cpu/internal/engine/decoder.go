@@ -47,6 +47,7 @@ func decode(k *kernel, f *function) *decoder {
 		d.findLabels(code[i].Operands)
 	}
 	d.promoteParams()
+	d.shareParams()
 	d.prologue()
 	for i := range code {
 		d.position = i

@@ -64,14 +64,14 @@ func runTrap(b *block, o *op) {
 }
 
 func (b *block) checkCancelled() {
-	if b.stop.Load() || b.watch != nil && b.order.Exhausted() {
+	if b.stop.Load() || b.watch != nil && b.order.Exhausted() != nil {
 		b.giveUp()
 	}
 }
 
 func (b *block) giveUp() {
 	if !b.stop.Load() {
-		panic(&fault{err: errors.New("the launch synchronises more than the two billion times that the sanitizer can follow")})
+		panic(&fault{err: b.order.Exhausted()})
 	}
 	const message = "the kernel ran out of time"
 	n := b.node

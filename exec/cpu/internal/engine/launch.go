@@ -46,6 +46,7 @@ type launch struct {
 	total, capacity        int // clusters: in the grid, and that a GPU holds at once
 	params                 []mem.Object
 	workspace              uint64
+	blockStack             uint64 // the bytes that the calls of one block may take
 	parallel               bool
 	findings               findings
 
@@ -184,6 +185,7 @@ const maxWorkers = 1024
 func (l *launch) run() []*worker {
 	count := min(l.total, l.capacity, l.workers())
 	l.parallel = count > 1
+	l.blockStack = uint64(min(maxBlockStack, hostmem.Bytes()/8/int64(count*l.request.Cluster.Count())))
 	workers := make([]*worker, count)
 	var group sync.WaitGroup
 	for i := range workers {

@@ -156,10 +156,11 @@ func testMbarrier(a *access, byParity bool) runFunc {
 			}
 			return over, key
 		}
-		if address.Form|state.Form == vec.Uniform && b.watch == nil {
-			over, _ := test(b.first)
-			b.setUniform(o.d, bit(over))
-			return
+		if address.Form|state.Form == vec.Uniform {
+			if over, _ := test(b.first); !over || b.watch == nil {
+				b.setUniform(o.d, bit(over))
+				return
+			}
 		}
 		v := b.open(o.d)
 		for lane := range b.active.All() {

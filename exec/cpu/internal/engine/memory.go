@@ -43,7 +43,7 @@ func (d *decoder) transfer(address *verify.Operand, space isa.Space, t isa.Type,
 // strength tells plain accesses from those that threads may use to synchronise (8.4).
 func (d *decoder) strength() race.Kind {
 	if d.modifier(".volatile", ".relaxed", ".acquire", ".release", ".mmio") != "" {
-		d.polls = true
+		d.polls++
 		return race.Strong
 	}
 	return 0

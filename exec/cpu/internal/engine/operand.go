@@ -215,8 +215,10 @@ func (d *decoder) access(o *verify.Operand, space isa.Space, size int) (reg, *ac
 		space = v.Space
 	}
 	r, offset := d.base(o)
-	a := &access{space: space, offset: offset, size: size, align: size, wide: d.fits(r, 8), instr: d.in, site: d.site(), serial: d.accesses}
-	d.accesses++
+	a := &access{space: space, offset: offset, size: size, align: size, wide: d.fits(r, 8), instr: d.in, serial: d.accesses}
+	if d.accesses++; space != isa.Local && space != isa.Param && space != isa.Const {
+		a.site = d.site()
+	}
 	a.mask = math.MaxUint32
 	if a.wide && !d.windows.narrow && (space == isa.Generic || space == isa.Global || space == isa.Const) {
 		a.mask = math.MaxUint64

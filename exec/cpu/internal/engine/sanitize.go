@@ -11,6 +11,7 @@ import (
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/mem"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/vec"
+	"github.com/ptxtool/ptxtool/internal/hostmem"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
@@ -42,6 +43,8 @@ type pendingCopy struct {
 	group  int
 }
 
+const maxPendingCopies = 1024 // of one thread
+
 // findings are the sanitizer's reports, one for each place.
 type findings struct {
 	list diag.List
@@ -61,7 +64,7 @@ func (f *findings) isNew(first, second *verify.Instr) bool {
 
 // beginWatching starts a launch under the sanitizer.
 func (m *Machine) beginWatching() {
-	if m.detector.Begin() {
+	if m.detector.Begin(hostmem.Bytes() / 2) {
 		for _, object := range m.Memory.All() {
 			object.Shadow.Reset()
 			object.Unwritten = false // what it holds can no longer be told from what was never written
@@ -222,7 +225,11 @@ func (w *watcher) Conflict(lane int, earlier race.Earlier) {
 	rival := b.thread(b.positionOf(earlier.Cluster, earlier.Block), earlier.Lane)
 	first := b.related(other, fmt.Sprintf("the %s by %s", verb, rival))
 	d := b.diagnose(a.instr, lane, exec.Race, fmt.Sprintf("%s at %s", a.describe(), b.where(&p)))
-	d.Message += fmt.Sprintf(", races with a %s on line %d by %s", verb, first.Line, rival)
+	line := fmt.Sprint(first.Line)
+	if earlier.Site == race.MaxSite { // which all further instructions share
+		line += " or later"
+	}
+	d.Message += fmt.Sprintf(", races with a %s on line %s by %s", verb, line, rival)
 	d.Related = append([]diag.Related{first}, d.Related...)
 	d.Remedy = "put a barrier between the two accesses, or make both atomic"
 	if other.Opcode == "cp" && !other.Has(".bulk") && earlier.Write {
@@ -315,6 +322,9 @@ func (b *block) startCopy(a *access, lane int) {
 		w.copies, w.commits = make([][]pendingCopy, b.room), make([]int, b.room)
 	}
 	w.copies[lane] = append(w.copies[lane], pendingCopy{a, b.place.object, int(b.place.offset), w.commits[lane]})
+	if len(w.copies[lane]) == maxPendingCopies {
+		b.landCopies(w.only(lane), 0, true)
+	}
 }
 
 func (b *block) commitCopies() {

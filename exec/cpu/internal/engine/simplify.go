@@ -93,7 +93,9 @@ func (s *simplifier) forward(i int) {
 	case last == i && o.pure:
 		s.remove(i)
 	case last == i:
-		o.discards = true
+		if o.discards = true; o.instr.Opcode == "atom" {
+			s.polls--
+		}
 	case o.isMove && o.a >= 0:
 		s.reads[o.a] += s.reads[o.d]
 		for j := i + 1; j <= last; j++ {

@@ -22,6 +22,7 @@ type worker struct {
 	executed  uint64
 	counts    []count
 	fault     *fault
+	_         [64]byte // keeps the next worker off its cache lines
 }
 
 // How many rounds clusters may poll before more are started.
@@ -29,7 +30,7 @@ const roundsBeforeMore = 32
 
 func newWorker(l *launch, workers int) *worker {
 	w := &worker{launch: l, stride: max(1, min(16, l.total/(64*workers))), share: (l.capacity + workers - 1) / workers}
-	if l.kernel.polls {
+	if l.kernel.polls > 0 {
 		w.stride = 1 // so that a block never waits for an earlier one that has not started
 	}
 	if l.machine.Profile {

@@ -64,6 +64,7 @@ func Bytes(size int) []byte {
 type Table struct {
 	mutex  sync.Mutex
 	count  int
+	bytes  int64 // of all objects
 	free   []int
 	wide   atomic.Pointer[[]atomic.Pointer[Object]]
 	narrow atomic.Pointer[[]*Object] // in order of address
@@ -71,12 +72,13 @@ type Table struct {
 
 // Add returns a new object of zeros.
 func (t *Table) Add(name string, space isa.Space, size int64) (*Object, error) {
-	if size < 0 || size > min(MaxSize, hostmem.Bytes()) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if size < 0 || size > min(MaxSize, hostmem.Bytes()-t.bytes) {
 		return nil, fmt.Errorf("cannot allocate %d bytes for %s: this machine lacks the memory", size, name)
 	}
 	o := &Object{Name: name, Space: space, Data: Bytes(int(size))}
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
+	t.bytes += size
 	index := t.count
 	if len(t.free) > quarantine {
 		index, t.free = t.free[0], t.free[1:]
@@ -106,7 +108,7 @@ func (t *Table) Remove(o *Object) bool {
 	}
 	index := int(o.Base>>offsetBits) - firstNumber
 	load(&t.wide)[index].Store(nil)
-	t.free = append(t.free, index)
+	t.free, t.bytes = append(t.free, index), t.bytes-int64(len(o.Data))
 	if o.narrow != 0 {
 		rest := slices.DeleteFunc(slices.Clone(load(&t.narrow)), func(other *Object) bool { return other == o })
 		t.narrow.Store(&rest)

@@ -102,7 +102,7 @@ func (k *check) words(own stamp) {
 			}
 			lane := first + bits.TrailingZeros64(word)
 			if offset := k.Start + int(k.Offsets[lane]); offset>>pageBits != run.page {
-				run.turnTo(k.Shadow.page(offset, k.ObjectSize, 2), offset>>pageBits, k.Start)
+				run.turnTo(k.page(offset, 2), offset>>pageBits, k.Start)
 				continue
 			}
 			k.lane(lane, own+stamp(lane))
@@ -164,7 +164,7 @@ func (k *check) lane(lane int, me stamp) {
 	offset := k.Start + int(k.Offsets[lane])
 	shift := uint8(bits.TrailingZeros(uint(offset | k.Size | 4)))
 	for end := offset + k.Size; offset < end; {
-		p := k.Shadow.page(offset, k.ObjectSize, shift)
+		p := k.page(offset, shift)
 		within := offset & (1<<pageBits - 1)
 		size := min(end-offset, 1<<pageBits-within)
 		cells := p.cells[within>>p.shift : (within+size)>>p.shift]

@@ -9,6 +9,8 @@
 package race
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -22,6 +24,8 @@ type Detector struct {
 	start    uint32         // of this launch; all that is earlier is ordered
 	turns    []turn         // who ran when
 	released map[int]uint32 // when each cluster last released
+	cells    int            // that this launch has made
+	budget   int64          // bytes
 }
 
 type turn struct {
@@ -29,8 +33,10 @@ type turn struct {
 	cluster int
 }
 
-// Begin starts a launch. If it returns true, the clock has started again, and every Shadow must be Reset.
-func (d *Detector) Begin() (restarted bool) {
+// Begin starts a launch that may take so many bytes. If it returns true,
+// the clock has started again, and every Shadow must be Reset.
+func (d *Detector) Begin(budget int64) (restarted bool) {
+	d.cells, d.budget = 0, budget
 	if restarted = d.now > math.MaxUint32/2; restarted {
 		d.now = 0
 	}
@@ -38,8 +44,16 @@ func (d *Detector) Begin() (restarted bool) {
 	return restarted
 }
 
-// Exhausted reports whether the clock is about to run out.
-func (d *Detector) Exhausted() bool { return d.now > math.MaxUint32-1<<26 }
+// Exhausted returns an error once the clock or the host's memory is about to run out.
+func (d *Detector) Exhausted() error {
+	switch {
+	case d.now > math.MaxUint32-1<<26:
+		return errors.New("the launch synchronises more than the two billion times that the sanitizer can follow")
+	case int64(d.cells+len(d.turns))*cellBytes > d.budget:
+		return fmt.Errorf("the sanitizer needs more than %d MB for this launch, which is half of this machine's memory: try a smaller input", d.budget>>20)
+	}
+	return nil
+}
 
 func (d *Detector) tick() uint32 {
 	d.now++

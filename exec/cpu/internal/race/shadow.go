@@ -28,7 +28,10 @@ type cell struct {
 	reads [2]stamp
 }
 
-const pageBits = 12
+const (
+	pageBits  = 12
+	cellBytes = 24
+)
 
 // page starts with a cell for every four bytes, and splits them when a narrower access comes.
 type page struct {
@@ -47,7 +50,8 @@ type Shadow struct {
 func (s *Shadow) Reset() { *s = Shadow{} }
 
 // page returns the page of an offset, with cells of at most 1<<shift bytes.
-func (s *Shadow) page(offset, objectSize int, shift uint8) *page {
+func (k *check) page(offset int, shift uint8) *page {
+	s, objectSize := k.Shadow, k.ObjectSize
 	if s.pages == nil {
 		s.pages = make([]page, objectSize>>pageBits+1)
 	}
@@ -55,12 +59,14 @@ func (s *Shadow) page(offset, objectSize int, shift uint8) *page {
 	if p.cells == nil {
 		size := min(1<<pageBits, objectSize-offset>>pageBits<<pageBits)
 		p.cells, p.shift = make([]cell, (size+3)/4), 2
+		k.cells += len(p.cells)
 	}
 	if shift < p.shift {
 		finer := make([]cell, len(p.cells)<<(p.shift-shift))
 		for i := range finer {
 			finer[i] = p.cells[i>>(p.shift-shift)]
 		}
+		k.cells += len(finer)
 		p.cells, p.shift = finer, shift
 	}
 	return p
