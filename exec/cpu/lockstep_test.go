@@ -35,6 +35,8 @@ var statements = []string{
 	"mov.b64 {D, _}, x", "mov.b64 x, {S, S}", "setp.lt.s64 p, x, 500", "add.cc.u32 D, S, N; addc.u32 D, S, 0",
 	"cvt.rn.f32.s32 D, S", "add.f32 D, S, S", "mul.f32 D, S, S", "fma.rn.f32 D, S, S, S", "neg.f32 D, S", "setp.ltu.f32 p, S, S",
 	"{ .reg .b32 f, g; neg.f32 f, S; fma.rn.f32 g, f, S, S; mul.f32 D, g, S; }", "{ .reg .b32 f; add.u32 f, S, N; xor.b32 D, f, S; mov.b32 D, f; }",
+	"{ .reg .b32 f, g, h; sub.f32 f, S, S; neg.f32 g, S; fma.rn.f32 h, g, f, S; fma.rn.f32 D, S, S, h; sub.f32 D, S, f; add.f32 D, S, 1.5; }",
+	"{ .reg .b32 f, g, h; cvt.rn.f32.s32 f, S; mul.f32 g, f, 0.3; neg.f32 h, S; fma.rn.f32 D, h, S, g; fma.rn.f32 D, S, f, S; sub.f32 D, S, S; }",
 	"st.global.u32 [y], S", "ld.global.u32 D, [y]", "@p st.global.u8 [y+1], S", "ld.global.s16 D, [y+2]", "atom.global.add.u32 D, [y], N",
 	"{ .reg .b32 f; ld.global.u32 f, [y]; st.global.u32 [y], S; add.u32 D, f, S; }", "{ .reg .b32 f; ld.global.u32 f, [y]; add.u32 f, f, S; st.global.u32 [y], f; }",
 	"st.global.v2.u32 [z+8], {S, N}", "ld.global.v4.u32 {a, b, c, d}, [z]", "st.global.u64 [z], x", "ld.global.u64 x, [z+8]", "red.global.max.s32 [z+4], N",

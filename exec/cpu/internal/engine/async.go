@@ -63,12 +63,12 @@ func (c *asyncCopy) run(b *block, o *op) {
 		if from.size = int(uint32(length.At(lane))); from.size > c.to.size {
 			b.fail(o.instr, lane, exec.OutOfBounds, "a copy of %d bytes cannot read %d", c.to.size, from.size)
 		} else if from.size > 0 {
-			copy(data[:], b.bytes(&from, lane, source.At(lane)+from.offset))
+			copy(data[:], b.bytes(&from, lane, source.At(lane)))
 		}
 		if b.watch != nil {
 			b.watch.incoming = append(b.watch.incoming[:0], data[:c.to.size]...)
 		}
-		copy(b.bytes(&c.to, lane, target.At(lane)+c.to.offset), data[:])
+		copy(b.bytes(&c.to, lane, target.At(lane)), data[:])
 		if b.watch != nil {
 			b.startCopy(&c.to, lane)
 		}

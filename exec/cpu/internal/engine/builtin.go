@@ -57,7 +57,7 @@ func (s *service) argument(i int) uint64 { return s.at(s.op.in[i], s.lane) & s.a
 
 func (s *service) load(address uint64, size int) uint64 {
 	s.access.size, s.access.align = size, size
-	data := s.bytes(&s.access, s.lane, address)
+	data := s.checkedBytes(&s.access, s.lane, address)
 	if s.watch != nil {
 		s.blame(s.watch.storedMark(unsafe.Pointer(&data[0]), size), s.op.instr)
 	}

@@ -37,7 +37,8 @@ type op struct {
 	effect     effect
 	pure       bool      // it has one result, which follows from its sources and the lane, and it cannot fault
 	isMove     bool      // between registers of one width
-	fused      bool      // it does more than its instruction
+	name       string    // of its kernel
+	fleeting   bool      // only the next op reads its result, and only once
 	discards   bool      // nothing reads its result
 	transfer   *transfer // of a plain load
 	resultBits uint8     // of out[0]

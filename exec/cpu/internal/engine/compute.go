@@ -97,7 +97,7 @@ func (d *decoder) accelerate(o *op, m *isa.Mnemonic) {
 			return
 		}
 	}
-	o.run, o.kernel = shortcut(m), kernel
+	o.run, o.kernel, o.name = shortcut(m), kernel, m.Text
 }
 
 // sum returns an op that adds two integers.

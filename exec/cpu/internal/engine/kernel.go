@@ -4,6 +4,7 @@ import (
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/flow"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/vec"
 	"github.com/ptxtool/ptxtool/verify"
 )
 
@@ -99,6 +100,9 @@ func (k *kernel) finish(d *decoder) {
 		n.live = allocation.LiveIn[i]
 		for j := range n.ops {
 			n.ops[j].wrap(k.machine.Sanitize)
+		}
+		if !k.machine.Sanitize && vec.Best() != vec.Portable {
+			n.ops = recordTapes(n.ops)
 		}
 	}
 }

@@ -196,13 +196,16 @@ func (b *block) move(r reg, from *vec.Value) {
 
 // basics are the vector kernels that the engine itself uses, for lanes of four and of eight bytes.
 type basics struct {
-	move, choose, mad, locate, equal [2]vec.Kernel
-	aligned, interleave              vec.Kernel
+	move, choose, mad, locate, equal        [2]vec.Kernel
+	aligned, interleave, widen, narrow, and vec.Kernel
 }
 
 func findBasics() basics {
 	both := func(name string) [2]vec.Kernel { return [2]vec.Kernel{vec.Named(name + "32"), vec.Named(name + "64")} }
-	return basics{both("mov.b"), both("selp.b"), both("mad.lo.b"), both("locate.b"), both("setp.eq.b"), vec.Named("disjoint.b32"), vec.Named("interleave.b32")}
+	return basics{
+		both("mov.b"), both("selp.b"), both("mad.lo.b"), both("locate.b"), both("setp.eq.b"),
+		vec.Named("disjoint.b32"), vec.Named("interleave.b32"), vec.Named("cvt.u64.u32"), vec.Named("cvt.u32.u64"), vec.Named("and.b64"),
+	}
 }
 
 // guarded runs an op for the threads whose guard holds.

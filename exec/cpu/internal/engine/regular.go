@@ -21,23 +21,23 @@ type recent struct {
 }
 
 // stretch returns the memory of size bytes at an address, or nil unless they are all plainly valid.
-func (x *transfer) stretch(b *block, address uint64, size int) unsafe.Pointer {
-	address = (address + x.offset) & x.mask
-	r := &b.recent[x.serial]
-	if offset := address - r.start; offset < r.size && uint64(size) <= r.size-offset && address&uint64(x.align-1) == 0 {
+func (a *access) stretch(b *block, address uint64, size int) unsafe.Pointer {
+	address = (address + a.offset) & a.mask
+	r := &b.recent[a.serial]
+	if offset := address - r.start; offset < r.size && uint64(size) <= r.size-offset && address&uint64(a.align-1) == 0 {
 		return unsafe.Add(r.data, offset)
 	}
-	return x.stretchAnew(b, address, size)
+	return a.stretchAnew(b, address, size)
 }
 
-func (x *transfer) stretchAnew(b *block, address uint64, size int) unsafe.Pointer {
+func (a *access) stretchAnew(b *block, address uint64, size int) unsafe.Pointer {
 	p := &b.place
-	if address&uint64(x.align-1) != 0 || !b.find(x.space, address) || p.object == nil || !p.holds(uint64(size)) ||
-		x.kind&race.Write != 0 && !p.writable() || p.space == isa.Shared && p.owner != b {
+	if address&uint64(a.align-1) != 0 || !b.find(a.space, address) || p.object == nil || !p.holds(uint64(size)) ||
+		a.kind&race.Write != 0 && !p.writable() || p.space == isa.Shared && p.owner != b {
 		return nil
 	}
 	if !p.object.Heap { // which may be freed
-		r := &b.recent[x.serial]
+		r := &b.recent[a.serial]
 		*r = recent{address - p.offset, p.size, unsafe.Pointer(&p.object.Data[0]), b.contended(), p.space == isa.Global, r.ramp}
 	}
 	return unsafe.Pointer(&p.object.Data[p.offset])

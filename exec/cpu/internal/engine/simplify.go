@@ -50,6 +50,10 @@ func (d *decoder) simplify(reads, writes []int32) {
 			s.avoidCopy(i)
 		}
 		n.ops = slices.DeleteFunc(n.ops, func(o op) bool { return o.run == nil })
+		s.ops = n.ops
+		for i := range s.ops {
+			s.ops[i].fleeting = s.lastReader(i) == i+1 && s.reads[s.ops[i].d] == 1
+		}
 	}
 }
 
@@ -102,15 +106,13 @@ func (s *simplifier) forward(i int) {
 			s.ops[j].substitute(o.d, o.a)
 		}
 		s.remove(i)
-	case o.is("neg.f32") && reader.is("fma.rn.f32") && s.reads[o.d] == 1 && o.a >= 0:
+	case o.name == "neg.f32" && reader.name == "fma.rn.f32" && s.reads[o.d] == 1 && o.a >= 0:
 		s.reads[o.a]++
 		reader.negate(o.d)
 		reader.substitute(o.d, o.a)
 		s.remove(i)
 	}
 }
-
-func (o *op) is(mnemonic string) bool { return o.kernel != nil && !o.fused && o.instr.Text == mnemonic }
 
 func (o *op) substitute(old, fresh reg) {
 	if slices.Contains(o.in, old) {
@@ -131,7 +133,7 @@ func (o *op) negate(source reg) {
 	}
 	fma := o.scalar
 	o.scalar = func(a, b, c, _ uint64) uint64 { return fma(a^ofProduct, b, c^ofProduct^1<<31, 0) }
-	o.kernel, o.fused = vec.Named(name), true
+	o.kernel, o.name = vec.Named(name), name
 }
 
 // avoidCopy spares a load, or the move that takes an op's result, from copying lanes.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"unsafe"
 
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/mem"
@@ -297,8 +298,18 @@ func (b *block) localIndex(address uint64, lane int) int {
 	return (int(address/chunk)*b.room+lane)*chunk + int(address%chunk)
 }
 
-// bytes returns the memory of one lane's access, once it is checked. In local memory it must lie in one chunk.
+// bytes is checkedBytes for an address without a's offset, and quicker. It may leave b.place as it was.
 func (b *block) bytes(a *access, lane int, address uint64) []byte {
+	if b.watch == nil && a.size > 0 {
+		if data := a.stretch(b, address, a.size); data != nil {
+			return unsafe.Slice((*byte)(data), a.size)
+		}
+	}
+	return b.checkedBytes(a, lane, address+a.offset)
+}
+
+// checkedBytes returns the memory of one lane's access, or faults. In local memory it must lie in one chunk.
+func (b *block) checkedBytes(a *access, lane int, address uint64) []byte {
 	p := b.check(a, lane, address)
 	if p.object == nil {
 		at := p.start + p.offset

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/ptxtool/ptxtool/exec"
@@ -12,6 +13,7 @@ import (
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/tensor"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/texture"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/unit"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/vec"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
@@ -35,9 +37,9 @@ func unitOf(in *verify.Instr) func(*verify.Program, *verify.Instr) (*unit.Op, er
 type unitState struct {
 	*block
 	access   access
-	first    int // the lane that the unit calls 0
-	slab     []uint64
-	src, dst [][]uint64
+	first    int          // the lane that the unit calls 0
+	wide     []*vec.Value // the sources, and then the results
+	operands [][]uint64   // their lanes from first on
 	minutes  minutes
 }
 
@@ -60,7 +62,8 @@ func (d *decoder) unit() {
 	for i := range u.Dests {
 		o.out = append(o.out, d.dest(&u.Dests[i]))
 	}
-	a := access{mask: math.MaxUint64, instr: d.in, site: d.site()}
+	a := access{mask: math.MaxUint64, instr: d.in, site: d.site(), serial: d.accesses}
+	d.accesses++
 	o.run = func(b *block, o *op) { b.runUnit(u, o, &a, masks) }
 	d.emit(o)
 	if u.Lanes > 1 && len(u.Sources) > 0 && d.machine.Sanitize { // all have read memory before any goes on
@@ -83,48 +86,82 @@ func (d *decoder) unitSource(o *verify.Operand) (reg, uint64) {
 
 func (b *block) runUnit(u *unit.Op, o *op, a *access, masks []uint64) {
 	s := &b.unitState
-	s.prepare(b, a, u)
-	b.operands = b.operands[:0]
-	for _, r := range o.in {
-		b.operands = append(b.operands, b.read(r))
-	}
-	for _, r := range o.out {
-		b.open(r)
+	s.prepare(b, a, o)
+	for i, r := range o.in {
+		b.widen(s.wide[i], r, masks[i])
 	}
 	if b.watch != nil && b.watch.tainted {
 		b.cleanse(o.out)
 	}
-	s.first = -u.Lanes
-	for lane := range b.active.All() {
-		if lane < s.first+u.Lanes {
+	for lane := b.first; lane <= b.last; lane++ {
+		if !b.active.Has(lane) {
 			continue
 		}
 		s.first = lane - lane%u.Lanes
 		s.requireWhole(u.Lanes)
-		for i := range s.src {
-			b.operands[i].CopyTo(s.src[i], s.first, masks[i])
+		for i := range s.operands {
+			s.operands[i] = unsafe.Slice((*uint64)(unsafe.Add(s.wide[i].Lanes, 8*s.first)), u.Lanes)
 		}
-		if err := u.Run(s.src, s.dst, s); err != nil {
+		if err := u.Run(s.operands[:len(o.in)], s.operands[len(o.in):], s); err != nil {
 			failure := unit.Fault{Code: exec.Trap}
 			errors.As(err, &failure)
 			b.fail(o.instr, lane, failure.Code, "%v", err)
 		}
-		for i, r := range o.out {
-			b.reg(r).CopyFrom(s.dst[i], s.first)
+		lane = s.first + u.Lanes - 1
+	}
+	for i, r := range o.out {
+		b.narrow(r, s.wide[len(o.in)+i])
+	}
+}
+
+// widen copies some bits of a register into lanes of eight bytes.
+func (b *block) widen(to *vec.Value, r reg, mask uint64) {
+	v := b.reg(r)
+	switch b.fill(v); {
+	case v.Form == vec.Uniform || v.Width == 8:
+		b.basics.move[1](to, v, v, v, b.low, b.high)
+	case v.Width == 4:
+		if b.basics.widen(to, v, v, v, b.low, b.high); mask == math.MaxUint32 {
+			return
+		}
+	default:
+		for lane := range b.active.All() {
+			to.Put(lane, v.At(lane))
+		}
+	}
+	if bits := &b.scalars[0]; mask != math.MaxUint64 {
+		bits.Base = mask
+		b.basics.and(to, to, bits, bits, b.low, b.high)
+	}
+}
+
+// narrow sets a register from lanes of eight bytes.
+func (b *block) narrow(r reg, from *vec.Value) {
+	switch b.reg(r).Width {
+	case 8:
+		b.move(r, from)
+	case 4:
+		v := b.target(r)
+		b.basics.narrow(v, from, from, from, b.low, b.high)
+		b.commit(r, v)
+	default:
+		v := b.open(r)
+		for lane := range b.active.All() {
+			v.Put(lane, from.At(lane))
 		}
 	}
 }
 
-func (s *unitState) prepare(b *block, a *access, u *unit.Op) {
-	s.block, s.access, s.src = b, *a, s.src[:0]
-	count := len(u.Sources) + len(u.Dests)
-	if len(s.slab) < count*u.Lanes {
-		s.slab = make([]uint64, count*u.Lanes)
+func (s *unitState) prepare(b *block, a *access, o *op) {
+	count := len(o.in) + len(o.out)
+	s.block, s.access, s.operands = b, *a, slices.Grow(s.operands[:0], count)[:count]
+	b.recent[a.serial].size = 0
+	if len(s.wide) < count {
+		s.wide = newValues(b.room, slices.Repeat([]uint8{8}, count)...)
+		for _, v := range s.wide {
+			v.Form = vec.Varying
+		}
 	}
-	for i := range count {
-		s.src = append(s.src, s.slab[i*u.Lanes:][:u.Lanes:u.Lanes])
-	}
-	s.src, s.dst = s.src[:len(u.Sources)], s.src[len(u.Sources):]
 }
 
 func (s *unitState) requireWhole(threads int) {
@@ -140,6 +177,9 @@ func (s *unitState) requireWhole(threads int) {
 
 func (s *unitState) describe(space isa.Space, address uint64, size, align int, kind race.Kind) (*access, uint64) {
 	a := &s.access
+	if space != a.space || kind != a.kind {
+		s.recent[a.serial].size = 0
+	}
 	a.space, a.size, a.align, a.kind, a.mask = space, size, max(1, align), kind, math.MaxUint64
 	if space == isa.Shared || space == isa.SharedCluster || s.windows.narrow {
 		a.mask = math.MaxUint32
@@ -190,7 +230,7 @@ func (s *unitState) InBlock(address uint64, rank int) uint64 { return inBlock(ad
 
 func (s *unitState) Reduce(lane int, space isa.Space, address uint64, size int, f func(old uint64) uint64) error {
 	a, address := s.describe(space, address, size, size, race.Write|race.Strong)
-	p := unsafe.Pointer(&s.bytes(a, s.first+lane, address)[0])
+	p := unsafe.Pointer(&s.checkedBytes(a, s.first+lane, address)[0])
 	s.hold(int(s.place.offset))
 	s.update(p, size, f(readElement(p, size)))
 	s.letGo()

@@ -10,7 +10,9 @@ import (
 
 // Best returns the highest level that this processor has. GODEBUG=cpu.avx512f=off
 // and GODEBUG=cpu.avx2=off lower it.
-func Best() Level {
+func Best() Level { return best }
+
+var best = func() Level {
 	switch x := &cpu.X86; {
 	case !x.HasAVX2 || !x.HasFMA: // every processor with these has F16C too
 		return Portable
@@ -18,7 +20,7 @@ func Best() Level {
 		return AVX512
 	}
 	return AVX2
-}
+}()
 
 func assembled(index int, level Level) Kernel { return assembly[index][level-AVX2] }
 
@@ -65,3 +67,18 @@ func scatterWords(register, memory unsafe.Pointer, offsets []uint32, members lan
 
 // Prefetch brings near the size bytes that follow size bytes. They need not exist.
 func Prefetch(at unsafe.Pointer, size int) { prefetchAVX2(at, size) }
+
+// Play runs a tape on the words of lanes from low up to high.
+func Play(registers *Value, steps *Step, low, high int) {
+	if Best() != AVX512 {
+		play1AVX2(registers, steps, low, high)
+		return
+	}
+	rest := high - (high-low)%4
+	if low < rest {
+		play4AVX512(registers, steps, low, rest)
+	}
+	if rest < high {
+		play1AVX512(registers, steps, rest, high)
+	}
+}

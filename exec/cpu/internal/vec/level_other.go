@@ -32,3 +32,6 @@ var gatherWords, scatterWords Mover
 
 // Prefetch does nothing here.
 func Prefetch(unsafe.Pointer, int) {}
+
+// Play is never called at the portable level.
+func Play(*Value, *Step, int, int) { panic("a tape needs vector instructions") }

@@ -84,33 +84,6 @@ func (v *Value) PutWarp(w int, x uint64) {
 // Words returns the first lanes of a value of width 4.
 func (v *Value) Words(count int) []uint32 { return unsafe.Slice((*uint32)(v.Lanes), count) }
 
-// CopyTo fills to with the lanes from first on, cut to mask.
-func (v *Value) CopyTo(to []uint64, first int, mask uint64) {
-	if v.Form != Uniform && v.Width == 4 {
-		for i, x := range v.Words(first + len(to))[first:] {
-			to[i] = uint64(x) & mask
-		}
-		return
-	}
-	for i := range to {
-		to[i] = v.At(first+i) & mask
-	}
-}
-
-// CopyFrom sets the lanes of a Varying value from first on.
-func (v *Value) CopyFrom(from []uint64, first int) {
-	if v.Width == 4 {
-		words := v.Words(first + len(from))[first:]
-		for i := range words {
-			words[i] = uint32(from[i])
-		}
-		return
-	}
-	for i, x := range from {
-		v.Put(first+i, x)
-	}
-}
-
 // Kernel computes the lanes of d from word low up to word high, which is
 // greater. No source is Unfilled, and d may be one of them. It leaves d.Form alone.
 type Kernel func(d, a, b, c *Value, low, high int)

@@ -65,6 +65,9 @@ func assemble(kernels []kernel, avx512 bool) []byte {
 		}
 	}
 	m.movers()
+	if m.player(1); avx512 {
+		m.player(4)
+	}
 	file, err := m.Result()
 	check(err)
 	check(pass.Compile.Execute(file))
@@ -86,7 +89,7 @@ func stubFile(kernels []kernel) string {
 			fmt.Fprintf(&stubs, "func %s%s(d, a, b, c *Value, low, high int)\n", k.function(), level)
 		}
 	}
-	return "import \"unsafe\"\n\nvar assembly = [...][2]Kernel{\n" + table.String() + "}\n\n" + moverStubs + stubs.String()
+	return "import \"unsafe\"\n\nvar assembly = [...][2]Kernel{\n" + table.String() + "}\n\n" + moverStubs + tapeStubs + stubs.String()
 }
 
 // mnemonics expands the alternatives in names.
