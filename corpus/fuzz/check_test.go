@@ -84,6 +84,22 @@ func TestOwnBackEnd(t *testing.T) {
 	}
 }
 
+func TestFindingsStayFixed(t *testing.T) {
+	folders, err := filepath.Glob("testdata/findings/*")
+	if err != nil || len(folders) == 0 {
+		t.Fatalf("no findings: %v", err)
+	}
+	for _, folder := range folders {
+		finding, err := ReadFinding(folder)
+		if err == nil {
+			err = Checker{Timeout: time.Hour}.Check(t.Context(), &finding.Case)
+		}
+		if err != nil {
+			t.Errorf("%s: %v", folder, err)
+		}
+	}
+}
+
 // agreed wants a case to pass, and returns the peers that judged it.
 func agreed(t *testing.T, peers Peers, c *Case) Agreed {
 	t.Helper()

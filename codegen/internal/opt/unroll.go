@@ -41,8 +41,8 @@ func Unroll(f *ssa.Func) bool {
 	}
 	chosen = closeLoops(f, dom, chosen)
 	c := newCloner(&ssa.Builder{Func: f}, f)
-	for _, u := range chosen {
-		// Unrolling one loop may have given the next more entries.
+	for _, u := range slices.Backward(chosen) {
+		// The earlier loop goes first, while the phis of the next one's header can still take its values. That gives the next more entries.
 		if preds := u.loop.Header.Preds; len(preds) == 2 && f.NumValues() < maxUnrolledFunc {
 			u.back = slices.IndexFunc(preds, u.contains)
 			u.unroll(c)
