@@ -5,6 +5,7 @@ import (
 
 	gossa "golang.org/x/tools/go/ssa"
 
+	"github.com/ptxtool/ptxtool/codegen/gokernel/internal/flow"
 	"github.com/ptxtool/ptxtool/codegen/gokernel/internal/load"
 	"github.com/ptxtool/ptxtool/codegen/ssa"
 )
@@ -74,6 +75,10 @@ func (f *function) unsafe(name string, call *gossa.CallCommon, args []value) val
 		return value{f.int(f.layout(call.Args[0].Type()).size)}
 	case "Alignof":
 		return value{f.int(int64(f.layout(call.Args[0].Type()).align))}
+	case "Offsetof":
+		if path := f.Offsets[call.Pos()]; path != nil {
+			return value{f.int(f.offset(call.Args[0].Type(), path))}
+		}
 	case "Add":
 		return value{f.b.PtrAdd(args[0][0], f.integer(call.Args[1]))}
 	case "SliceData", "StringData":
@@ -89,4 +94,15 @@ func (f *function) unsafe(name string, call *gossa.CallCommon, args []value) val
 	}
 	f.unsupported("", "the compiler does not implement %s in generic code", name)
 	return nil
+}
+
+// offset returns where a field lies in the struct that t is or points to.
+func (c *compiler) offset(t types.Type, path []int) (offset int64) {
+	if flow.IsPointer(t) {
+		t = elem(t)
+	}
+	for _, field := range path {
+		offset, t = offset+c.layout(t).offsets[field], t.Underlying().(*types.Struct).Field(field).Type()
+	}
+	return offset
 }

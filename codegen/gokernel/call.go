@@ -3,6 +3,7 @@ package gokernel
 import (
 	"go/types"
 	"slices"
+	"strings"
 
 	gossa "golang.org/x/tools/go/ssa"
 
@@ -15,6 +16,9 @@ func (f *function) operands(call gossa.CallInstruction) []value {
 	operands := make([]value, 1)
 	if _, plain := call.Common().Value.(*gossa.Function); !plain {
 		operands[0] = f.value(call.Common().Value)
+	}
+	if builtin, ok := call.Common().Value.(*gossa.Builtin); ok && strings.HasSuffix(builtin.Name(), "of") {
+		return append(operands, nil) // Sizeof and its like take only a type
 	}
 	for _, arg := range call.Common().Args {
 		operands = append(operands, f.value(arg))

@@ -70,6 +70,9 @@ func TestKernelsMeanWhatGoMeans(t *testing.T) {
 		"32-bit":      {AddressBits: 32},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if testing.Short() && name != "default" {
+				t.Skip("one set of options is enough for -short")
+			}
 			runner := load(t, cpu.New(cpu.Options{}), compile(t, languagePath, "", options))
 			if compareWithGo(t, runner); !options.NoChecks {
 				t.Run("Panics", func(t *testing.T) { comparePanics(t, runner) })

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ptxtool/ptxtool/codegen/gokernel/internal/eval"
 	"github.com/ptxtool/ptxtool/codegen/gokernel/internal/flow"
+	"github.com/ptxtool/ptxtool/codegen/gokernel/internal/load"
 	"github.com/ptxtool/ptxtool/codegen/ssa"
 )
 
@@ -129,14 +130,14 @@ func (f *function) store(t types.Type, p *ssa.Value, offset int64, v value) {
 
 func (f *function) assign(s *gossa.Store) {
 	t, p := elem(s.Addr.Type()), f.pointer(s.Addr)
-	if root, ok := rootOf(s.Addr).(*gossa.Global); ok && !f.atInit && f.Directives(root).Constant {
+	if root, ok := load.RootOf(s.Addr).(*gossa.Global); ok && !f.atInit && f.Directives(root).Constant {
 		f.unsupported("let the host set it", "a kernel cannot write to %s, which is in constant memory", root.Name())
 	}
 	l := f.layout(t)
 	switch c, isConstant := s.Val.(*gossa.Const); {
 	case isConstant && c.Value == nil:
 		f.clear(t, p)
-	case l.inMemory && f.usedAtOnce(s.Val) && !isVariable(rootOf(s.Addr)):
+	case l.inMemory && f.usedAtOnce(s.Val) && !isVariable(load.RootOf(s.Addr)):
 		f.b.MemMove(p, f.scalar(s.Val), f.int(l.size), l.align, l.align) // arrays cut from slices may overlap
 	default:
 		f.store(t, p, 0, f.value(s.Val))
@@ -185,25 +186,11 @@ func (f *function) usedAtOnce(v gossa.Value) bool {
 // constantSource returns the address that v was loaded from, if what is there never changes.
 func (f *function) constantSource(v gossa.Value) gossa.Value {
 	if loaded, ok := v.(*gossa.UnOp); ok && loaded.Op == token.MUL && !f.atInit {
-		if root, ok := rootOf(loaded.X).(*gossa.Global); ok && !f.written[root] && !f.Directives(root).Shared {
+		if root, ok := load.RootOf(loaded.X).(*gossa.Global); ok && !f.written[root] && !f.Directives(root).Shared {
 			return loaded.X
 		}
 	}
 	return nil
-}
-
-// rootOf returns the pointer or slice of which the address p is a part.
-func rootOf(p gossa.Value) gossa.Value {
-	for {
-		switch part := p.(type) {
-		case *gossa.FieldAddr:
-			p = part.X
-		case *gossa.IndexAddr:
-			p = part.X
-		default:
-			return p
-		}
-	}
 }
 
 // member returns a field of a struct, or an element of a tuple.

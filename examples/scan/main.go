@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 
@@ -42,12 +43,12 @@ func run(ctx context.Context) error {
 }
 
 // runningSums copies values to the device once, and the result back once.
-func runningSums(ctx context.Context, kernels *Kernels, values []int32) ([]int32, error) {
+func runningSums(ctx context.Context, kernels *Kernels, values []int32) (sums []int32, err error) {
 	x, err := exec.CopySlice(kernels.Runner.Device, values)
 	if err != nil {
 		return nil, err
 	}
-	defer x.Free()
+	defer func() { err = errors.Join(err, x.Free()) }()
 	if err := scan(ctx, kernels, x); err != nil {
 		return nil, err
 	}
@@ -55,13 +56,13 @@ func runningSums(ctx context.Context, kernels *Kernels, values []int32) ([]int32
 }
 
 // scan works in place. The totals of the blocks need a scan themselves.
-func scan(ctx context.Context, kernels *Kernels, x exec.Slice[int32]) error {
+func scan(ctx context.Context, kernels *Kernels, x exec.Slice[int32]) (err error) {
 	shape := gpu.For(x.Len())
 	totals, err := exec.MakeSlice[int32](kernels.Runner.Device, shape.Grid.X)
 	if err != nil {
 		return err
 	}
-	defer totals.Free()
+	defer func() { err = errors.Join(err, totals.Free()) }()
 	if err := kernels.Resident.ScanBlocks(ctx, shape, x, totals); err != nil || totals.Len() == 1 {
 		return err
 	}

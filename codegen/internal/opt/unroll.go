@@ -234,8 +234,11 @@ func (u *unroller) unroll(c *cloner) {
 		for _, b := range u.body {
 			c.blocks[b.ID] = c.NewBlock()
 		}
+		// The copies keep phis, since a loop that leads straight here may be unrolled next.
+		c.Block = c.blocks[header.ID]
 		for _, phi := range header.Phis() {
-			c.values[phi.ID] = phi.Args[entry]
+			c.values[phi.ID] = c.Phi(phi.Type)
+			c.values[phi.ID].Args = []*ssa.Value{phi.Args[entry]}
 		}
 		for _, b := range u.body {
 			c.Block = c.blocks[b.ID]

@@ -19,7 +19,7 @@ const maxSlots = 1024
 // A value that is live there dominates it, and is a phi or is not redefined on the way round.
 func (g *Graph) outlivesIteration(in *Instance, site ssa.Instruction, o *object) bool {
 	home := site.Block()
-	if !InLoop(home, nil) {
+	if !InLoop(home, nil) || isSameEveryTime(site) {
 		return false
 	}
 	var roots []*object
@@ -35,12 +35,22 @@ func (g *Graph) outlivesIteration(in *Instance, site ssa.Instruction, o *object)
 		outsideLoop = outsideLoop || block != home && InLoop(home, block)
 		for _, instr := range block.Instrs {
 			phi, isPhi := instr.(*ssa.Phi)
-			if v, ok := instr.(ssa.Value); ok && (outsideLoop || isPhi) && !(isPhi && IsLoopVariable(phi)) {
+			if v, ok := instr.(ssa.Value); ok && (isPhi && !IsLoopVariable(phi) || !isPhi && outsideLoop) {
 				roots = append(roots, g.pointsTo(in, v)...)
 			}
 		}
 	}
 	return reach(roots).has(o)
+}
+
+// isSameEveryTime reports whether site makes a closure of variables that no loop
+// makes anew, so that one copy serves all turns.
+func isSameEveryTime(site ssa.Instruction) bool {
+	closure, ok := site.(*ssa.MakeClosure)
+	return ok && !slices.ContainsFunc(closure.Bindings, func(binding ssa.Value) bool {
+		definition, ok := binding.(ssa.Instruction)
+		return ok && InLoop(definition.Block(), nil)
+	})
 }
 
 // IsLoopVariable reports whether phi is the address of the variable of a for

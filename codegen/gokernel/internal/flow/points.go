@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/ptxtool/ptxtool/codegen/gokernel/internal/load"
 )
 
 // set holds objects in the order in which they came, so that output is deterministic.
@@ -114,6 +116,7 @@ func (g *Graph) relevant(fn *ssa.Function) []ssa.Instruction {
 	if ok {
 		return code
 	}
+	load.CallFirst(fn) // here, since nothing lists the instances of generic functions beforehand
 	for _, block := range fn.Blocks {
 		for _, instr := range block.Instrs {
 			keep := true

@@ -7,7 +7,6 @@ package load
 import (
 	"errors"
 	"go/ast"
-	"go/constant"
 	"go/scanner"
 	"go/token"
 	"go/types"
@@ -38,6 +37,10 @@ type Program struct {
 	// HostWrites gives, for the position of a variable, one at which host code changes it.
 	HostWrites map[token.Pos]token.Pos
 
+	// Offsets gives, for the position of a call of unsafe.Offsetof that is not constant,
+	// the path to the field. The call's argument has become the struct.
+	Offsets map[token.Pos][]int
+
 	sources    map[*token.File]*diag.Source
 	directives map[token.Pos]*Directives // by the position of the declared name
 	library    map[*token.File]bool
@@ -50,6 +53,7 @@ func Load(path string, text []byte) (*Program, error) {
 		Program: &Program{
 			Fset:       token.NewFileSet(),
 			Sizes:      newSizes(),
+			Offsets:    map[token.Pos][]int{},
 			sources:    map[*token.File]*diag.Source{},
 			directives: map[token.Pos]*Directives{},
 			library:    map[*token.File]bool{},
@@ -140,40 +144,13 @@ func (l *loader) check(program *ssa.Program, p *pkg) *types.Package {
 	files := p.keptFiles()
 	p.types, _ = config.Check(p.path, l.Fset, files, l.Info) // errors went to config.Error
 	if len(l.errors) == 0 {
-		l.countArrayRanges(files)
+		l.dropUnevaluated(files)
 		info := *l.Info // each check overwrites InitOrder
 		l.Info.InitOrder = nil
 		p.ssa = program.CreatePackage(p.types, files, &info, true)
 		l.Packages = append(l.Packages, p.ssa)
 	}
 	return p.types
-}
-
-// countArrayRanges makes each "for i := range array" a range over its length. Go does not
-// evaluate the array there, so it cannot panic; go/ssa does.
-func (l *loader) countArrayRanges(files []*ast.File) {
-	for _, file := range files {
-		for node := range ast.Preorder(file) {
-			loop, ok := node.(*ast.RangeStmt)
-			if !ok || loop.Value != nil && types.ExprString(loop.Value) != "_" || contains[*ast.CallExpr](loop.X) {
-				continue
-			}
-			if array := ArrayOf(l.Info.TypeOf(loop.X)); array != nil {
-				length := types.TypeAndValue{Type: types.Typ[types.Int], Value: constant.MakeInt64(array.Len())}
-				loop.X = &ast.BasicLit{ValuePos: loop.X.Pos(), Kind: token.INT, Value: length.Value.String()}
-				l.Info.Types[loop.X] = length
-			}
-		}
-	}
-}
-
-// ArrayOf returns the array that t is or points to, or nil.
-func ArrayOf(t types.Type) *types.Array {
-	if pointer, ok := t.Underlying().(*types.Pointer); ok {
-		t = pointer.Elem()
-	}
-	array, _ := t.Underlying().(*types.Array)
-	return array
 }
 
 type importer func(path string) (*types.Package, error)

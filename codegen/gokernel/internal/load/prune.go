@@ -89,7 +89,7 @@ func (l *loader) maySetKeptVariable(d *decl) (mentions bool) {
 			}
 		}
 	}
-	return mentions && !(d.isVariable() && slices.ContainsFunc(reached, l.needsHost))
+	return mentions && (!d.isVariable() || !slices.ContainsFunc(reached, l.needsHost))
 }
 
 // mentioned returns the declarations that d may name, in the packages opened so far.

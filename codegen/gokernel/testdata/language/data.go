@@ -205,6 +205,16 @@ func Tables(in, out []int64) {
 	}
 }
 
+// measure evaluates none of its operands.
+func measure[T any](r *record, none []T) {
+	var p *struct {
+		tag int8
+		box[T]
+		last int16
+	}
+	put(r, unsafe.Sizeof(none[0]), unsafe.Alignof(*p), unsafe.Offsetof(p.input), unsafe.Offsetof(p.box.input), unsafe.Offsetof(p.last))
+}
+
 //ptx:kernel
 func Unsafe(in, out []int64) {
 	r := begin(in, out)
@@ -216,6 +226,8 @@ func Unsafe(in, out []int64) {
 		i any
 	}{b: [4]uint16{1, 2, 3, uint16(r.x)}}
 	put(&r, unsafe.Sizeof(v), unsafe.Offsetof(v.i), unsafe.Alignof(v.b))
+	measure[int32](&r, nil)
+	measure[[1 << 20]int](&r, nil)
 	p := unsafe.Pointer(&v.b)
 	put(&r, *(*uint16)(unsafe.Add(p, 2*small(r.y, 4))), *(*uint16)(unsafe.Pointer(uintptr(p) + 6)))
 	put(&r, uintptr(p)-uintptr(unsafe.Pointer(&v)), uintptr(*(*uint64)(p)))

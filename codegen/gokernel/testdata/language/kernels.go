@@ -19,6 +19,7 @@ var Kernels = map[string]func(in, out []int64){
 	"LargeValues":     LargeValues,
 	"Math32":          Math32,
 	"Memory":          Memory,
+	"Order":           Order,
 	"Recursion":       Recursion,
 	"Signed":          Signed,
 	"Slices":          Slices,

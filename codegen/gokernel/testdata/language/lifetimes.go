@@ -191,6 +191,14 @@ func FunctionValues(in, out []int64) {
 		scale := int64(turn) + r.x
 		put(&r, fold(mapped(count(turn), func(i int) int64 { return int64(i) * scale }), r.y, func(a, b int64) int64 { return a*3 ^ b }))
 	}
+	// These outlive their turn, but are all alike.
+	sum, step := r.y, double
+	for codes := uint64(r.x); codes != 0; codes >>= 7 {
+		if sum = step(sum); codes&1 == 1 {
+			step = func(v int64) int64 { return v ^ sum>>3 + r.x }
+		}
+	}
+	put(&r, sum)
 	hash := 0
 	permute([]int8{int8(r.x), 2, int8(r.y)}, 0, func(s []int8) { hash = hash*31 + int(s[0])*int(s[2]) })
 	put(&r, hash, continued(small(r.x, 4), func(v int) int { return v + hash }))
