@@ -46,5 +46,5 @@ func Example_sanitize() {
 	_, err = runner.Run(context.Background(), exec.Launch{Block: exec.Dim{X: 3}}, []uint32{10, 20, 30})
 	fmt.Println(err)
 	// Output:
-	// add.ptx:15:2: error: 4-byte write at offset 4 of the buffer in parameter 0 (data), in thread (1,0,0) of block (0,0,0), races with a read on line 12 by thread (2,0,0) of block (0,0,0) [race]
+	// add.ptx:15:2: error: 4-byte write at offset 4 of the buffer in parameter 0 (data), in thread (1,0,0) of block (0,0,0), races with a read by thread (2,0,0) of block (0,0,0) [race]
 }

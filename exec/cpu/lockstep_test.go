@@ -37,7 +37,7 @@ var statements = []string{
 	"{ .reg .b32 f, g; neg.f32 f, S; fma.rn.f32 g, f, S, S; mul.f32 D, g, S; }", "{ .reg .b32 f; add.u32 f, S, N; xor.b32 D, f, S; mov.b32 D, f; }",
 	"{ .reg .b32 f, g, h; sub.f32 f, S, S; neg.f32 g, S; fma.rn.f32 h, g, f, S; fma.rn.f32 D, S, S, h; sub.f32 D, S, f; add.f32 D, S, 1.5; }",
 	"{ .reg .b32 f, g, h; cvt.rn.f32.s32 f, S; mul.f32 g, f, 0.3; neg.f32 h, S; fma.rn.f32 D, h, S, g; fma.rn.f32 D, S, f, S; sub.f32 D, S, S; }",
-	"st.global.u32 [y], S", "ld.global.u32 D, [y]", "@p st.global.u8 [y+1], S", "ld.global.s16 D, [y+2]", "atom.global.add.u32 D, [y], N",
+	"st.global.u32 [y], S", "ld.global.u32 D, [y]", "@p st.global.u8 [y+1], S", "ld.global.s16 D, [y+2]", "atom.global.add.u32 D, [y], N", "red.global.xor.b32 [y], N",
 	"{ .reg .b32 f; ld.global.u32 f, [y]; st.global.u32 [y], S; add.u32 D, f, S; }", "{ .reg .b32 f; ld.global.u32 f, [y]; add.u32 f, f, S; st.global.u32 [y], f; }",
 	"st.global.v2.u32 [z+8], {S, N}", "ld.global.v4.u32 {a, b, c, d}, [z]", "st.global.u64 [z], x", "ld.global.u64 x, [z+8]", "red.global.max.s32 [z+4], N",
 	"st.local.u32 [l+4], N", "ld.local.u32 D, [l+4]", "st.local.u64 [l+8], x", "ld.local.v2.u32 {c, d}, [l+8]", "ld.local.u8 D, [l+5]",

@@ -69,6 +69,9 @@ func (m *modification) run(b *block, o *op) {
 	if !o.discards {
 		b.poll()
 	}
+	if o.discards && m.combine != nil && !b.parallel && m.modifyInPlace(b, o) {
+		return
+	}
 	b.beginBatches(o.a)
 	values := b.operands[:0]
 	for _, r := range o.in[1:] {
@@ -93,6 +96,25 @@ func (m *modification) run(b *block, o *op) {
 			m.modify(b, o)
 		}
 	}
+}
+
+// modifyInPlace serves consecutive elements that no other worker can touch.
+func (m *modification) modifyInPlace(b *block, o *op) bool {
+	address, value := b.reg(o.a), b.reg(o.b)
+	if dx, dy := m.strides(address); address.Form&vec.Affine == 0 || !m.isConsecutive(b, dx, dy) {
+		return false
+	}
+	memory, fresh := m.asRegister(b, address.Base), b.scratch(uint8(m.element))
+	if memory == nil {
+		m.stretch(b, address.Base+uint64(b.first*m.size), m.size) // so that it serves next time
+		return false
+	}
+	b.fill(value)
+	fresh.Form = vec.Varying
+	m.combine(fresh, memory, value, value, 0, b.high)
+	b.basics.choose[m.size/8](memory, fresh, memory, &b.running, 0, b.high)
+	b.cluster.changes++
+	return true
 }
 
 // areApart reports whether the batch's addresses plainly rise from lane to lane.

@@ -138,13 +138,15 @@ func newBlock(c *cluster, rank int) *block {
 // start readies the block to run at a position in the grid.
 func (b *block) start(position [3]int) {
 	b.position, b.living, b.executed, b.polled, b.loops = position, b.threads, 0, false, 0
-	b.alive.Set(b.everyLane)
 	if left := b.request.Grid.X - position[0]; left < b.gang {
 		b.living = left * b.request.Block.X
-		clear(b.alive)
-		copy(b.alive, lanes.First(b.living))
+		b.alive.Around(b.living, true, false, false)
+	} else {
+		copy(b.alive, b.everyLane)
 	}
-	b.ready.Set(b.alive)
+	copy(b.ready, b.alive)
+	copy(b.active, b.alive)
+	b.low, b.high, b.first, b.last, b.count = 0, (b.living+lanes.Word-1)/lanes.Word, 0, b.living-1, b.living
 	for i := range b.shared {
 		clear(b.shared[i].Data)
 	}
@@ -157,8 +159,6 @@ func (b *block) start(position [3]int) {
 	if b.frame != nil {
 		b.releaseAll()
 	}
-	b.active.Set(b.alive)
-	b.recount()
 	b.enter(b.kernel.entry, nil, nil)
 	b.node, b.fresh = b.kernel.entry.nodes[0], true
 }
@@ -180,15 +180,14 @@ func (b *block) activate(m lanes.Mask) {
 
 // recount follows a change to b.active.
 func (b *block) recount() {
-	b.low, b.high, b.count = 0, 1, 0
-	for i, word := range b.active {
-		if word != 0 {
-			if b.count == 0 {
-				b.low = i
-			}
-			b.high, b.count = i+1, b.count+bits.OnesCount64(word)
-		}
+	active, low, top := b.active, 0, len(b.active)-1
+	for top > 0 && active[top] == 0 {
+		top--
 	}
-	b.first = b.low*lanes.Word + bits.TrailingZeros64(b.active[b.low])
-	b.last = b.high*lanes.Word - 1 - bits.LeadingZeros64(b.active[b.high-1])
+	for low < top && active[low] == 0 {
+		low++
+	}
+	b.low, b.high, b.count = low, top+1, active[low:top+1].Count()
+	b.first = low*lanes.Word + bits.TrailingZeros64(active[low])
+	b.last = top*lanes.Word + bits.Len64(active[top]) - 1
 }

@@ -198,6 +198,7 @@ func (b *block) move(r reg, from *vec.Value) {
 type basics struct {
 	move, choose, mad, locate, equal        [2]vec.Kernel
 	aligned, interleave, widen, narrow, and vec.Kernel
+	rows                                    [2]vec.RowMover // that spread a word over each row, and that copy rows
 }
 
 func findBasics() basics {
@@ -205,6 +206,7 @@ func findBasics() basics {
 	return basics{
 		both("mov.b"), both("selp.b"), both("mad.lo.b"), both("locate.b"), both("setp.eq.b"),
 		vec.Named("disjoint.b32"), vec.Named("interleave.b32"), vec.Named("cvt.u64.u32"), vec.Named("cvt.u32.u64"), vec.Named("and.b64"),
+		vec.RowMovers(),
 	}
 }
 

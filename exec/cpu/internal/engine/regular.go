@@ -52,8 +52,8 @@ func (a *access) strides(address *vec.Value) (dx, dy int) {
 }
 
 // isConsecutive reports whether each lane's element follows the one before.
-func (x *transfer) isConsecutive(b *block, dx, dy int) bool {
-	return dx == x.size && b.shape[2] == 1 && (b.shape[1] == 1 || dy == dx*b.shape[0])
+func (a *access) isConsecutive(b *block, dx, dy int) bool {
+	return dx == a.size && b.shape[2] == 1 && (b.shape[1] == 1 || dy == dx*b.shape[0])
 }
 
 // rows returns the memory of a whole two-dimensional block, if its rows are each consecutive or one word.
@@ -65,14 +65,14 @@ func (x *transfer) rows(b *block, address uint64, dx, dy int) unsafe.Pointer {
 }
 
 // asRegister returns consecutive memory as a register, if it has all the words up to b.high and was reached before.
-func (x *transfer) asRegister(b *block, address uint64) *vec.Value {
-	r := &b.recent[x.serial]
-	offset := (address+x.offset)&x.mask - r.start
-	if b.low != 0 || offset >= r.size || uint64(b.high*lanes.Word*x.size) > r.size-offset || offset&uint64(x.size-1) != 0 || r.contended && b.count != b.high*lanes.Word {
+func (a *access) asRegister(b *block, address uint64) *vec.Value {
+	r := &b.recent[a.serial]
+	offset := (address+a.offset)&a.mask - r.start
+	if b.low != 0 || offset >= r.size || uint64(b.high*lanes.Word*a.size) > r.size-offset || offset&uint64(a.size-1) != 0 || r.contended && b.count != b.high*lanes.Word {
 		return nil
 	}
-	if b.window.Lanes = unsafe.Add(r.data, offset); r.global && x.kind == 0 { // the next block is likely to read on
-		vec.Prefetch(b.window.Lanes, b.threads*x.size)
+	if b.window.Lanes = unsafe.Add(r.data, offset); r.global && a.kind == 0 && b.gang == 1 { // the next block is likely to read on
+		vec.Prefetch(b.window.Lanes, b.threads*a.size)
 	}
 	return &b.window
 }
@@ -80,13 +80,17 @@ func (x *transfer) asRegister(b *block, address uint64) *vec.Value {
 // lend is a load whose register is read only before memory can change, and so can point there.
 func (x *transfer) lend(b *block, o *op) {
 	v, address := b.reg(o.d), b.reg(o.a)
-	if dx, dy := x.strides(address); address.Form&vec.Affine != 0 && x.isConsecutive(b, dx, dy) {
-		if memory := x.asRegister(b, address.Base); memory != nil {
-			v.Lanes, v.Form = memory.Lanes, vec.Varying
+	v.Lanes, v.Form = v.Own, vec.Varying
+	if address.Form&vec.Affine != 0 {
+		if dx, dy := x.strides(address); !x.isConsecutive(b, dx, dy) {
+			if x.loadRows(b, v, address.Base, dx, dy) {
+				return
+			}
+		} else if memory := x.asRegister(b, address.Base); memory != nil {
+			v.Lanes = memory.Lanes
 			return
 		}
 	}
-	v.Lanes = v.Own
 	x.load(b, o)
 }
 
@@ -96,24 +100,32 @@ func copyBytes(to, from unsafe.Pointer, size int) {
 
 func (x *transfer) loadRegular(b *block, o *op, address *vec.Value) bool {
 	v := b.target(o.d)
-	if dx, dy := x.strides(address); x.isConsecutive(b, dx, dy) {
-		skipped, size := b.first*dx, (b.last-b.first+1)*dx
-		if memory := x.asRegister(b, address.Base); memory != nil {
-			b.basics.move[dx/8](v, memory, memory, memory, 0, b.high)
-		} else if data := x.stretch(b, address.Base+uint64(skipped), size); data != nil {
-			copyBytes(unsafe.Add(v.Lanes, skipped), data, size)
-		} else {
+	dx, dy := x.strides(address)
+	switch {
+	case !x.isConsecutive(b, dx, dy):
+		if !x.loadRows(b, v, address.Base, dx, dy) {
 			return false
 		}
-	} else if data, row := x.rows(b, address.Base, dx, dy), 4*b.shape[0]; data == nil {
-		return false
-	} else if dx == 0 {
-		vec.SpreadRows(v.Lanes, data, dy, row, b.shape[1])
-	} else {
-		vec.CopyRows(v.Lanes, data, row, dy, row, b.shape[1])
+	case x.asRegister(b, address.Base) != nil:
+		b.basics.move[dx/8](v, &b.window, &b.window, &b.window, 0, b.high)
+	default:
+		skipped, size := b.first*dx, (b.last-b.first+1)*dx
+		data := x.stretch(b, address.Base+uint64(skipped), size)
+		if data == nil {
+			return false
+		}
+		copyBytes(unsafe.Add(v.Lanes, skipped), data, size)
 	}
 	b.commit(o.d, v)
 	return true
+}
+
+func (x *transfer) loadRows(b *block, v *vec.Value, address uint64, dx, dy int) bool {
+	data, row := x.rows(b, address, dx, dy), 4*b.shape[0]
+	if data != nil {
+		b.basics.rows[dx/4](v.Lanes, data, row, dy, row, b.shape[1])
+	}
+	return data != nil
 }
 
 func (x *transfer) storeRegular(b *block, o *op, address *vec.Value) bool {
@@ -140,7 +152,7 @@ func (x *transfer) storeRegular(b *block, o *op, address *vec.Value) bool {
 		}
 	case dx != 0 && b.count == b.threads && dy >= 4*b.shape[0]:
 		if data = x.rows(b, address.Base, dx, dy); data != nil {
-			vec.CopyRows(data, b.lanesOf(o.b, dx), dy, 4*b.shape[0], 4*b.shape[0], b.shape[1])
+			b.basics.rows[1](data, b.lanesOf(o.b, dx), dy, 4*b.shape[0], 4*b.shape[0], b.shape[1])
 		}
 	}
 	return data != nil

@@ -225,11 +225,10 @@ func (w *watcher) Conflict(lane int, earlier race.Earlier) {
 	rival := b.thread(b.positionOf(earlier.Cluster, earlier.Block), earlier.Lane)
 	first := b.related(other, fmt.Sprintf("the %s by %s", verb, rival))
 	d := b.diagnose(a.instr, lane, exec.Race, fmt.Sprintf("%s at %s", a.describe(), b.where(&p)))
-	line := fmt.Sprint(first.Line)
 	if earlier.Site == race.MaxSite { // which all further instructions share
-		line += " or later"
+		first.Message += ", here or further on"
 	}
-	d.Message += fmt.Sprintf(", races with a %s on line %s by %s", verb, line, rival)
+	d.Message += fmt.Sprintf(", races with a %s by %s", verb, rival)
 	d.Related = append([]diag.Related{first}, d.Related...)
 	d.Remedy = "put a barrier between the two accesses, or make both atomic"
 	if other.Opcode == "cp" && !other.Has(".bulk") && earlier.Write {

@@ -29,7 +29,7 @@ const fairShare = 1 << 14
 
 // run goes on until no thread is ready.
 func (b *block) run() {
-	for b.fresh || b.pick() {
+	for b.fresh || b.living > 0 && b.pick() {
 		b.fresh = false
 		b.execute()
 	}
@@ -96,8 +96,9 @@ func (b *block) switchTo(f *frame) {
 // park makes lanes wait at a node of the current frame.
 func (b *block) park(n *node, m lanes.Mask) {
 	if n.exit == quit && len(n.ops) == 0 && b.counts == nil && b.ready.Covers(m) {
-		b.executed += uint64(len(n.instrs) * m.Count())
-		b.retire(m)
+		count := m.Count()
+		b.executed += uint64(len(n.instrs) * count)
+		b.retire(m, count)
 		return
 	}
 	f := b.frame
@@ -158,7 +159,7 @@ func (b *block) execute() {
 			b.giveBack()
 			return
 		case quit:
-			b.retire(b.active)
+			b.retire(b.active, b.count)
 			return
 		}
 		if next.index <= n.index {
@@ -226,19 +227,21 @@ func (b *block) branch(n *node) *node {
 // detour runs one node for the running lanes that are not in b.subset, while those wait at the next.
 func (b *block) detour(n *node) {
 	low, high, first, last, count, diverged := b.low, b.high, b.first, b.last, b.count, b.diverged
-	b.bypassed = b.bypassed[:0]
-	for i, live := range n.next.live {
-		b.bypassed = append(b.bypassed, live|b.needed[i])
+	if b.needed, b.diverged = n.next.live, true; diverged {
+		b.bypassed = append(b.bypassed[:0], b.frame.needed...)
+		lanes.Mask(b.bypassed).Or(lanes.Mask(n.next.live))
+		b.needed = b.bypassed
 	}
-	b.needed, b.diverged = b.bypassed, true
-	b.outer.Set(b.active)
-	b.active.Remove(b.subset)
+	active, outer, resting := b.active, b.outer[:len(b.active)], b.subset[:len(b.active)]
+	for i, word := range active {
+		outer[i], active[i] = word, word&^resting[i]
+	}
 	b.recount()
 	b.executed += uint64(len(n.instrs) * b.count)
 	for i := range n.ops {
 		n.ops[i].run(b, &n.ops[i])
 	}
-	b.active.Set(b.outer)
+	active.Set(outer)
 	b.low, b.high, b.first, b.last, b.count, b.needed, b.diverged = low, high, first, last, count, b.frame.needed, diverged
 }
 
@@ -295,13 +298,17 @@ func (b *block) lookUp(m lanes.Mask) {
 }
 
 // retire ends some threads.
-func (b *block) retire(m lanes.Mask) {
+func (b *block) retire(m lanes.Mask, count int) {
 	if b.watch != nil {
 		b.landCopies(m, 0, true)
 	}
-	b.living -= m.Count()
-	b.alive.Remove(m)
-	b.ready.Remove(m)
+	if b.living -= count; b.living == 0 {
+		clear(b.alive)
+		clear(b.ready)
+	} else {
+		b.alive.Remove(m)
+		b.ready.Remove(m)
+	}
 	if b.sleepers > 0 || b.cluster.arrivals > 0 {
 		b.settle()
 	}

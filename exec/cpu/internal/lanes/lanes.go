@@ -72,10 +72,16 @@ func (m Mask) Around(lane int, below, at, above bool) {
 		after = ^after
 	}
 	for i := range m {
-		upper := ^uint64(0) << max(0, lane-i*Word)
-		m[i] = before&^upper | after&upper
+		if m[i] = after; i < lane>>6 {
+			m[i] = before
+		}
 	}
-	m.Put(lane, at)
+	own := uint64(1) << (lane & 63)
+	word := before&(own-1) | after&-own&^own
+	if at {
+		word |= own
+	}
+	m[lane>>6] = word
 }
 
 // Or adds the lanes of other.

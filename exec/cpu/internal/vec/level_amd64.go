@@ -24,28 +24,9 @@ var best = func() Level {
 
 func assembled(index int, level Level) Kernel { return assembly[index][level-AVX2] }
 
-// CopyRows copies rows of size bytes.
-func CopyRows(to, from unsafe.Pointer, toStride, fromStride, size, rows int) {
-	switch Best() {
-	case AVX512:
-		copyRowsAVX512(to, from, toStride, fromStride, size, rows)
-	case AVX2:
-		copyRowsAVX2(to, from, toStride, fromStride, size, rows)
-	default:
-		copyRows(to, from, toStride, fromStride, size, rows)
-	}
-}
-
-// SpreadRows fills consecutive rows of size bytes, each with one word.
-func SpreadRows(to, from unsafe.Pointer, fromStride, size, rows int) {
-	switch Best() {
-	case AVX512:
-		spreadRowsAVX512(to, from, size, fromStride, size, rows)
-	case AVX2:
-		spreadRowsAVX2(to, from, size, fromStride, size, rows)
-	default:
-		spreadRows(to, from, fromStride, size, rows)
-	}
+// RowMovers returns the one that fills each row with one word, and the one that copies rows.
+func RowMovers() [2]RowMover {
+	return [...][2]RowMover{{spreadRows, copyRows}, {spreadRowsAVX2, copyRowsAVX2}, {spreadRowsAVX512, copyRowsAVX512}}[Best()]
 }
 
 // PermuteWarps gives each lane of each warp the word of the lane that sources names.

@@ -13,15 +13,8 @@ func Best() Level { return Portable }
 
 func assembled(int, Level) Kernel { return nil }
 
-// CopyRows copies rows of size bytes.
-func CopyRows(to, from unsafe.Pointer, toStride, fromStride, size, rows int) {
-	copyRows(to, from, toStride, fromStride, size, rows)
-}
-
-// SpreadRows fills consecutive rows of size bytes, each with one word.
-func SpreadRows(to, from unsafe.Pointer, fromStride, size, rows int) {
-	spreadRows(to, from, fromStride, size, rows)
-}
+// RowMovers returns the one that fills each row with one word, and the one that copies rows.
+func RowMovers() [2]RowMover { return [2]RowMover{spreadRows, copyRows} }
 
 // PermuteWarps gives each lane of each warp the word of the lane that sources names.
 func PermuteWarps(to, from unsafe.Pointer, sources *[lanes.Warp]uint32, warps int) {

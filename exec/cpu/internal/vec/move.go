@@ -79,7 +79,10 @@ func scatter[M scalar, R uint32 | uint64](register, memory unsafe.Pointer, offse
 	}
 }
 
-// RowLanes divides the lanes in a row of CopyRows and SpreadRows.
+// RowMover writes rows of size bytes.
+type RowMover func(to, from unsafe.Pointer, toStride, fromStride, size, rows int)
+
+// RowLanes divides the lanes in a row of a RowMover.
 const RowLanes = 16
 
 func copyRows(to, from unsafe.Pointer, toStride, fromStride, size, rows int) {
@@ -88,10 +91,10 @@ func copyRows(to, from unsafe.Pointer, toStride, fromStride, size, rows int) {
 	}
 }
 
-func spreadRows(to, from unsafe.Pointer, fromStride, size, rows int) {
+func spreadRows(to, from unsafe.Pointer, toStride, fromStride, size, rows int) {
 	for row := range rows {
 		pair := uint64(*(*uint32)(unsafe.Add(from, row*fromStride))) * (1<<32 + 1)
-		pairs := unsafe.Slice((*uint64)(unsafe.Add(to, row*size)), size/8)
+		pairs := unsafe.Slice((*uint64)(unsafe.Add(to, row*toStride)), size/8)
 		for i := range pairs {
 			pairs[i] = pair
 		}

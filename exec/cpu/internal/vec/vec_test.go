@@ -190,8 +190,8 @@ func TestRowsAndWarpsMatchPlainLoops(t *testing.T) {
 	}
 	type move func(to, from unsafe.Pointer)
 	for name, pair := range map[string][2]move{
-		"copy":    {func(to, from unsafe.Pointer) { CopyRows(to, from, 132, 200, 128, 5) }, func(to, from unsafe.Pointer) { copyRows(to, from, 132, 200, 128, 5) }},
-		"spread":  {func(to, from unsafe.Pointer) { SpreadRows(to, from, 68, 192, 4) }, func(to, from unsafe.Pointer) { spreadRows(to, from, 68, 192, 4) }},
+		"copy":    {func(to, from unsafe.Pointer) { RowMovers()[1](to, from, 132, 200, 128, 5) }, func(to, from unsafe.Pointer) { copyRows(to, from, 132, 200, 128, 5) }},
+		"spread":  {func(to, from unsafe.Pointer) { RowMovers()[0](to, from, 192, 68, 192, 4) }, func(to, from unsafe.Pointer) { spreadRows(to, from, 192, 68, 192, 4) }},
 		"permute": {func(to, from unsafe.Pointer) { PermuteWarps(to, from, &sources, 3) }, func(to, from unsafe.Pointer) { permuteWarps(to, from, &sources, 3) }},
 	} {
 		from, got, want := randomWords(r, 512), make([]uint32, 512), make([]uint32, 512)
