@@ -98,12 +98,12 @@ func mnemonics(opcode string) (all []*isa.Mnemonic) {
 	return all
 }
 
-// distinct is false for modifiers that change no value, and for most widths of wgmma.
+// distinct is false for modifiers that change no value, for block scales, whose rounding is open, and for most widths of wgmma.
 func distinct(mnemonic string) bool {
 	for word := range strings.SplitSeq(mnemonic, ".") {
 		switch word {
 		case "relaxed", "acquire", "release", "acq_rel", "cta", "cluster", "gpu", "sys", "async",
-			"L2::cache_hint", "shared::cta", "shared::cluster":
+			"L2::cache_hint", "block_scale", "shared::cta", "shared::cluster":
 			return false
 		}
 		if width, ok := strings.CutPrefix(word, "m64n"); ok {

@@ -149,14 +149,14 @@ func (b *batch) load(cases []*trial) (modules []exec.Module, err error) {
 }
 
 func (b *batch) launch(ctx context.Context, modules []exec.Module, c *trial, kernel string) outcome {
-	o := outcome{input: c.buffer(b.Seed)}
+	o := outcome{input: c.buffer(b.Seed), results: make([][]byte, len(modules))}
 	launch := exec.Launch{Kernel: kernel, Grid: exec.Dim{X: c.threads / blockThreads}, Block: exec.Dim{X: blockThreads}}
-	for i, m := range modules {
+	for i, m := range slices.Backward(modules) { // so that a case that faults never reaches the reference
 		buffer, runner := slices.Clone(o.input), exec.Runner{Device: b.devices[i], Module: m}
 		if _, err := runner.Run(ctx, launch, buffer); err != nil {
 			return outcome{err: fmt.Errorf("%s: %w", runner.Device.Name(), err)}
 		}
-		o.results = append(o.results, c.results(buffer))
+		o.results[i] = c.results(buffer)
 	}
 	return o
 }

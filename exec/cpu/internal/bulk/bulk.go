@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/alu"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/unit"
 	"github.com/ptxtool/ptxtool/verify"
@@ -34,6 +35,8 @@ func Decode(p *verify.Program, in *verify.Instr) (*unit.Op, error) {
 	}
 	c, err := newCopier(p, in)
 	switch {
+	case in.Has(".ignore_oob"):
+		op.Run = c.copyWithin
 	case in.Opcode == "cp":
 		op.Run = c.copy
 	case in.Has(".bulk"):
@@ -61,8 +64,6 @@ func newCopier(p *verify.Program, in *verify.Instr) (c *copier, err error) {
 	operations := []string{".add", ".and", ".or", ".xor", ".inc", ".dec", ".min", ".max"}
 	if i := slices.IndexFunc(operations, in.Has); i >= 0 {
 		c.combine, err = alu.Atomic(p, operations[i], in.Types[0], c.to)
-	} else if in.Has(".ignore_oob") {
-		err = errors.New("the modifier .ignore_oob of cp.async.bulk is not implemented")
 	}
 	return c, err
 }
@@ -90,6 +91,28 @@ func (c *copier) copy(src, _ [][]uint64, m unit.Machine) error {
 		}
 	}
 	return err
+}
+
+// copyWithin has the operands: target, source, size, the bytes not to read at each end, mbarrier.
+// The manual leaves the target's ends open, and they are left alone.
+func (c *copier) copyWithin(src, _ [][]uint64, m unit.Machine) error {
+	size, left, right := int(uint32(src[2][0])), uint64(uint32(src[3][0])), uint64(uint32(src[4][0]))
+	switch {
+	case size%granule != 0 || max(left, right) >= granule:
+		return fmt.Errorf("a bulk copy moves a multiple of %d bytes and ignores fewer at each end, not %d, %d and %d", granule, size, left, right)
+	case src[1][0]%granule != 0:
+		return unit.Fault{Code: exec.Misaligned, Message: fmt.Sprintf("the source of a bulk copy must be aligned to %d bytes", granule)}
+	}
+	target, err := m.Access(0, c.to, src[0][0], size, granule, unit.Write)
+	if inside := size - int(left+right); err == nil && inside > 0 {
+		var data []byte
+		data, err = m.Access(0, c.from, src[1][0]+left, inside, 1, unit.Read)
+		copy(target[left:], data)
+	}
+	if err != nil {
+		return err
+	}
+	return m.Complete(0, src[5][0], size)
 }
 
 func (c *copier) copyMasked(m unit.Machine, target uint64, data []byte, mask uint64) (err error) {

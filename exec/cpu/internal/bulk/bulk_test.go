@@ -40,6 +40,8 @@ func TestCopies(t *testing.T) {
 		{received(8, "st.async.weak.shared::cluster", ".v2.u32 [tile+8], {3, 4}"), [4]uint32{5, 6, 3, 4}, ""},
 		{received(4, "red.async.relaxed.cluster.shared::cluster", ".add.u32 [tile], 2"), [4]uint32{7, 6, 7, 8}, ""},
 		{received(8, "st.async.weak.shared::cluster", ".u32 [tile], 3"), unchanged, ""}, // half the bytes never come
+		{received(32, "cp.async.bulk.shared::cta.global", ".ignore_oob [tile], [%a0], 32, 4, 15"), unchanged, "out-of-bounds"},
+		{received(16, "cp.async.bulk.shared::cta.global", ".ignore_oob [tile], [%a0], 16, 4, 8"), [4]uint32{5, 2, 7, 8}, ""},
 		{store + " [%a0], [tile], 32", unchanged, "out-of-bounds"},
 		{store + " [%a0], [tile+8], 16", unchanged, "misaligned"},
 		{"mov.u32 %r0, 8;" + store + " [%a0], [tile], %r0", unchanged, "trap: a bulk copy moves a multiple of 16 bytes"},

@@ -3,6 +3,7 @@ package matrix
 import (
 	"encoding/binary"
 
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/unit"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
@@ -94,7 +95,7 @@ func (f *fragment) scatter(registers [][]uint64, matrix []uint64) {
 func unpack(cells []uint64, stride int, data []byte, bits int) {
 	if bits < 8 {
 		for i := range len(data) * 8 / bits {
-			cells[i*stride] = uint64(data[i*bits/8]>>(i*bits%8)) & (1<<bits - 1)
+			cells[i*stride] = unit.Word(data[i*bits/8:]) >> (i * bits % 8) & (1<<bits - 1)
 		}
 		return
 	}

@@ -105,6 +105,51 @@ func TestSumsAreCutOff(t *testing.T) {
 	}
 }
 
+// With all elements 1, an element of D is the sum of its chunks' scales, each times the chunk's length.
+func TestBlockScales(t *testing.T) {
+	const a, sparse = "{%r0, %r0, %r0, %r0}", ", %r3, 0"
+	for _, c := range []struct {
+		form, b, metadata, selectA, selectB string
+		ones                                uint32
+		want                                [4]float32 // of lane 0
+	}{
+		{"mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "{%r0, %r0}", "", "{1, 1}", "{0, 3}", 0x08080808, [4]float32{32 << 6, 32 << 10, 32 << 7, 32 << 11}},
+		{"mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "{%r0, %r0}", "", "{2, 0}", "{0, 0}", 0x22222222, [4]float32{640, 640 << 4, 640 << 1, 640 << 5}},
+		{"mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", a, sparse, "{2, 0}", "{0, 0}", 0x22222222, [4]float32{640, 640 << 4, 640 << 1, 640 << 5}},
+	} {
+		var got [32][4]float32
+		bench := unittest.New()
+		bench.Target = "sm_120a"
+		// Byte i of lane t scales by 2^(t+i).
+		err := bench.Run(32, fmt.Sprintf(`mov.b32 %%r0, %d; mad.lo.u32 %%r1, %%t, 0x01010101, 0x8281807f; mov.b32 %%r3, 0x44444444;
+			%s {%%f0, %%f1, %%f2, %%f3}, %s, %s, {0., 0., 0., 0.}%s, %%r1, %s, %%r1, %s;
+			mad.wide.u32 %%d0, %%t, 16, %%a0; st.v4.f32 [%%d0], {%%f0, %%f1, %%f2, %%f3};`, c.ones, c.form, a, c.b, c.metadata, c.selectA, c.selectB), &got)
+		if err != nil || got[0] != c.want {
+			t.Errorf("%s: got %v, %v, want %v", c.form, got[0], err, c.want)
+		}
+	}
+}
+
+// Each byte of shared memory holds its own offset. The values are those of lane 5.
+func TestTilesOfBytes(t *testing.T) {
+	for code, want := range map[string][8]byte{
+		"ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 {%r0, %r1}, [%r2];":                                   {0x41, 0x51, 0x61, 0x71, 0x49, 0x59, 0x69, 0x79},
+		"ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b4x16_p64 {%r0, %r1}, [%r2];":                             {2, 1, 3, 1, 2, 9, 3, 9},
+		"ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b6x16_p32 {%r0, %r1}, [%r2];":                             {0x13, 0x10, 0x11, 0x05, 0x13, 0x12, 0x19, 0x25},
+		"stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [%r2], {%r0}; ld.shared.v2.b32 {%r0, %r1}, [tile+24];": {3, 19, 35, 51, 67, 83, 99, 115},
+	} {
+		var got [32][8]byte
+		bench := unittest.New()
+		bench.Target = "sm_120a"
+		err := bench.Run(32, `mov.u32 %r3, tile; mad.lo.u32 %r2, %t, 16, %r3; mad.lo.u32 %r3, %t, 4, %r3;
+			mad.lo.u32 %r0, %t, 0x04040404, 0x03020100; add.u32 %r1, %r0, 0x80808080; st.shared.b32 [%r3], %r0; st.shared.b32 [%r3+128], %r1; bar.sync 0;`+
+			code+"mad.wide.u32 %d0, %t, 8, %a0; st.v2.b32 [%d0], {%r0, %r1};", &got)
+		if err != nil || got[5] != want {
+			t.Errorf("%s got %#x, %v", code, got[5], err)
+		}
+	}
+}
+
 func TestFaults(t *testing.T) {
 	for _, c := range []struct {
 		threads    int
@@ -113,11 +158,8 @@ func TestFaults(t *testing.T) {
 		{31, "mov.b32 %r0, 0; movmatrix.sync.aligned.m8n8.trans.b16 %r0, %r0;", "barrier"},
 		{32, "mov.b32 %r0, 0; stmatrix.sync.aligned.m8n8.x1.shared.b16 [tile+8], {%r0};", "misaligned"},
 		{32, "wmma.load.c.sync.aligned.row.m8n8k4.f64 {%d0, %d1}, [%a0];", "out-of-bounds"},
-		{32, "ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 {%r0, %r1}, [tile];", "unsupported"},
 	} {
-		bench := unittest.New()
-		bench.Target = "sm_100a"
-		if err := bench.Run(c.threads, c.code, make([]float64, 63)); !unittest.Is(err, c.want) {
+		if err := unittest.New().Run(c.threads, c.code, make([]float64, 63)); !unittest.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %s", c.code, err, c.want)
 		}
 	}

@@ -1,6 +1,8 @@
 package matrix
 
 import (
+	"strings"
+
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/unit"
 	"github.com/ptxtool/ptxtool/internal/float"
 	"github.com/ptxtool/ptxtool/verify/isa"
@@ -12,22 +14,22 @@ type fragments struct{ d, a, b, c fragment }
 // warpMultiply is mma.
 func warpMultiply(d *decoder) run {
 	s, ok := d.shape()
-	if !ok || len(d.Types) != 4 {
-		return nil // a fifth type is a block scale
+	if !ok || len(d.Types) < 4 {
+		return nil
 	}
-	d.Take(".kind::f8f6f4")
+	kind := d.Choose(".kind::f8f6f4", ".kind::mxf8f6f4", ".kind::mxf4", ".kind::mxf4nvf4")
 	aByRows, bByRows := d.Choose(".row", ".col") == ".row", d.Choose(".row", ".col") == ".row"
 	p := d.product(s, d.Types[0], d.Types[1], d.Types[2], d.Types[3])
 	if s.m == 8 && p.a == isa.F16 {
 		return quadPairMultiply(d, p, aByRows, bByRows)
 	}
 	a, b := p.a, p.b
-	if a.IsFloat() && a.Bits() <= 8 {
+	if a.IsFloat() && a.Bits() <= 8 && !strings.HasPrefix(kind, ".kind::mxf4") {
 		p.sumBy(p.converting(widenedDot))
-		a, b = isa.B8, isa.B8
+		a, b, p.bits = isa.B8, isa.B8, 8
 	}
 	sparse := d.sparsity(p)
-	return d.inRegisters(p, sparse, fragments{
+	return d.inRegisters(p, sparse, d.scaling(p, kind), fragments{
 		d: sumFragment(p.d, 1, s.m, s.n),
 		a: factorFragment(a, 1, s.m, p.stored),
 		b: factorFragment(b, 1, s.n, s.k),
@@ -35,11 +37,12 @@ func warpMultiply(d *decoder) run {
 	})
 }
 
-// inRegisters consumes the operands d, a, b and c, and those of sparsity.
-func (d *decoder) inRegisters(p *product, sparse *sparsity, f fragments) run {
+// inRegisters consumes the operands d, a, b and c, and those of sparsity and scaling.
+func (d *decoder) inRegisters(p *product, sparse *sparsity, scaled *scaling, f fragments) run {
 	d.dest(f.d.registers())
 	a, b, c := d.source(f.a.registers()), d.source(f.b.registers()), d.source(f.c.registers())
 	sparse.decodeOperands(d)
+	scaled.decodeOperands(d)
 	return func(src, dst [][]uint64, _ unit.Machine) error {
 		w := p.borrow()
 		defer workspaces.Put(w)
@@ -47,7 +50,11 @@ func (d *decoder) inRegisters(p *product, sparse *sparsity, f fragments) run {
 		f.b.gather(w.b, src[b:])
 		f.c.gather(w.c, src[c:])
 		sparse.locate(w.columns, src)
-		p.multiply(w)
+		if scaled == nil {
+			p.multiply(w)
+		} else if err := scaled.multiply(w, src); err != nil {
+			return err
+		}
 		f.d.scatter(dst, w.c)
 		return nil
 	}
@@ -76,5 +83,5 @@ func quadPairMultiply(d *decoder, p *product, aByRows, bByRows bool) run {
 		}
 		return fragment{32, spread(axis{2, 8}, axis{2, 2}, axis{4, 64}, axis{2, 32}), spread(axis{2, 1}, axis{2, 16}, axis{2, 4})}
 	}
-	return d.inRegisters(p, nil, fragments{sum(p.d), factor(aByRows), factor(!bByRows), sum(p.c)})
+	return d.inRegisters(p, nil, nil, fragments{sum(p.d), factor(aByRows), factor(!bByRows), sum(p.c)})
 }

@@ -1,15 +1,17 @@
 package matrix
 
 import (
+	"slices"
+
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/unit"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
-// ldmatrix, stmatrix and movmatrix, on 8×8 tiles of 16-bit elements.
+// ldmatrix, stmatrix and movmatrix, on tiles whose rows take 16 bytes.
 
 const tileCells = 8 * 8
 
-// tileFragment is the layout of tiles that lie one below the other.
+// tileFragment is the layout of 8×8 tiles of 16-bit elements that lie one below the other.
 func tileFragment(tiles int, transposed bool) fragment {
 	if !transposed {
 		return factorFragment(isa.B16, 1, 8*tiles, 8)
@@ -17,36 +19,55 @@ func tileFragment(tiles int, transposed bool) fragment {
 	return fragment{16, spread(axis{4, 16}, axis{8, 1}), spread(axis{2, 8}, axis{tiles, tileCells})}
 }
 
+// tiles consumes the shape of a transfer. It returns the layout, and the rows of 16 bytes that it covers.
+func (d *decoder) tiles(count int) (layout fragment, rows int) {
+	switch shape, transposed := d.Choose(".m8n8", ".m8n16", ".m16n8", ".m16n16"), d.Take(".trans"); {
+	case shape == ".m8n8":
+		return tileFragment(count, transposed), 8 * count
+	case shape == ".m8n16" && !transposed:
+		return factorFragment(isa.B8, 1, 8*count, 16), 8 * count
+	case shape == ".m16n8" && transposed:
+		return fragment{8, spread(axis{4, 32}, axis{8, 1}), spread(axis{2, 16}, axis{2, 8}, axis{count, 128})}, 8 * count
+	case shape == ".m16n16" && transposed:
+		return fragment{8, spread(axis{4, 64}, axis{8, 1}), spread(axis{4, 16}, axis{2, 8}, axis{count, 256})}, 16 * count
+	}
+	return layout, 0
+}
+
 // transferTiles is ldmatrix and stmatrix. Lane i gives the address of row i.
 func transferTiles(d *decoder) run {
-	count := d.Choose(".x1", ".x2", ".x4")
-	if count == "" || !d.Take(".m8n8") {
+	layout, rows := d.tiles(1 << max(slices.IndexFunc([]string{".x1", ".x2", ".x4"}, d.Take), 0))
+	if rows == 0 {
 		return nil
 	}
-	tiles, space := int(count[2]-'0'), d.space()
-	layout, mode := tileFragment(tiles, d.Take(".trans")), unit.Read
+	registers, space, mode := layout.registers(), d.space(), unit.Read
+	perRow, stored := 128/layout.bits, layout.bits
+	if packed := d.Choose(".b4x16_p64", ".b6x16_p32"); packed != "" { // the padding follows the 16 elements
+		d.Take(".b8x16")
+		stored = int(packed[2] - '0')
+	}
 	if d.Opcode == "ldmatrix" {
-		d.dest(tiles)
+		d.dest(registers)
 		d.source(1)
 	} else {
 		mode = unit.Write
 		d.source(1)
-		d.source(tiles)
+		d.source(registers)
 	}
 	return func(src, dst [][]uint64, m unit.Machine) error {
-		var cells [4 * tileCells]uint64
+		var cells [warp * 16]uint64
 		if mode == unit.Write {
 			layout.gather(cells[:], src[1:])
 		}
-		for row := range 8 * tiles {
+		for row := range rows {
 			data, err := m.Access(row, space, src[0][row], 16, 16, mode)
 			if err != nil {
 				return err
 			}
 			if mode == unit.Write {
-				pack(data[:16], 16, cells[8*row:], 1)
+				pack(data[:16], stored, cells[perRow*row:], 1)
 			} else {
-				unpack(cells[8*row:], 1, data[:16], 16)
+				unpack(cells[perRow*row:], 1, data[:perRow*stored/8], stored)
 			}
 		}
 		if mode == unit.Read {

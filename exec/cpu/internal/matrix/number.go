@@ -48,7 +48,7 @@ var halfNumbers = sync.OnceValue(func() *[1 << 16]number {
 	return table
 })
 
-func readNumbers(numbers []number, cells []uint64, t isa.Type) {
+func readNumbers(numbers []number, cells []uint64, t isa.Type, bits int) {
 	numbers = numbers[:len(cells)]
 	switch format, isFloat := float.Of(t); {
 	case t == isa.F16:
@@ -63,7 +63,7 @@ func readNumbers(numbers []number, cells []uint64, t isa.Type) {
 		}
 	case isFloat:
 		padding := 0
-		if t == isa.E2M1 { // in the middle of a byte
+		if t == isa.E2M1 && bits == 8 { // in the middle of a byte
 			padding = 2
 		}
 		for i, cell := range cells {

@@ -16,6 +16,7 @@ type product struct {
 	batches    int // how many products there are, one below the other
 	stored     int // the elements in a row of A: k, or half as many if it is sparse
 	a, b, c, d isa.Type
+	bits       int // that an element of A or B takes in a register
 	dot        dot
 	core       *core      // if dot is just that of a core
 	rounding   float.Mode // of f64, which has no dot
@@ -52,8 +53,7 @@ func (p *product) multiply(w *workspace) {
 		p.multiplyDoubles(w)
 		return
 	}
-	readNumbers(w.rows, w.a, p.a)
-	readNumbers(w.factors, w.b, p.b)
+	p.readFactors(w)
 	if p.core != nil && hasVectors() {
 		p.multiplyPanels(w)
 		return
@@ -65,8 +65,18 @@ func (p *product) multiply(w *workspace) {
 	}
 }
 
+func (p *product) readFactors(w *workspace) {
+	readNumbers(w.rows, w.a, p.a, p.bits)
+	readNumbers(w.factors, w.b, p.b, p.bits)
+}
+
 // element returns that of D in row i and column j.
 func (p *product) element(w *workspace, i, j int) uint64 {
+	return p.dot(w.rows[i*p.stored:][:p.stored], p.column(w, i, j), w.c[i*p.n+j])
+}
+
+// column returns the elements in column j of B that meet those in row i of A.
+func (p *product) column(w *workspace, i, j int) []number {
 	column := w.factors[(i/p.m*p.n+j)*p.k:][:p.k]
 	if p.stored < p.k {
 		chosen := w.factors[len(w.b):]
@@ -75,7 +85,7 @@ func (p *product) element(w *workspace, i, j int) uint64 {
 		}
 		column = chosen
 	}
-	return p.dot(w.rows[i*p.stored:][:p.stored], column, w.c[i*p.n+j])
+	return column
 }
 
 func (p *product) multiplyDoubles(w *workspace) {
@@ -101,7 +111,7 @@ func (p *product) sumInCore(newCore func(float.Format) *core) {
 // product consumes the modifiers that say how elements of the given types are
 // multiplied and summed. A tensor core takes a whole row of floats in one step.
 func (d *decoder) product(s shape, dest, a, b, c isa.Type) *product {
-	p := &product{shape: s, batches: 1, stored: s.k, a: a, b: b, c: c, d: dest}
+	p := &product{shape: s, batches: 1, stored: s.k, a: a, b: b, c: c, d: dest, bits: a.Bits()}
 	switch {
 	case a == isa.F64:
 		p.rounding, _ = d.Rounding("")

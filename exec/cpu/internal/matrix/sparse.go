@@ -30,7 +30,7 @@ func (s *sparsity) locate(columns []int, src [][]uint64) {
 	if s == nil {
 		return
 	}
-	bits := s.a.Bits()
+	bits := s.bits
 	unit := min(max(bits, 8), 16)
 	threads := s.stored * bits / unit / 8 // of each four, that hold metadata
 	for row := range s.m {

@@ -63,7 +63,7 @@ func multiplyFragments(d *decoder, s shape) run {
 	if format, isFloat := float.Of(p.d); isFloat && d.Take(".satfinite") {
 		p.sumBy(finiteDot(format, p.dot))
 	}
-	return d.inRegisters(p, nil, fragments{s.wmmaSum(p.d), s.wmmaA(p.a), s.wmmaB(p.b), s.wmmaSum(p.c)})
+	return d.inRegisters(p, nil, nil, fragments{s.wmmaSum(p.d), s.wmmaA(p.a), s.wmmaB(p.b), s.wmmaSum(p.c)})
 }
 
 // finiteDot is the .satfinite that floats had up to PTX 6.4, which turns NaN into zero.

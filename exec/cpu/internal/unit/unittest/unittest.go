@@ -32,7 +32,7 @@ func (b Bench) Run(threads int, code string, args ...any) error {
 		params = append(params, fmt.Sprint(".param .u64 a", i))
 		loads += fmt.Sprintf("ld.param.u64 %%a%d, [a%[1]d];", i)
 	}
-	runner, err := exec.Load(b.Device, "test.ptx", fmt.Appendf(nil, `.version 8.8
+	runner, err := exec.Load(b.Device, "test.ptx", fmt.Appendf(nil, `.version 9.2
 .target %s
 .address_size 64
 .entry test(%s) {
