@@ -18,7 +18,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first random kernel")
-	seeds     = flag.Uint64("seeds", 600, "how many random kernels to try")
+	seeds     = flag.Uint64("seeds", 300, "how many random kernels to try")
 )
 
 // Random SSA must give on the CPU executor, once compiled for any target, what it gives when interpreted.

@@ -144,7 +144,7 @@ func (t *translator) load(typ *ir.Type, p *ssa.Value, offset int64, how access) 
 		return t.access128("ld.b128 old, [$2]", p, how).Limbs
 	}
 	s := t.prepare(typ, &how)
-	if words := volatileWords(s, p, how); words != nil {
+	if words := volatileWords(s, how); words != nil {
 		return t.b.Regroup(t.loadVolatile(words, p, how), words, s.parts)
 	}
 	cells := t.b.Slice(len(s.cells))
@@ -160,7 +160,7 @@ func (t *translator) store(typ *ir.Type, value parts, p *ssa.Value, offset int64
 		return
 	}
 	s := t.prepare(typ, &how)
-	if words := volatileWords(s, p, how); words != nil {
+	if words := volatileWords(s, how); words != nil {
 		t.storeVolatile(t.b.Regroup(value, s.parts, words), p, how)
 		return
 	}
@@ -171,8 +171,8 @@ func (t *translator) store(typ *ir.Type, value parts, p *ssa.Value, offset int64
 
 // volatileWords returns the one or two integers that hold a volatile value of several
 // cells, if one instruction can move them. Other threads then see it whole or not at all.
-func volatileWords(s *shape, p *ssa.Value, how access) []wide.Piece {
-	if how.flags&ssa.Volatile == 0 || how.order != ssa.NotAtomic || len(s.cells) < 2 || p.Type.Space() > ssa.SharedSpace {
+func volatileWords(s *shape, how access) []wide.Piece {
+	if how.flags&ssa.Volatile == 0 || how.order != ssa.NotAtomic || len(s.cells) < 2 {
 		return nil
 	}
 	bits := 0
@@ -194,10 +194,12 @@ func (t *translator) loadVolatile(words []wide.Piece, p *ssa.Value, how access) 
 	if len(words) == 1 {
 		return t.b.One(how.apply(t.b.Load(words[0].Type, p, 0, int(how.align))))
 	}
-	return t.b.Asm(&ssa.Template{
-		Text:    "ld.volatile" + p.Type.Space().String() + ".v2.u64 {$0, $1}, [$2];",
-		Results: []ssa.Type{ssa.I64, ssa.I64}, Effects: ssa.Reads | ssa.Writes | ssa.Ordered,
-	}, p)
+	return t.b.Extracts(how.applyToPair(t.b.Emit(ssa.LoadVector, ssa.Tuple, p)), []ssa.Type{ssa.I64, ssa.I64})
+}
+
+func (how *access) applyToPair(v *ssa.Value) *ssa.Value {
+	v.Align, v.Lane, v.Lanes = 16, ssa.I64, 2
+	return how.apply(v)
 }
 
 func (t *translator) storeVolatile(words parts, p *ssa.Value, how access) {
@@ -205,5 +207,5 @@ func (t *translator) storeVolatile(words parts, p *ssa.Value, how access) {
 		how.apply(t.b.Store(p, 0, words[0], int(how.align)))
 		return
 	}
-	t.b.Instr("st.volatile"+p.Type.Space().String()+".v2.u64 [$0], {$1, $2};", ssa.Void, ssa.Reads|ssa.Writes|ssa.Ordered, p, words[0], words[1])
+	how.applyToPair(t.b.Emit(ssa.StoreVector, ssa.Void, p, words[0], words[1]))
 }

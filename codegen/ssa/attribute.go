@@ -134,7 +134,7 @@ type Access struct {
 	Scope       Scope
 	Update      Update
 
-	// Only passes set these. Lane is the type in memory: of each part of a LoadVector
+	// Lane is the type in memory: of each part of a LoadVector
 	// or StoreVector, or of a Load that extends or a Store that truncates.
 	Lane   Type
 	Lanes  uint8

@@ -105,7 +105,7 @@ const (
 	CallIndirect // of Args[0], with the *Signature in Aux and the other Args
 	Asm          // the *Template in Aux
 
-	// Only passes make these.
+	// Only passes make these, but for a vector access that is Volatile.
 	SMulWide    // the full product of two integers of half the result's width
 	UMulWide    // the same, unsigned
 	MulAdd      // Args[0]*Args[1] + Args[2]

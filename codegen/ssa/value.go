@@ -1,5 +1,7 @@
 package ssa
 
+import "strings"
+
 // Value is an operation and its result.
 type Value struct {
 	ID    int32 // dense within its function, below Func.NumValues
@@ -84,12 +86,21 @@ func (v *Value) Effects() Effects {
 	switch v.Op {
 	case Asm:
 		return v.Aux.(*Template).Effects
-	case Load, Store, MemCopy, MemMove, MemSet:
+	case Load, Store, LoadVector, StoreVector, MemCopy, MemMove, MemSet:
 		if v.Order != NotAtomic || v.Has(Volatile) {
 			return Reads | Writes | Ordered
 		}
 	}
 	return ops[v.Op].effects
+}
+
+// Declares reports whether v is an Asm that declares a register outside any braces, for all of its function to see.
+func (v *Value) Declares() bool {
+	if v.Op != Asm {
+		return false
+	}
+	before, _, found := strings.Cut(v.Aux.(*Template).Text, ".reg")
+	return found && !strings.Contains(before, "{")
 }
 
 // AddIncoming gives a Phi its value for the edge from pred. Calls may come in

@@ -27,6 +27,9 @@ func Read(source *diag.Source, pointerBits int) (m *Module, err error) {
 			Message: "this is LLVM bitcode; turn it into text with llvm-dis", Remedy: "run: llvm-dis -o kernel.ll kernel.bc",
 		}}
 	}
+	if head := source.Text[:min(len(source.Text), 1024)]; strings.HasPrefix(head, ".version ") || strings.Contains(head, "\n.version ") {
+		m.Fail(0, Syntax, "this is PTX, not LLVM IR")
+	}
 	p := m.parserAt(0)
 	for p.tok != tEOF {
 		start := p.pos

@@ -48,6 +48,8 @@ func (e *expander) value(v *ssa.Value) *ssa.Value {
 		return nil
 	case ssa.Load, ssa.Store, ssa.Atomic, ssa.CompareSwap, ssa.Fence:
 		return e.access(v)
+	case ssa.LoadVector, ssa.StoreVector:
+		return e.require(v)
 	}
 	in := e.machine.Select(v)
 	if in.Available {

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,7 +20,8 @@ type names struct {
 func nameModule(m *ssa.Module) *names {
 	n := &names{
 		funcs: make(map[*ssa.Func]*ast.Ident, len(m.Funcs)), globals: make(map[*ssa.Global]*ast.Ident, len(m.Globals)),
-		taken: map[string]int{ast.WarpSize: 0, "function_name": 0, "inlined_at": 0},
+		// ptxas has its own meaning for these.
+		taken: map[string]int{ast.WarpSize: 0, "function_name": 0, "inlined_at": 0, "A7": 0},
 	}
 	// Names that the outside knows choose first, and of those the ones that are legal as they stand.
 	rank := func(name string, known bool) int {
@@ -73,9 +75,15 @@ func (n *names) local(name string) string {
 // params names the parameters of f: by their own names if it is a kernel and they have them.
 func (n *names) params(f *ssa.Func) []string {
 	list, seen := make([]string, len(f.Params)), map[string]bool{}
+	own := f.Kernel
+	if own && slices.ContainsFunc(f.Params, func(p ssa.Param) bool { return p.Name != "" }) {
+		for v := range f.Values() {
+			own = own && !v.Declares() // it may declare one of those names
+		}
+	}
 	for i, param := range f.Params {
 		name := legal(param.Name)
-		if !f.Kernel || param.Name == "" || seen[name] {
+		if !own || param.Name == "" || seen[name] {
 			name = n.funcs[f].Name + "_param_" + strconv.Itoa(i)
 		}
 		for name = n.local(name); seen[name]; {

@@ -138,7 +138,11 @@ func (in instance) copyExpr(expr ast.Expr) ast.Expr {
 	case *ast.Index:
 		return &ast.Index{Span: in.span, X: in.copyExpr(x.X), Index: in.copyExpr(x.Index)}
 	case *ast.Address:
-		return &ast.Address{Span: in.span, Elems: in.copyExprs(x.Elems)}
+		address := &ast.Address{Span: in.span, Elems: in.exprs.take(len(x.Elems))}
+		for i, elem := range x.Elems {
+			address.Elems[i] = in.addressPart(elem)
+		}
+		return address
 	case *ast.Braces:
 		return &ast.Braces{Span: in.span, Elems: in.copyExprs(x.Elems)}
 	case *ast.List:
@@ -160,6 +164,19 @@ func (in instance) copyExpr(expr ast.Expr) ast.Expr {
 	}
 	return expr
 }
+
+// addressPart gives a texture, a surface or a sampler by its name, since older targets take no handle in a register.
+func (in instance) addressPart(expr ast.Expr) ast.Expr {
+	if name, ok := expr.(*ast.Ident); ok && strings.HasPrefix(name.Name, registerPrefix) {
+		n, _ := strconv.Atoi(name.Name[len(registerPrefix):])
+		if n -= len(in.operands) - len(in.v.Args); n >= 0 && n < len(in.v.Args) && isHandle(in.v.Args[n]) {
+			return in.operand(directPrefix + name.Name[len(registerPrefix):])
+		}
+	}
+	return in.copyExpr(expr)
+}
+
+func isHandle(v *ssa.Value) bool { return v.Op == ssa.Handle || v.Op == ssa.Arg && !inRegister(v) }
 
 // operand returns what a name in the template stands for.
 func (in instance) operand(name string) ast.Expr {

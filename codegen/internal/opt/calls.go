@@ -5,7 +5,6 @@ package opt
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ptxtool/ptxtool/codegen/ssa"
 )
@@ -146,7 +145,7 @@ func (g *CallGraph) Offer(f *ssa.Func) {
 	size := 0
 	for v := range f.Values() {
 		// The stack of a DynAlloca is given back on return, and two copies of a declaration would clash.
-		if v.Op == ssa.DynAlloca || v.Op == ssa.Asm && f.Inlining != ssa.InlineAlways && declaresOpenly(v.Aux.(*ssa.Template).Text) {
+		if v.Op == ssa.DynAlloca || f.Inlining != ssa.InlineAlways && v.Declares() {
 			return
 		}
 		if n.values++; v.Op != ssa.Arg && v.Op != ssa.Extract && v.Op != ssa.Phi && !v.Block.Aborts() {
@@ -154,9 +153,4 @@ func (g *CallGraph) Offer(f *ssa.Func) {
 		}
 	}
 	n.size = size
-}
-
-func declaresOpenly(text string) bool {
-	before, _, found := strings.Cut(text, ".reg")
-	return found && !strings.Contains(before, "{")
 }

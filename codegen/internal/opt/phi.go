@@ -51,8 +51,8 @@ func (s *Simplifier) phi(phi *ssa.Value) {
 		return
 	}
 	s.current.Values = append(s.current.Values, phi)
-	if s.record(phi, r); limit != nil {
-		s.assumeOrder(ssa.Lt, phi, limit)
+	if s.record(phi, r); limit.other != nil {
+		s.assumeOrder(limit.cond, phi, limit.other)
 	}
 }
 
@@ -74,16 +74,16 @@ func (s *Simplifier) finishPhis(f *ssa.Func) {
 	}
 }
 
-// derivePhi returns the facts of phi, and perhaps a value that it stays below.
-func (s *Simplifier) derivePhi(phi *ssa.Value) (r facts, limit *ssa.Value) {
+// derivePhi returns the facts of phi, and perhaps a limit that it keeps to.
+func (s *Simplifier) derivePhi(phi *ssa.Value) (r facts, limit relation) {
 	if phi.Type.IsFloat() {
-		return anything(phi.Type), nil
+		return anything(phi.Type), relation{}
 	}
 	back, first := -1, true
 	for i, arg := range phi.Args {
 		switch {
 		case arg.Op == ssa.Phi && arg.Block == phi.Block, !s.isVisited(arg) && back >= 0:
-			return anything(phi.Type), nil
+			return anything(phi.Type), relation{}
 		case !s.isVisited(arg):
 			back = i
 		case first:
@@ -93,27 +93,27 @@ func (s *Simplifier) derivePhi(phi *ssa.Value) (r facts, limit *ssa.Value) {
 		}
 	}
 	if back < 0 {
-		return r, nil
+		return r, relation{}
 	}
 	if first || !s.dom.Dominates(phi.Block, phi.Block.Preds[back]) {
-		return anything(phi.Type), nil
+		return anything(phi.Type), relation{}
 	}
 	return s.deriveInduction(phi, back, r)
 }
 
 // deriveInduction bounds a phi that starts with the facts start, and changes on the edge back.
-func (s *Simplifier) deriveInduction(phi *ssa.Value, back int, start facts) (r facts, limit *ssa.Value) {
+func (s *Simplifier) deriveInduction(phi *ssa.Value, back int, start facts) (r facts, limit relation) {
 	r = anything(phi.Type)
 	next := phi.Args[back]
 	if len(next.Args) != 2 || next.Op == ssa.Phi {
-		return r, nil
+		return r, relation{}
 	}
 	x, by := next.Args[0].Resolved(), next.Args[1].Resolved()
 	if next.Op == ssa.Add && by == phi {
 		x, by = by, x
 	}
 	if x != phi {
-		return r, nil
+		return r, relation{}
 	}
 	step := s.factsOf(by)
 	switch next.Op {
@@ -126,7 +126,7 @@ func (s *Simplifier) deriveInduction(phi *ssa.Value, back int, start facts) (r f
 			return s.deriveCounter(counter{phi, next, back, start, step}, r)
 		}
 	}
-	return r.tightened(), nil
+	return r.tightened(), relation{}
 }
 
 // counter is a phi that grows or shrinks by a step each time round a loop.
@@ -136,10 +136,10 @@ type counter struct {
 	start, step facts
 }
 
-func (s *Simplifier) deriveCounter(c counter, r facts) (_ facts, limit *ssa.Value) {
+func (s *Simplifier) deriveCounter(c counter, r facts) (_ facts, limit relation) {
 	up := c.step.lo >= 0
 	if !up && c.step.hi > 0 {
-		return r, nil
+		return r, relation{}
 	}
 	all, wraps := r, !c.next.Has(ssa.NoSignedWrap)
 	for test := range s.loopTests(c) {
@@ -182,16 +182,18 @@ func (s *Simplifier) deriveCounter(c counter, r facts) (_ facts, limit *ssa.Valu
 			r.lo = max(r.lo, reach.lo)
 		}
 		if cond == ssa.Lt && below {
-			limit = test.bound
+			limit = relation{other: test.bound, cond: ssa.Lt}
 		}
 	}
 	switch {
 	case wraps:
-		return all, nil
+		return all, relation{}
 	case up:
 		r.lo = c.start.lo
 	default:
-		r.hi = c.start.hi
+		if r.hi = c.start.hi; len(c.phi.Args) == 2 {
+			limit = relation{other: c.phi.Args[1-c.back], cond: ssa.Le}
+		}
 	}
 	return r.tightened(), limit
 }

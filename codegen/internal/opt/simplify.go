@@ -180,7 +180,7 @@ func (s *Simplifier) rule(v *ssa.Value) *ssa.Value {
 		return s.inSpace(v.Args[0], ssa.Space(v.Int))
 	case ssa.PtrAdd:
 		return s.pointerSum(v)
-	case ssa.Load, ssa.Store, ssa.Atomic, ssa.CompareSwap:
+	case ssa.Load, ssa.Store, ssa.LoadVector, ssa.StoreVector, ssa.Atomic, ssa.CompareSwap:
 		return s.access(v)
 	case ssa.Freeze:
 		if x := v.Args[0]; x.Op.IsFloating() || x.Op == ssa.Freeze || x.Op == ssa.Special {

@@ -88,7 +88,7 @@ func (t *twinner) pointer(v *ssa.Value, typ ssa.Type) {
 // addressCount returns how many of v's first arguments are addresses that it accesses.
 func addressCount(v *ssa.Value) int {
 	switch v.Op {
-	case ssa.Load, ssa.Store, ssa.Atomic, ssa.CompareSwap, ssa.MemSet:
+	case ssa.Load, ssa.Store, ssa.LoadVector, ssa.StoreVector, ssa.Atomic, ssa.CompareSwap, ssa.MemSet:
 		return 1
 	case ssa.MemCopy, ssa.MemMove:
 		return 2

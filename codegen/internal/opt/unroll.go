@@ -132,7 +132,7 @@ func (u *unroller) plan(dom ssa.Dominators) bool {
 
 // isUnique reports whether v must not be duplicated. Threads that run two copies of a barrier do not meet.
 func isUnique(v *ssa.Value) bool {
-	return v.Op == ssa.Alloca || v.Effects()&ssa.Convergent != 0 || v.Op == ssa.Asm && declaresOpenly(v.Aux.(*ssa.Template).Text)
+	return v.Op == ssa.Alloca || v.Effects()&ssa.Convergent != 0 || v.Declares()
 }
 
 // count runs the loop's constant phis until the test ends it.
