@@ -52,7 +52,8 @@ func sample(r *rand.Rand, f float.Format) uint64 {
 	fraction := r.Uint64()
 	switch r.IntN(4) {
 	case 0:
-		fraction = 1<<r.IntN(53) | 1<<r.IntN(53)
+		fraction = 1 << r.IntN(53)
+		fraction |= 1 << r.IntN(53)
 	case 1:
 		fraction = -(1 << r.IntN(53))
 	}

@@ -15,7 +15,7 @@ func Bytes() int64 { return once() }
 var once = sync.OnceValue(func() int64 {
 	bytes := uint64(unknown)
 	if info := new(syscall.Sysinfo_t); syscall.Sysinfo(info) == nil {
-		bytes = (uint64(info.Totalram) + uint64(info.Totalswap)) * uint64(info.Unit)
+		bytes = uint64((int64(info.Totalram) + int64(info.Totalswap)) * int64(info.Unit))
 	}
 	if limit, ok := firstNumber("/sys/fs/cgroup/memory.max"); ok {
 		bytes = min(bytes, limit)
