@@ -88,7 +88,7 @@ func (d *decoder) isPlain() bool {
 
 // accelerate gives an op the vector kernel of a mnemonic, if there is one.
 func (d *decoder) accelerate(o *op, m *isa.Mnemonic) {
-	kernel, widths := vec.Find(m)
+	kernel, widths, partial := vec.Find(m)
 	if kernel == nil || len(widths) != len(o.in)+1 || d.widths[o.out[0]] != widths[0] {
 		return
 	}
@@ -98,6 +98,29 @@ func (d *decoder) accelerate(o *op, m *isa.Mnemonic) {
 		}
 	}
 	o.run, o.kernel, o.name = shortcut(m), kernel, m.Text
+	if partial {
+		o.run = runPartial
+	}
+}
+
+// runPartial runs an op of one source, whose kernel leaves a few lanes to the scalar function.
+func runPartial(b *block, o *op) {
+	x := b.reg(o.a)
+	if x.Form == vec.Uniform {
+		b.setUniform(o.d, o.scalar(x.Base, 0, 0, 0))
+		return
+	}
+	b.fill(x)
+	fresh, left := b.scratch(x.Width), b.batch.hits
+	fresh.Form = vec.Varying
+	o.kernel(fresh, x, x, x, b.low, b.high)
+	b.basics.isNaN[x.Width/8](left, fresh, fresh, fresh, b.low, b.high)
+	if some, _ := b.bits(left).Select(b.active, b.bits(left), 0); some {
+		for lane := range b.bits(left).All() {
+			fresh.Put(lane, o.scalar(x.At(lane), 0, 0, 0))
+		}
+	}
+	b.move(o.d, fresh)
 }
 
 // sum returns an op that adds two integers.

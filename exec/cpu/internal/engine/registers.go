@@ -196,7 +196,7 @@ func (b *block) move(r reg, from *vec.Value) {
 
 // basics are the vector kernels that the engine itself uses, for lanes of four and of eight bytes.
 type basics struct {
-	move, choose, mad, locate, equal        [2]vec.Kernel
+	move, choose, mad, locate, equal, isNaN [2]vec.Kernel
 	aligned, interleave, widen, narrow, and vec.Kernel
 	rows                                    [2]vec.RowMover // that spread a word over each row, and that copy rows
 }
@@ -204,7 +204,7 @@ type basics struct {
 func findBasics() basics {
 	both := func(name string) [2]vec.Kernel { return [2]vec.Kernel{vec.Named(name + "32"), vec.Named(name + "64")} }
 	return basics{
-		both("mov.b"), both("selp.b"), both("mad.lo.b"), both("locate.b"), both("setp.eq.b"),
+		both("mov.b"), both("selp.b"), both("mad.lo.b"), both("locate.b"), both("setp.eq.b"), both("setp.nan.f"),
 		vec.Named("disjoint.b32"), vec.Named("interleave.b32"), vec.Named("cvt.u64.u32"), vec.Named("cvt.u32.u64"), vec.Named("and.b64"),
 		vec.RowMovers(),
 	}

@@ -20829,6 +20829,583 @@ round:
 	VZEROUPPER
 	RET
 
+// func partialSinApproxF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·partialSinApproxF32AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000010, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), X0
+	VMOVUPS      X0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTQ x3fd45f306dc9c883<>+0(SB), Y0
+	VPBROADCASTQ x0<>+0(SB), Y1
+	VPBROADCASTQ xc00921fb54442d18<>+0(SB), Y2
+	VPBROADCASTQ x3ce952c77030ad4b<>+0(SB), Y3
+	VPBROADCASTQ xbd6ae7f3e733b820<>+0(SB), Y4
+
+word:
+	MOVQ $0x00000010, DX
+
+round:
+	VMOVUPS      (DI), X5
+	LEAQ         (DI)(AX*1), DI
+	VCVTPS2PD    X5, Y5
+	VMOVAPS      Y1, Y6
+	VFMADD231PD  Y0, Y5, Y6
+	VROUNDPD     $0x08, Y6, Y6
+	VSUBPD       Y1, Y6, Y7
+	VMOVAPS      Y5, Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VMULPD       Y8, Y8, Y7
+	VMOVAPS      Y4, Y9
+	VFMADD231PD  Y7, Y3, Y9
+	VPBROADCASTQ x3de6124613a86d0a<>+0(SB), Y10
+	VMOVAPS      Y10, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VPBROADCASTQ xbe5ae64567f544e4<>+0(SB), Y9
+	VMOVAPS      Y9, Y9
+	VFMADD231PD  Y7, Y10, Y9
+	VPBROADCASTQ x3ec71de3a556c734<>+0(SB), Y10
+	VMOVAPS      Y10, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VPBROADCASTQ xbf2a01a01a01a01a<>+0(SB), Y9
+	VMOVAPS      Y9, Y9
+	VFMADD231PD  Y7, Y10, Y9
+	VPBROADCASTQ x3f81111111111111<>+0(SB), Y10
+	VMOVAPS      Y10, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VPBROADCASTQ xbfc5555555555555<>+0(SB), Y9
+	VMOVAPS      Y9, Y9
+	VFMADD231PD  Y7, Y10, Y9
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y10
+	VMOVAPS      Y10, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VMULPD       Y10, Y8, Y7
+	VPBROADCASTQ x4000000000000000<>+0(SB), Y8
+	VMINPD       Y8, Y7, Y7
+	VPBROADCASTQ xc000000000000000<>+0(SB), Y8
+	VMAXPD       Y8, Y7, Y7
+	VPBROADCASTQ x4338000000000000<>+0(SB), Y8
+	VADDPD       Y8, Y6, Y6
+	VPSLLQ       $0x3f, Y6, Y6
+	VXORPD       Y6, Y7, Y6
+	VPBROADCASTQ x7fffffffffffffff<>+0(SB), Y7
+	VANDPD       Y7, Y5, Y5
+	VPBROADCASTQ x3cf0000000000000<>+0(SB), Y7
+	VPBROADCASTQ x3820000000000000<>+0(SB), Y8
+	VMOVAPS      Y8, Y8
+	VFMADD231PD  Y7, Y5, Y8
+	VPBROADCASTQ x7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y6, Y5
+	VPBROADCASTQ x3db0000000000000<>+0(SB), Y7
+	VMOVAPS      Y8, Y8
+	VFMADD231PD  Y7, Y5, Y8
+	VSUBPD       Y8, Y6, Y5
+	VCVTPD2PSY   Y5, X5
+	VADDPD       Y8, Y6, Y6
+	VCVTPD2PSY   Y6, X6
+	VCMPPS       $0x00, X6, X5, X6
+	VPBROADCASTD x7fffffff<>+0(SB), X7
+	VBLENDVPS    X6, X5, X7, X5
+	VMOVUPS      X5, (BX)
+	ADDQ         $0x00000010, BX
+	DECQ         DX
+	JNZ          round
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+DATA x3fd45f306dc9c883<>+0(SB)/8, $0x3fd45f306dc9c883
+GLOBL x3fd45f306dc9c883<>(SB), RODATA|NOPTR, $8
+
+DATA xc00921fb54442d18<>+0(SB)/8, $0xc00921fb54442d18
+GLOBL xc00921fb54442d18<>(SB), RODATA|NOPTR, $8
+
+DATA x3ce952c77030ad4b<>+0(SB)/8, $0x3ce952c77030ad4b
+GLOBL x3ce952c77030ad4b<>(SB), RODATA|NOPTR, $8
+
+DATA xbd6ae7f3e733b820<>+0(SB)/8, $0xbd6ae7f3e733b820
+GLOBL xbd6ae7f3e733b820<>(SB), RODATA|NOPTR, $8
+
+DATA x3de6124613a86d0a<>+0(SB)/8, $0x3de6124613a86d0a
+GLOBL x3de6124613a86d0a<>(SB), RODATA|NOPTR, $8
+
+DATA xbe5ae64567f544e4<>+0(SB)/8, $0xbe5ae64567f544e4
+GLOBL xbe5ae64567f544e4<>(SB), RODATA|NOPTR, $8
+
+DATA x3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
+GLOBL x3ec71de3a556c734<>(SB), RODATA|NOPTR, $8
+
+DATA xbf2a01a01a01a01a<>+0(SB)/8, $0xbf2a01a01a01a01a
+GLOBL xbf2a01a01a01a01a<>(SB), RODATA|NOPTR, $8
+
+DATA x3f81111111111111<>+0(SB)/8, $0x3f81111111111111
+GLOBL x3f81111111111111<>(SB), RODATA|NOPTR, $8
+
+DATA xbfc5555555555555<>+0(SB)/8, $0xbfc5555555555555
+GLOBL xbfc5555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA x4000000000000000<>+0(SB)/8, $0x4000000000000000
+GLOBL x4000000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA xc000000000000000<>+0(SB)/8, $0xc000000000000000
+GLOBL xc000000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3cf0000000000000<>+0(SB)/8, $0x3cf0000000000000
+GLOBL x3cf0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3820000000000000<>+0(SB)/8, $0x3820000000000000
+GLOBL x3820000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3db0000000000000<>+0(SB)/8, $0x3db0000000000000
+GLOBL x3db0000000000000<>(SB), RODATA|NOPTR, $8
+
+// func partialCosApproxF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·partialCosApproxF32AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000010, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), X0
+	VMOVUPS      X0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTQ x3fd45f306dc9c883<>+0(SB), Y0
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y1
+	VPBROADCASTQ xc00921fb54442d18<>+0(SB), Y2
+	VPBROADCASTQ x3ce952c77030ad4b<>+0(SB), Y3
+	VPBROADCASTQ xbd6ae7f3e733b820<>+0(SB), Y4
+
+word:
+	MOVQ $0x00000010, DX
+
+round:
+	VMOVUPS      (DI), X5
+	LEAQ         (DI)(AX*1), DI
+	VCVTPS2PD    X5, Y5
+	VMOVAPS      Y1, Y6
+	VFMADD231PD  Y0, Y5, Y6
+	VROUNDPD     $0x08, Y6, Y6
+	VSUBPD       Y1, Y6, Y7
+	VMOVAPS      Y5, Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VMULPD       Y8, Y8, Y7
+	VMOVAPS      Y4, Y9
+	VFMADD231PD  Y7, Y3, Y9
+	VPBROADCASTQ x3de6124613a86d0a<>+0(SB), Y10
+	VMOVAPS      Y10, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VPBROADCASTQ xbe5ae64567f544e4<>+0(SB), Y9
+	VMOVAPS      Y9, Y9
+	VFMADD231PD  Y7, Y10, Y9
+	VPBROADCASTQ x3ec71de3a556c734<>+0(SB), Y10
+	VMOVAPS      Y10, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VPBROADCASTQ xbf2a01a01a01a01a<>+0(SB), Y9
+	VMOVAPS      Y9, Y9
+	VFMADD231PD  Y7, Y10, Y9
+	VPBROADCASTQ x3f81111111111111<>+0(SB), Y10
+	VMOVAPS      Y10, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VPBROADCASTQ xbfc5555555555555<>+0(SB), Y9
+	VMOVAPS      Y9, Y9
+	VFMADD231PD  Y7, Y10, Y9
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y10
+	VMOVAPS      Y10, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VMULPD       Y10, Y8, Y7
+	VPBROADCASTQ x4000000000000000<>+0(SB), Y8
+	VMINPD       Y8, Y7, Y7
+	VPBROADCASTQ xc000000000000000<>+0(SB), Y8
+	VMAXPD       Y8, Y7, Y7
+	VPBROADCASTQ x4338000000000000<>+0(SB), Y8
+	VADDPD       Y8, Y6, Y6
+	VPSLLQ       $0x3f, Y6, Y6
+	VXORPD       Y6, Y7, Y6
+	VPBROADCASTQ x7fffffffffffffff<>+0(SB), Y7
+	VANDPD       Y7, Y5, Y5
+	VPBROADCASTQ x3cf0000000000000<>+0(SB), Y7
+	VPBROADCASTQ x3820000000000000<>+0(SB), Y8
+	VMOVAPS      Y8, Y8
+	VFMADD231PD  Y7, Y5, Y8
+	VPBROADCASTQ x7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y6, Y5
+	VPBROADCASTQ x3db0000000000000<>+0(SB), Y7
+	VMOVAPS      Y8, Y8
+	VFMADD231PD  Y7, Y5, Y8
+	VSUBPD       Y8, Y6, Y5
+	VCVTPD2PSY   Y5, X5
+	VADDPD       Y8, Y6, Y6
+	VCVTPD2PSY   Y6, X6
+	VCMPPS       $0x00, X6, X5, X6
+	VPBROADCASTD x7fffffff<>+0(SB), X7
+	VBLENDVPS    X6, X5, X7, X5
+	VMOVUPS      X5, (BX)
+	ADDQ         $0x00000010, BX
+	DECQ         DX
+	JNZ          round
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+DATA x3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
+GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $8
+
+// func partialLg2ApproxF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·partialLg2ApproxF32AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000010, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), X0
+	VMOVUPS      X0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTQ x95f619980c433<>+0(SB), Y0
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y1
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y2
+	VPBROADCASTQ xfffffffffffff<>+0(SB), Y3
+	VPBROADCASTQ x3fe6a09e667f3bcd<>+0(SB), Y4
+
+word:
+	MOVQ $0x00000010, DX
+
+round:
+	VMOVUPS      (DI), X5
+	LEAQ         (DI)(AX*1), DI
+	VCVTPS2PD    X5, Y5
+	VPADDQ       Y0, Y5, Y6
+	VPSRLQ       $0x34, Y6, Y7
+	VORPD        Y1, Y7, Y7
+	VSUBPD       Y2, Y7, Y7
+	VANDPD       Y3, Y6, Y6
+	VPADDQ       Y4, Y6, Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y8
+	VSUBPD       Y8, Y6, Y8
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y9
+	VADDPD       Y9, Y6, Y6
+	VDIVPD       Y6, Y8, Y6
+	VPBROADCASTQ x3810000000000000<>+0(SB), Y8
+	VCMPPD       $0x1d, Y8, Y5, Y8
+	VPBROADCASTQ x0<>+0(SB), Y9
+	VPBROADCASTQ x3cf0000000000000<>+0(SB), Y10
+	VMOVAPS      Y10, Y10
+	VFMADD231PD  Y9, Y5, Y10
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y5
+	VBLENDVPD    Y8, Y10, Y5, Y5
+	VMULPD       Y6, Y6, Y8
+	VPBROADCASTQ x3fc89f3b1694cffe<>+0(SB), Y9
+	VPBROADCASTQ x3fcc68f568d31760<>+0(SB), Y10
+	VMOVAPS      Y10, Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VPBROADCASTQ x3fd0c9a84994022d<>+0(SB), Y9
+	VMOVAPS      Y9, Y9
+	VFMADD231PD  Y8, Y10, Y9
+	VPBROADCASTQ x3fd484b13d7c02a9<>+0(SB), Y10
+	VMOVAPS      Y10, Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VPBROADCASTQ x3fda61762a7aded9<>+0(SB), Y9
+	VMOVAPS      Y9, Y9
+	VFMADD231PD  Y8, Y10, Y9
+	VPBROADCASTQ x3fe2776c50ef9bfe<>+0(SB), Y10
+	VMOVAPS      Y10, Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VPBROADCASTQ x3feec709dc3a03fd<>+0(SB), Y9
+	VMOVAPS      Y9, Y9
+	VFMADD231PD  Y8, Y10, Y9
+	VPBROADCASTQ x40071547652b82fe<>+0(SB), Y10
+	VMOVAPS      Y10, Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VMOVAPS      Y7, Y7
+	VFMADD231PD  Y10, Y6, Y7
+	VPBROADCASTQ x7fffffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y7, Y6
+	VPBROADCASTQ x3db0000000000000<>+0(SB), Y8
+	VMOVAPS      Y5, Y5
+	VFMADD231PD  Y8, Y6, Y5
+	VSUBPD       Y5, Y7, Y6
+	VCVTPD2PSY   Y6, X6
+	VADDPD       Y5, Y7, Y5
+	VCVTPD2PSY   Y5, X5
+	VCMPPS       $0x00, X5, X6, X5
+	VPBROADCASTD x7fffffff<>+0(SB), X7
+	VBLENDVPS    X5, X6, X7, X5
+	VMOVUPS      X5, (BX)
+	ADDQ         $0x00000010, BX
+	DECQ         DX
+	JNZ          round
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+DATA x95f619980c433<>+0(SB)/8, $0x00095f619980c433
+GLOBL x95f619980c433<>(SB), RODATA|NOPTR, $8
+
+DATA x4330000000000000<>+0(SB)/8, $0x4330000000000000
+GLOBL x4330000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x43300000000003ff<>+0(SB)/8, $0x43300000000003ff
+GLOBL x43300000000003ff<>(SB), RODATA|NOPTR, $8
+
+DATA xfffffffffffff<>+0(SB)/8, $0x000fffffffffffff
+GLOBL xfffffffffffff<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe6a09e667f3bcd<>+0(SB)/8, $0x3fe6a09e667f3bcd
+GLOBL x3fe6a09e667f3bcd<>(SB), RODATA|NOPTR, $8
+
+DATA x3810000000000000<>+0(SB)/8, $0x3810000000000000
+GLOBL x3810000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3fc89f3b1694cffe<>+0(SB)/8, $0x3fc89f3b1694cffe
+GLOBL x3fc89f3b1694cffe<>(SB), RODATA|NOPTR, $8
+
+DATA x3fcc68f568d31760<>+0(SB)/8, $0x3fcc68f568d31760
+GLOBL x3fcc68f568d31760<>(SB), RODATA|NOPTR, $8
+
+DATA x3fd0c9a84994022d<>+0(SB)/8, $0x3fd0c9a84994022d
+GLOBL x3fd0c9a84994022d<>(SB), RODATA|NOPTR, $8
+
+DATA x3fd484b13d7c02a9<>+0(SB)/8, $0x3fd484b13d7c02a9
+GLOBL x3fd484b13d7c02a9<>(SB), RODATA|NOPTR, $8
+
+DATA x3fda61762a7aded9<>+0(SB)/8, $0x3fda61762a7aded9
+GLOBL x3fda61762a7aded9<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe2776c50ef9bfe<>+0(SB)/8, $0x3fe2776c50ef9bfe
+GLOBL x3fe2776c50ef9bfe<>(SB), RODATA|NOPTR, $8
+
+DATA x3feec709dc3a03fd<>+0(SB)/8, $0x3feec709dc3a03fd
+GLOBL x3feec709dc3a03fd<>(SB), RODATA|NOPTR, $8
+
+DATA x40071547652b82fe<>+0(SB)/8, $0x40071547652b82fe
+GLOBL x40071547652b82fe<>(SB), RODATA|NOPTR, $8
+
+// func partialTanhApproxF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·partialTanhApproxF32AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000010, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), X0
+	VMOVUPS      X0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTQ x40071547652b82fe<>+0(SB), Y0
+	VPBROADCASTQ xc069000000000000<>+0(SB), Y1
+	VPBROADCASTQ x4069000000000000<>+0(SB), Y2
+	VPBROADCASTQ x4338000000000000<>+0(SB), Y3
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y4
+
+word:
+	MOVQ $0x00000010, DX
+
+round:
+	VMOVUPS      (DI), X5
+	LEAQ         (DI)(AX*1), DI
+	VCVTPS2PD    X5, Y5
+	VMULPD       Y0, Y5, Y5
+	VMINPD       Y5, Y2, Y5
+	VMAXPD       Y5, Y1, Y5
+	VROUNDPD     $0x08, Y5, Y6
+	VADDPD       Y3, Y6, Y7
+	VPSLLQ       $0x34, Y7, Y7
+	VPADDQ       Y4, Y7, Y7
+	VSUBPD       Y6, Y5, Y5
+	VPBROADCASTQ x3d7816193166d0f7<>+0(SB), Y6
+	VPBROADCASTQ x3dbc3bd650fc2984<>+0(SB), Y8
+	VMOVAPS      Y8, Y8
+	VFMADD231PD  Y5, Y6, Y8
+	VPBROADCASTQ x3dfe8cac7351bb23<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PD  Y5, Y8, Y6
+	VPBROADCASTQ x3e3e4cf5158b8ec8<>+0(SB), Y8
+	VMOVAPS      Y8, Y8
+	VFMADD231PD  Y5, Y6, Y8
+	VPBROADCASTQ x3e7b5253d395e7c3<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PD  Y5, Y8, Y6
+	VPBROADCASTQ x3eb62c0223a5c823<>+0(SB), Y8
+	VMOVAPS      Y8, Y8
+	VFMADD231PD  Y5, Y6, Y8
+	VPBROADCASTQ x3eeffcbfc588b0c6<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PD  Y5, Y8, Y6
+	VPBROADCASTQ x3f2430912f86c787<>+0(SB), Y8
+	VMOVAPS      Y8, Y8
+	VFMADD231PD  Y5, Y6, Y8
+	VPBROADCASTQ x3f55d87fe78a6731<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PD  Y5, Y8, Y6
+	VPBROADCASTQ x3f83b2ab6fba4e77<>+0(SB), Y8
+	VMOVAPS      Y8, Y8
+	VFMADD231PD  Y5, Y6, Y8
+	VPBROADCASTQ x3fac6b08d704a0bf<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PD  Y5, Y8, Y6
+	VPBROADCASTQ x3fcebfbdff82c58e<>+0(SB), Y8
+	VMOVAPS      Y8, Y8
+	VFMADD231PD  Y5, Y6, Y8
+	VPBROADCASTQ x3fe62e42fefa39ef<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PD  Y5, Y8, Y6
+	VMOVAPS      Y4, Y8
+	VFMADD231PD  Y5, Y6, Y8
+	VMULPD       Y7, Y8, Y5
+	VSUBPD       Y4, Y5, Y6
+	VADDPD       Y4, Y5, Y5
+	VDIVPD       Y5, Y6, Y5
+	VPBROADCASTQ x3cf0000000000000<>+0(SB), Y6
+	VPBROADCASTQ x7fffffffffffffff<>+0(SB), Y7
+	VANDPD       Y7, Y5, Y7
+	VPBROADCASTQ x3db0000000000000<>+0(SB), Y8
+	VMOVAPS      Y6, Y6
+	VFMADD231PD  Y8, Y7, Y6
+	VSUBPD       Y6, Y5, Y7
+	VCVTPD2PSY   Y7, X7
+	VADDPD       Y6, Y5, Y5
+	VCVTPD2PSY   Y5, X5
+	VCMPPS       $0x00, X5, X7, X5
+	VPBROADCASTD x7fffffff<>+0(SB), X6
+	VBLENDVPS    X5, X7, X6, X5
+	VMOVUPS      X5, (BX)
+	ADDQ         $0x00000010, BX
+	DECQ         DX
+	JNZ          round
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func partialRcpApproxFtzF64AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·partialRcpApproxFtzF64AVX2(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTQ xffffffff00000000<>+0(SB), Y0
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y1
+	VPBROADCASTQ x7fffffffffffffff<>+0(SB), Y2
+	VPBROADCASTQ x170000000000000<>+0(SB), Y3
+	VPBROADCASTQ xffffffffffffffff<>+0(SB), Y4
+
+word:
+	MOVQ $0x00000010, DX
+
+round:
+	VMOVUPS   (DI), Y5
+	LEAQ      (DI)(AX*1), DI
+	VANDPD    Y0, Y5, Y6
+	VDIVPD    Y6, Y1, Y6
+	VANDPD    Y0, Y6, Y6
+	VANDPD    Y2, Y5, Y5
+	VANDPD    Y2, Y6, Y7
+	VMINPD    Y7, Y5, Y5
+	VCMPPD    $0x1e, Y3, Y5, Y5
+	VBLENDVPD Y5, Y6, Y4, Y5
+	VMOVUPS   Y5, (BX)
+	ADDQ      $0x00000020, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+DATA xffffffff00000000<>+0(SB)/8, $0xffffffff00000000
+GLOBL xffffffff00000000<>(SB), RODATA|NOPTR, $8
+
+DATA x170000000000000<>+0(SB)/8, $0x0170000000000000
+GLOBL x170000000000000<>(SB), RODATA|NOPTR, $8
+
 // func copyRowsAVX2(to *byte, from *byte, toStride int, fromStride int, size int, rows int)
 // Requires: AVX
 TEXT ·copyRowsAVX2(SB), NOSPLIT, $0-48
@@ -20928,7 +21505,7 @@ next:
 	MOVL    (CX), SI
 	MOVBLZX 32(AX)(SI*1), DI
 	ORB     4(CX), DI
-	JZ      uniform41
+	JZ      uniform39
 	MOVQ    (AX)(SI*1), SI
 	ADDQ    DX, SI
 	VMOVUPS (SI), Y0
@@ -20941,7 +21518,7 @@ next:
 	VMOVUPS 224(SI), Y7
 	JMP     next
 
-uniform41:
+uniform39:
 	VPBROADCASTD 8(AX)(SI*1), Y7
 	VMOVUPS      Y7, Y0
 	VMOVUPS      Y7, Y1
@@ -20990,7 +21567,7 @@ from2:
 	MOVL    (CX), SI
 	MOVBLZX 32(AX)(SI*1), DI
 	ORB     4(CX), DI
-	JZ      uniform84
+	JZ      uniform82
 	MOVQ    (AX)(SI*1), SI
 	ADDQ    DX, SI
 	VADDPS  (SI), Y0, Y0
@@ -21003,7 +21580,7 @@ from2:
 	VADDPS  224(SI), Y7, Y7
 	JMP     next
 
-uniform84:
+uniform82:
 	VPBROADCASTD 8(AX)(SI*1), Y8
 	VADDPS       Y8, Y0, Y0
 	VADDPS       Y8, Y1, Y1
@@ -21021,7 +21598,7 @@ from3:
 	MOVL    (CX), SI
 	MOVBLZX 32(AX)(SI*1), DI
 	ORB     4(CX), DI
-	JZ      uniform102
+	JZ      uniform100
 	MOVQ    (AX)(SI*1), SI
 	ADDQ    DX, SI
 	VSUBPS  (SI), Y0, Y0
@@ -21034,7 +21611,7 @@ from3:
 	VSUBPS  224(SI), Y7, Y7
 	JMP     next
 
-uniform102:
+uniform100:
 	VPBROADCASTD 8(AX)(SI*1), Y8
 	VSUBPS       Y8, Y0, Y0
 	VSUBPS       Y8, Y1, Y1
@@ -21052,7 +21629,7 @@ from4:
 	MOVL    (CX), SI
 	MOVBLZX 32(AX)(SI*1), DI
 	ORB     4(CX), DI
-	JZ      uniform120
+	JZ      uniform118
 	MOVQ    (AX)(SI*1), SI
 	ADDQ    DX, SI
 	VMOVUPS (SI), Y8
@@ -21073,7 +21650,7 @@ from4:
 	VSUBPS  Y7, Y8, Y7
 	JMP     next
 
-uniform120:
+uniform118:
 	VPBROADCASTD 8(AX)(SI*1), Y8
 	VSUBPS       Y0, Y8, Y0
 	VSUBPS       Y1, Y8, Y1
@@ -21089,7 +21666,7 @@ from5:
 	MOVL    (CX), SI
 	MOVBLZX 32(AX)(SI*1), DI
 	ORB     4(CX), DI
-	JZ      uniform146
+	JZ      uniform144
 	MOVQ    (AX)(SI*1), SI
 	ADDQ    DX, SI
 	VMULPS  (SI), Y0, Y0
@@ -21102,7 +21679,7 @@ from5:
 	VMULPS  224(SI), Y7, Y7
 	JMP     next
 
-uniform146:
+uniform144:
 	VPBROADCASTD 8(AX)(SI*1), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
@@ -21122,13 +21699,13 @@ from6:
 	MOVL        (CX), SI
 	MOVBLZX     32(AX)(SI*1), DI
 	ORB         4(CX), DI
-	JZ          uniform164
+	JZ          uniform162
 	MOVQ        (AX)(SI*1), SI
 	ADDQ        DX, SI
 	MOVL        8(CX), DI
 	MOVBLZX     32(AX)(DI*1), R8
 	ORB         12(CX), R8
-	JZ          uniform165
+	JZ          uniform163
 	MOVQ        (AX)(DI*1), DI
 	ADDQ        DX, DI
 	VMOVUPS     (SI), Y8
@@ -21149,7 +21726,7 @@ from6:
 	VFMADD213PS 224(DI), Y8, Y7
 	JMP         next
 
-uniform165:
+uniform163:
 	VPBROADCASTD 8(AX)(DI*1), Y8
 	VMOVUPS      (SI), Y9
 	VFMADD213PS  Y8, Y9, Y0
@@ -21169,12 +21746,12 @@ uniform165:
 	VFMADD213PS  Y8, Y9, Y7
 	JMP          next
 
-uniform164:
+uniform162:
 	VPBROADCASTD 8(AX)(SI*1), Y8
 	MOVL         8(CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          12(CX), DI
-	JZ           uniform200
+	JZ           uniform198
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	VFMADD213PS  (SI), Y8, Y0
@@ -21187,7 +21764,7 @@ uniform164:
 	VFMADD213PS  224(SI), Y8, Y7
 	JMP          next
 
-uniform200:
+uniform198:
 	VPBROADCASTD 8(AX)(SI*1), Y9
 	VFMADD213PS  Y9, Y8, Y0
 	VFMADD213PS  Y9, Y8, Y1
@@ -21205,13 +21782,13 @@ from7:
 	MOVL         (CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          4(CX), DI
-	JZ           uniform218
+	JZ           uniform216
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	MOVL         8(CX), DI
 	MOVBLZX      32(AX)(DI*1), R8
 	ORB          12(CX), R8
-	JZ           uniform219
+	JZ           uniform217
 	MOVQ         (AX)(DI*1), DI
 	ADDQ         DX, DI
 	VMOVUPS      (SI), Y8
@@ -21232,7 +21809,7 @@ from7:
 	VFNMADD213PS 224(DI), Y8, Y7
 	JMP          next
 
-uniform219:
+uniform217:
 	VPBROADCASTD 8(AX)(DI*1), Y8
 	VMOVUPS      (SI), Y9
 	VFNMADD213PS Y8, Y9, Y0
@@ -21252,12 +21829,12 @@ uniform219:
 	VFNMADD213PS Y8, Y9, Y7
 	JMP          next
 
-uniform218:
+uniform216:
 	VPBROADCASTD 8(AX)(SI*1), Y8
 	MOVL         8(CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          12(CX), DI
-	JZ           uniform254
+	JZ           uniform252
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	VFNMADD213PS (SI), Y8, Y0
@@ -21270,7 +21847,7 @@ uniform218:
 	VFNMADD213PS 224(SI), Y8, Y7
 	JMP          next
 
-uniform254:
+uniform252:
 	VPBROADCASTD 8(AX)(SI*1), Y9
 	VFNMADD213PS Y9, Y8, Y0
 	VFNMADD213PS Y9, Y8, Y1
@@ -21286,13 +21863,13 @@ from8:
 	MOVL        (CX), SI
 	MOVBLZX     32(AX)(SI*1), DI
 	ORB         4(CX), DI
-	JZ          uniform272
+	JZ          uniform270
 	MOVQ        (AX)(SI*1), SI
 	ADDQ        DX, SI
 	MOVL        8(CX), DI
 	MOVBLZX     32(AX)(DI*1), R8
 	ORB         12(CX), R8
-	JZ          uniform273
+	JZ          uniform271
 	MOVQ        (AX)(DI*1), DI
 	ADDQ        DX, DI
 	VMOVUPS     (SI), Y8
@@ -21313,7 +21890,7 @@ from8:
 	VFMADD231PS 224(DI), Y8, Y7
 	JMP         next
 
-uniform273:
+uniform271:
 	VPBROADCASTD 8(AX)(DI*1), Y8
 	VMOVUPS      (SI), Y9
 	VFMADD231PS  Y8, Y9, Y0
@@ -21333,12 +21910,12 @@ uniform273:
 	VFMADD231PS  Y8, Y9, Y7
 	JMP          next
 
-uniform272:
+uniform270:
 	VPBROADCASTD 8(AX)(SI*1), Y8
 	MOVL         8(CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          12(CX), DI
-	JZ           uniform308
+	JZ           uniform306
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	VFMADD231PS  (SI), Y8, Y0
@@ -21351,7 +21928,7 @@ uniform272:
 	VFMADD231PS  224(SI), Y8, Y7
 	JMP          next
 
-uniform308:
+uniform306:
 	VPBROADCASTD 8(AX)(SI*1), Y9
 	VFMADD231PS  Y9, Y8, Y0
 	VFMADD231PS  Y9, Y8, Y1
@@ -21371,13 +21948,13 @@ from9:
 	MOVL         (CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          4(CX), DI
-	JZ           uniform326
+	JZ           uniform324
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	MOVL         8(CX), DI
 	MOVBLZX      32(AX)(DI*1), R8
 	ORB          12(CX), R8
-	JZ           uniform327
+	JZ           uniform325
 	MOVQ         (AX)(DI*1), DI
 	ADDQ         DX, DI
 	VMOVUPS      (SI), Y8
@@ -21398,7 +21975,7 @@ from9:
 	VFNMADD231PS 224(DI), Y8, Y7
 	JMP          next
 
-uniform327:
+uniform325:
 	VPBROADCASTD 8(AX)(DI*1), Y8
 	VMOVUPS      (SI), Y9
 	VFNMADD231PS Y8, Y9, Y0
@@ -21418,12 +21995,12 @@ uniform327:
 	VFNMADD231PS Y8, Y9, Y7
 	JMP          next
 
-uniform326:
+uniform324:
 	VPBROADCASTD 8(AX)(SI*1), Y8
 	MOVL         8(CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          12(CX), DI
-	JZ           uniform362
+	JZ           uniform360
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	VFNMADD231PS (SI), Y8, Y0
@@ -21436,7 +22013,7 @@ uniform326:
 	VFNMADD231PS 224(SI), Y8, Y7
 	JMP          next
 
-uniform362:
+uniform360:
 	VPBROADCASTD 8(AX)(SI*1), Y9
 	VFNMADD231PS Y9, Y8, Y0
 	VFNMADD231PS Y9, Y8, Y1
@@ -21452,7 +22029,7 @@ from10:
 	MOVL        (CX), SI
 	MOVBLZX     32(AX)(SI*1), DI
 	ORB         4(CX), DI
-	JZ          uniform380
+	JZ          uniform378
 	MOVQ        (AX)(SI*1), SI
 	ADDQ        DX, SI
 	VMOVUPS     (SI), Y8
@@ -21473,7 +22050,7 @@ from10:
 	VFMADD231PS Y8, Y8, Y7
 	JMP         next
 
-uniform380:
+uniform378:
 	VPBROADCASTD 8(AX)(SI*1), Y8
 	VFMADD231PS  Y8, Y8, Y0
 	VFMADD231PS  Y8, Y8, Y1
@@ -21491,7 +22068,7 @@ from11:
 	MOVL         (CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          4(CX), DI
-	JZ           uniform406
+	JZ           uniform404
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	VMOVUPS      (SI), Y8
@@ -21512,7 +22089,7 @@ from11:
 	VFNMADD231PS Y8, Y8, Y7
 	JMP          next
 
-uniform406:
+uniform404:
 	VPBROADCASTD 8(AX)(SI*1), Y8
 	VFNMADD231PS Y8, Y8, Y0
 	VFNMADD231PS Y8, Y8, Y1

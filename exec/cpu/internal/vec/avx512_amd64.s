@@ -23052,6 +23052,579 @@ word:
 	VZEROUPPER
 	RET
 
+// func partialSinApproxF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·partialSinApproxF32AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTQ x3fd45f306dc9c883<>+0(SB), Z0
+	VPBROADCASTQ x0<>+0(SB), Z1
+	VPBROADCASTQ xc00921fb54442d18<>+0(SB), Z2
+	VPBROADCASTQ x3ce952c77030ad4b<>+0(SB), Z3
+	VPBROADCASTQ xbd6ae7f3e733b820<>+0(SB), Z4
+	VPBROADCASTQ x3de6124613a86d0a<>+0(SB), Z5
+	VPBROADCASTQ xbe5ae64567f544e4<>+0(SB), Z6
+	VPBROADCASTQ x3ec71de3a556c734<>+0(SB), Z7
+	VPBROADCASTQ xbf2a01a01a01a01a<>+0(SB), Z8
+	VPBROADCASTQ x3f81111111111111<>+0(SB), Z9
+	VPBROADCASTQ xbfc5555555555555<>+0(SB), Z10
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z11
+	VPBROADCASTQ x4000000000000000<>+0(SB), Z12
+	VPBROADCASTQ xc000000000000000<>+0(SB), Z13
+	VPBROADCASTQ x4338000000000000<>+0(SB), Z14
+	VPBROADCASTQ x7fffffffffffffff<>+0(SB), Z15
+	VPBROADCASTQ x3cf0000000000000<>+0(SB), Z16
+	VPBROADCASTQ x3820000000000000<>+0(SB), Z17
+	VPBROADCASTQ x3db0000000000000<>+0(SB), Z18
+	VPBROADCASTD x7fffffff<>+0(SB), Y19
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS     (DI), Y20
+	LEAQ        (DI)(AX*1), DI
+	VCVTPS2PD   Y20, Z20
+	VMOVAPS     Z1, Z21
+	VFMADD231PD Z0, Z20, Z21
+	VRNDSCALEPD $0x08, Z21, Z21
+	VSUBPD      Z1, Z21, Z22
+	VMOVAPS     Z20, Z23
+	VFMADD231PD Z2, Z22, Z23
+	VMULPD      Z23, Z23, Z22
+	VMOVAPS     Z4, Z24
+	VFMADD231PD Z22, Z3, Z24
+	VMOVAPS     Z5, Z25
+	VFMADD231PD Z22, Z24, Z25
+	VMOVAPS     Z6, Z24
+	VFMADD231PD Z22, Z25, Z24
+	VMOVAPS     Z7, Z25
+	VFMADD231PD Z22, Z24, Z25
+	VMOVAPS     Z8, Z24
+	VFMADD231PD Z22, Z25, Z24
+	VMOVAPS     Z9, Z25
+	VFMADD231PD Z22, Z24, Z25
+	VMOVAPS     Z10, Z24
+	VFMADD231PD Z22, Z25, Z24
+	VMOVAPS     Z11, Z25
+	VFMADD231PD Z22, Z24, Z25
+	VMULPD      Z25, Z23, Z22
+	VMINPD      Z12, Z22, Z22
+	VMAXPD      Z13, Z22, Z22
+	VADDPD      Z14, Z21, Z21
+	VPSLLQ      $0x3f, Z21, Z21
+	VXORPD      Z21, Z22, Z21
+	VANDPD      Z15, Z20, Z20
+	VMOVAPS     Z17, Z22
+	VFMADD231PD Z16, Z20, Z22
+	VANDPD      Z15, Z21, Z20
+	VMOVAPS     Z22, Z22
+	VFMADD231PD Z18, Z20, Z22
+	VSUBPD      Z22, Z21, Z20
+	VCVTPD2PS   Z20, Y20
+	VADDPD      Z22, Z21, Z21
+	VCVTPD2PS   Z21, Y21
+	VCMPPS      $0x00, Y21, Y20, K1
+	VPBLENDMD   Y20, Y19, K1, Y20
+	VMOVUPS     Y20, (BX)
+	ADDQ        $0x00000020, BX
+	DECQ        DX
+	JNZ         round
+	DECQ        CX
+	JNZ         word
+	VZEROUPPER
+	RET
+
+DATA x3fd45f306dc9c883<>+0(SB)/8, $0x3fd45f306dc9c883
+GLOBL x3fd45f306dc9c883<>(SB), RODATA|NOPTR, $8
+
+DATA xc00921fb54442d18<>+0(SB)/8, $0xc00921fb54442d18
+GLOBL xc00921fb54442d18<>(SB), RODATA|NOPTR, $8
+
+DATA x3ce952c77030ad4b<>+0(SB)/8, $0x3ce952c77030ad4b
+GLOBL x3ce952c77030ad4b<>(SB), RODATA|NOPTR, $8
+
+DATA xbd6ae7f3e733b820<>+0(SB)/8, $0xbd6ae7f3e733b820
+GLOBL xbd6ae7f3e733b820<>(SB), RODATA|NOPTR, $8
+
+DATA x3de6124613a86d0a<>+0(SB)/8, $0x3de6124613a86d0a
+GLOBL x3de6124613a86d0a<>(SB), RODATA|NOPTR, $8
+
+DATA xbe5ae64567f544e4<>+0(SB)/8, $0xbe5ae64567f544e4
+GLOBL xbe5ae64567f544e4<>(SB), RODATA|NOPTR, $8
+
+DATA x3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
+GLOBL x3ec71de3a556c734<>(SB), RODATA|NOPTR, $8
+
+DATA xbf2a01a01a01a01a<>+0(SB)/8, $0xbf2a01a01a01a01a
+GLOBL xbf2a01a01a01a01a<>(SB), RODATA|NOPTR, $8
+
+DATA x3f81111111111111<>+0(SB)/8, $0x3f81111111111111
+GLOBL x3f81111111111111<>(SB), RODATA|NOPTR, $8
+
+DATA xbfc5555555555555<>+0(SB)/8, $0xbfc5555555555555
+GLOBL xbfc5555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA x4000000000000000<>+0(SB)/8, $0x4000000000000000
+GLOBL x4000000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA xc000000000000000<>+0(SB)/8, $0xc000000000000000
+GLOBL xc000000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3cf0000000000000<>+0(SB)/8, $0x3cf0000000000000
+GLOBL x3cf0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3820000000000000<>+0(SB)/8, $0x3820000000000000
+GLOBL x3820000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3db0000000000000<>+0(SB)/8, $0x3db0000000000000
+GLOBL x3db0000000000000<>(SB), RODATA|NOPTR, $8
+
+// func partialCosApproxF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·partialCosApproxF32AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTQ x3fd45f306dc9c883<>+0(SB), Z0
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z1
+	VPBROADCASTQ xc00921fb54442d18<>+0(SB), Z2
+	VPBROADCASTQ x3ce952c77030ad4b<>+0(SB), Z3
+	VPBROADCASTQ xbd6ae7f3e733b820<>+0(SB), Z4
+	VPBROADCASTQ x3de6124613a86d0a<>+0(SB), Z5
+	VPBROADCASTQ xbe5ae64567f544e4<>+0(SB), Z6
+	VPBROADCASTQ x3ec71de3a556c734<>+0(SB), Z7
+	VPBROADCASTQ xbf2a01a01a01a01a<>+0(SB), Z8
+	VPBROADCASTQ x3f81111111111111<>+0(SB), Z9
+	VPBROADCASTQ xbfc5555555555555<>+0(SB), Z10
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z11
+	VPBROADCASTQ x4000000000000000<>+0(SB), Z12
+	VPBROADCASTQ xc000000000000000<>+0(SB), Z13
+	VPBROADCASTQ x4338000000000000<>+0(SB), Z14
+	VPBROADCASTQ x7fffffffffffffff<>+0(SB), Z15
+	VPBROADCASTQ x3cf0000000000000<>+0(SB), Z16
+	VPBROADCASTQ x3820000000000000<>+0(SB), Z17
+	VPBROADCASTQ x3db0000000000000<>+0(SB), Z18
+	VPBROADCASTD x7fffffff<>+0(SB), Y19
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS     (DI), Y20
+	LEAQ        (DI)(AX*1), DI
+	VCVTPS2PD   Y20, Z20
+	VMOVAPS     Z1, Z21
+	VFMADD231PD Z0, Z20, Z21
+	VRNDSCALEPD $0x08, Z21, Z21
+	VSUBPD      Z1, Z21, Z22
+	VMOVAPS     Z20, Z23
+	VFMADD231PD Z2, Z22, Z23
+	VMULPD      Z23, Z23, Z22
+	VMOVAPS     Z4, Z24
+	VFMADD231PD Z22, Z3, Z24
+	VMOVAPS     Z5, Z25
+	VFMADD231PD Z22, Z24, Z25
+	VMOVAPS     Z6, Z24
+	VFMADD231PD Z22, Z25, Z24
+	VMOVAPS     Z7, Z25
+	VFMADD231PD Z22, Z24, Z25
+	VMOVAPS     Z8, Z24
+	VFMADD231PD Z22, Z25, Z24
+	VMOVAPS     Z9, Z25
+	VFMADD231PD Z22, Z24, Z25
+	VMOVAPS     Z10, Z24
+	VFMADD231PD Z22, Z25, Z24
+	VMOVAPS     Z11, Z25
+	VFMADD231PD Z22, Z24, Z25
+	VMULPD      Z25, Z23, Z22
+	VMINPD      Z12, Z22, Z22
+	VMAXPD      Z13, Z22, Z22
+	VADDPD      Z14, Z21, Z21
+	VPSLLQ      $0x3f, Z21, Z21
+	VXORPD      Z21, Z22, Z21
+	VANDPD      Z15, Z20, Z20
+	VMOVAPS     Z17, Z22
+	VFMADD231PD Z16, Z20, Z22
+	VANDPD      Z15, Z21, Z20
+	VMOVAPS     Z22, Z22
+	VFMADD231PD Z18, Z20, Z22
+	VSUBPD      Z22, Z21, Z20
+	VCVTPD2PS   Z20, Y20
+	VADDPD      Z22, Z21, Z21
+	VCVTPD2PS   Z21, Y21
+	VCMPPS      $0x00, Y21, Y20, K1
+	VPBLENDMD   Y20, Y19, K1, Y20
+	VMOVUPS     Y20, (BX)
+	ADDQ        $0x00000020, BX
+	DECQ        DX
+	JNZ         round
+	DECQ        CX
+	JNZ         word
+	VZEROUPPER
+	RET
+
+DATA x3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
+GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $8
+
+// func partialLg2ApproxF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·partialLg2ApproxF32AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTQ x95f619980c433<>+0(SB), Z0
+	VPBROADCASTQ x4330000000000000<>+0(SB), Z1
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Z2
+	VPBROADCASTQ xfffffffffffff<>+0(SB), Z3
+	VPBROADCASTQ x3fe6a09e667f3bcd<>+0(SB), Z4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z5
+	VPBROADCASTQ x3810000000000000<>+0(SB), Z6
+	VPBROADCASTQ x0<>+0(SB), Z7
+	VPBROADCASTQ x3cf0000000000000<>+0(SB), Z8
+	VPBROADCASTQ x3fc89f3b1694cffe<>+0(SB), Z9
+	VPBROADCASTQ x3fcc68f568d31760<>+0(SB), Z10
+	VPBROADCASTQ x3fd0c9a84994022d<>+0(SB), Z11
+	VPBROADCASTQ x3fd484b13d7c02a9<>+0(SB), Z12
+	VPBROADCASTQ x3fda61762a7aded9<>+0(SB), Z13
+	VPBROADCASTQ x3fe2776c50ef9bfe<>+0(SB), Z14
+	VPBROADCASTQ x3feec709dc3a03fd<>+0(SB), Z15
+	VPBROADCASTQ x40071547652b82fe<>+0(SB), Z16
+	VPBROADCASTQ x7fffffffffffffff<>+0(SB), Z17
+	VPBROADCASTQ x3db0000000000000<>+0(SB), Z18
+	VPBROADCASTD x7fffffff<>+0(SB), Y19
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS     (DI), Y20
+	LEAQ        (DI)(AX*1), DI
+	VCVTPS2PD   Y20, Z20
+	VPADDQ      Z0, Z20, Z21
+	VPSRLQ      $0x34, Z21, Z22
+	VORPD       Z1, Z22, Z22
+	VSUBPD      Z2, Z22, Z22
+	VANDPD      Z3, Z21, Z21
+	VPADDQ      Z4, Z21, Z21
+	VSUBPD      Z5, Z21, Z23
+	VADDPD      Z5, Z21, Z21
+	VDIVPD      Z21, Z23, Z21
+	VCMPPD      $0x1d, Z6, Z20, K1
+	VMOVAPS     Z8, Z23
+	VFMADD231PD Z7, Z20, Z23
+	VPBLENDMQ   Z23, Z5, K1, Z20
+	VMULPD      Z21, Z21, Z23
+	VMOVAPS     Z10, Z24
+	VFMADD231PD Z23, Z9, Z24
+	VMOVAPS     Z11, Z25
+	VFMADD231PD Z23, Z24, Z25
+	VMOVAPS     Z12, Z24
+	VFMADD231PD Z23, Z25, Z24
+	VMOVAPS     Z13, Z25
+	VFMADD231PD Z23, Z24, Z25
+	VMOVAPS     Z14, Z24
+	VFMADD231PD Z23, Z25, Z24
+	VMOVAPS     Z15, Z25
+	VFMADD231PD Z23, Z24, Z25
+	VMOVAPS     Z16, Z24
+	VFMADD231PD Z23, Z25, Z24
+	VMOVAPS     Z22, Z22
+	VFMADD231PD Z24, Z21, Z22
+	VANDPD      Z17, Z22, Z21
+	VMOVAPS     Z20, Z20
+	VFMADD231PD Z18, Z21, Z20
+	VSUBPD      Z20, Z22, Z21
+	VCVTPD2PS   Z21, Y21
+	VADDPD      Z20, Z22, Z20
+	VCVTPD2PS   Z20, Y20
+	VCMPPS      $0x00, Y20, Y21, K1
+	VPBLENDMD   Y21, Y19, K1, Y20
+	VMOVUPS     Y20, (BX)
+	ADDQ        $0x00000020, BX
+	DECQ        DX
+	JNZ         round
+	DECQ        CX
+	JNZ         word
+	VZEROUPPER
+	RET
+
+DATA x95f619980c433<>+0(SB)/8, $0x00095f619980c433
+GLOBL x95f619980c433<>(SB), RODATA|NOPTR, $8
+
+DATA x4330000000000000<>+0(SB)/8, $0x4330000000000000
+GLOBL x4330000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x43300000000003ff<>+0(SB)/8, $0x43300000000003ff
+GLOBL x43300000000003ff<>(SB), RODATA|NOPTR, $8
+
+DATA xfffffffffffff<>+0(SB)/8, $0x000fffffffffffff
+GLOBL xfffffffffffff<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe6a09e667f3bcd<>+0(SB)/8, $0x3fe6a09e667f3bcd
+GLOBL x3fe6a09e667f3bcd<>(SB), RODATA|NOPTR, $8
+
+DATA x3810000000000000<>+0(SB)/8, $0x3810000000000000
+GLOBL x3810000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3fc89f3b1694cffe<>+0(SB)/8, $0x3fc89f3b1694cffe
+GLOBL x3fc89f3b1694cffe<>(SB), RODATA|NOPTR, $8
+
+DATA x3fcc68f568d31760<>+0(SB)/8, $0x3fcc68f568d31760
+GLOBL x3fcc68f568d31760<>(SB), RODATA|NOPTR, $8
+
+DATA x3fd0c9a84994022d<>+0(SB)/8, $0x3fd0c9a84994022d
+GLOBL x3fd0c9a84994022d<>(SB), RODATA|NOPTR, $8
+
+DATA x3fd484b13d7c02a9<>+0(SB)/8, $0x3fd484b13d7c02a9
+GLOBL x3fd484b13d7c02a9<>(SB), RODATA|NOPTR, $8
+
+DATA x3fda61762a7aded9<>+0(SB)/8, $0x3fda61762a7aded9
+GLOBL x3fda61762a7aded9<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe2776c50ef9bfe<>+0(SB)/8, $0x3fe2776c50ef9bfe
+GLOBL x3fe2776c50ef9bfe<>(SB), RODATA|NOPTR, $8
+
+DATA x3feec709dc3a03fd<>+0(SB)/8, $0x3feec709dc3a03fd
+GLOBL x3feec709dc3a03fd<>(SB), RODATA|NOPTR, $8
+
+DATA x40071547652b82fe<>+0(SB)/8, $0x40071547652b82fe
+GLOBL x40071547652b82fe<>(SB), RODATA|NOPTR, $8
+
+// func partialTanhApproxF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·partialTanhApproxF32AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTQ x40071547652b82fe<>+0(SB), Z0
+	VPBROADCASTQ xc069000000000000<>+0(SB), Z1
+	VPBROADCASTQ x4069000000000000<>+0(SB), Z2
+	VPBROADCASTQ x4338000000000000<>+0(SB), Z3
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z4
+	VPBROADCASTQ x3d7816193166d0f7<>+0(SB), Z5
+	VPBROADCASTQ x3dbc3bd650fc2984<>+0(SB), Z6
+	VPBROADCASTQ x3dfe8cac7351bb23<>+0(SB), Z7
+	VPBROADCASTQ x3e3e4cf5158b8ec8<>+0(SB), Z8
+	VPBROADCASTQ x3e7b5253d395e7c3<>+0(SB), Z9
+	VPBROADCASTQ x3eb62c0223a5c823<>+0(SB), Z10
+	VPBROADCASTQ x3eeffcbfc588b0c6<>+0(SB), Z11
+	VPBROADCASTQ x3f2430912f86c787<>+0(SB), Z12
+	VPBROADCASTQ x3f55d87fe78a6731<>+0(SB), Z13
+	VPBROADCASTQ x3f83b2ab6fba4e77<>+0(SB), Z14
+	VPBROADCASTQ x3fac6b08d704a0bf<>+0(SB), Z15
+	VPBROADCASTQ x3fcebfbdff82c58e<>+0(SB), Z16
+	VPBROADCASTQ x3fe62e42fefa39ef<>+0(SB), Z17
+	VPBROADCASTQ x3cf0000000000000<>+0(SB), Z18
+	VPBROADCASTQ x7fffffffffffffff<>+0(SB), Z19
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Y20
+	LEAQ         (DI)(AX*1), DI
+	VCVTPS2PD    Y20, Z20
+	VMULPD       Z0, Z20, Z20
+	VMINPD       Z20, Z2, Z20
+	VMAXPD       Z20, Z1, Z20
+	VRNDSCALEPD  $0x08, Z20, Z21
+	VADDPD       Z3, Z21, Z22
+	VPSLLQ       $0x34, Z22, Z22
+	VPADDQ       Z4, Z22, Z22
+	VSUBPD       Z21, Z20, Z20
+	VMOVAPS      Z6, Z21
+	VFMADD231PD  Z20, Z5, Z21
+	VMOVAPS      Z7, Z23
+	VFMADD231PD  Z20, Z21, Z23
+	VMOVAPS      Z8, Z21
+	VFMADD231PD  Z20, Z23, Z21
+	VMOVAPS      Z9, Z23
+	VFMADD231PD  Z20, Z21, Z23
+	VMOVAPS      Z10, Z21
+	VFMADD231PD  Z20, Z23, Z21
+	VMOVAPS      Z11, Z23
+	VFMADD231PD  Z20, Z21, Z23
+	VMOVAPS      Z12, Z21
+	VFMADD231PD  Z20, Z23, Z21
+	VMOVAPS      Z13, Z23
+	VFMADD231PD  Z20, Z21, Z23
+	VMOVAPS      Z14, Z21
+	VFMADD231PD  Z20, Z23, Z21
+	VMOVAPS      Z15, Z23
+	VFMADD231PD  Z20, Z21, Z23
+	VMOVAPS      Z16, Z21
+	VFMADD231PD  Z20, Z23, Z21
+	VMOVAPS      Z17, Z23
+	VFMADD231PD  Z20, Z21, Z23
+	VMOVAPS      Z4, Z21
+	VFMADD231PD  Z20, Z23, Z21
+	VMULPD       Z22, Z21, Z20
+	VSUBPD       Z4, Z20, Z21
+	VADDPD       Z4, Z20, Z20
+	VDIVPD       Z20, Z21, Z20
+	VANDPD       Z19, Z20, Z21
+	VPBROADCASTQ x3db0000000000000<>+0(SB), Z22
+	VMOVAPS      Z18, Z23
+	VFMADD231PD  Z22, Z21, Z23
+	VSUBPD       Z23, Z20, Z21
+	VCVTPD2PS    Z21, Y21
+	VADDPD       Z23, Z20, Z20
+	VCVTPD2PS    Z20, Y20
+	VCMPPS       $0x00, Y20, Y21, K1
+	VPBROADCASTD x7fffffff<>+0(SB), Y20
+	VPBLENDMD    Y21, Y20, K1, Y20
+	VMOVUPS      Y20, (BX)
+	ADDQ         $0x00000020, BX
+	DECQ         DX
+	JNZ          round
+	DECQ         CX
+	JNZ          word
+	VZEROUPPER
+	RET
+
+// func partialRcpApproxFtzF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX
+TEXT ·partialRcpApproxFtzF64AVX512(SB), NOSPLIT, $128-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, DI
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         AX, AX
+
+a_varies:
+	VPBROADCASTQ xffffffff00000000<>+0(SB), Z0
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z1
+	VPBROADCASTQ x7fffffffffffffff<>+0(SB), Z2
+	VPBROADCASTQ x170000000000000<>+0(SB), Z3
+	VPBROADCASTQ xffffffffffffffff<>+0(SB), Z4
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS   (DI), Z5
+	LEAQ      (DI)(AX*1), DI
+	VANDPD    Z0, Z5, Z6
+	VDIVPD    Z6, Z1, Z6
+	VANDPD    Z0, Z6, Z6
+	VANDPD    Z2, Z5, Z5
+	VANDPD    Z2, Z6, Z7
+	VMINPD    Z7, Z5, Z5
+	VCMPPD    $0x1e, Z3, Z5, K1
+	VPBLENDMQ Z6, Z4, K1, Z5
+	VMOVUPS   Z5, (BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	VZEROUPPER
+	RET
+
+DATA xffffffff00000000<>+0(SB)/8, $0xffffffff00000000
+GLOBL xffffffff00000000<>(SB), RODATA|NOPTR, $8
+
+DATA x170000000000000<>+0(SB)/8, $0x0170000000000000
+GLOBL x170000000000000<>(SB), RODATA|NOPTR, $8
+
 // func copyRowsAVX512(to *byte, from *byte, toStride int, fromStride int, size int, rows int)
 // Requires: AVX
 TEXT ·copyRowsAVX512(SB), NOSPLIT, $0-48
@@ -23368,7 +23941,7 @@ next:
 	MOVL    (CX), SI
 	MOVBLZX 32(AX)(SI*1), DI
 	ORB     4(CX), DI
-	JZ      uniform69
+	JZ      uniform51
 	MOVQ    (AX)(SI*1), SI
 	ADDQ    DX, SI
 	VMOVUPS (SI), Z0
@@ -23377,7 +23950,7 @@ next:
 	VMOVUPS 192(SI), Z3
 	JMP     next
 
-uniform69:
+uniform51:
 	VPBROADCASTD 8(AX)(SI*1), Z3
 	VMOVUPS      Z3, Z0
 	VMOVUPS      Z3, Z1
@@ -23410,7 +23983,7 @@ from2:
 	MOVL    (CX), SI
 	MOVBLZX 32(AX)(SI*1), DI
 	ORB     4(CX), DI
-	JZ      uniform92
+	JZ      uniform74
 	MOVQ    (AX)(SI*1), SI
 	ADDQ    DX, SI
 	VADDPS  (SI), Z0, Z0
@@ -23419,7 +23992,7 @@ from2:
 	VADDPS  192(SI), Z3, Z3
 	JMP     next
 
-uniform92:
+uniform74:
 	VPBROADCASTD 8(AX)(SI*1), Z4
 	VADDPS       Z4, Z0, Z0
 	VADDPS       Z4, Z1, Z1
@@ -23433,7 +24006,7 @@ from3:
 	MOVL    (CX), SI
 	MOVBLZX 32(AX)(SI*1), DI
 	ORB     4(CX), DI
-	JZ      uniform102
+	JZ      uniform84
 	MOVQ    (AX)(SI*1), SI
 	ADDQ    DX, SI
 	VSUBPS  (SI), Z0, Z0
@@ -23442,7 +24015,7 @@ from3:
 	VSUBPS  192(SI), Z3, Z3
 	JMP     next
 
-uniform102:
+uniform84:
 	VPBROADCASTD 8(AX)(SI*1), Z4
 	VSUBPS       Z4, Z0, Z0
 	VSUBPS       Z4, Z1, Z1
@@ -23456,7 +24029,7 @@ from4:
 	MOVL    (CX), SI
 	MOVBLZX 32(AX)(SI*1), DI
 	ORB     4(CX), DI
-	JZ      uniform112
+	JZ      uniform94
 	MOVQ    (AX)(SI*1), SI
 	ADDQ    DX, SI
 	VMOVUPS (SI), Z4
@@ -23469,7 +24042,7 @@ from4:
 	VSUBPS  Z3, Z4, Z3
 	JMP     next
 
-uniform112:
+uniform94:
 	VPBROADCASTD 8(AX)(SI*1), Z4
 	VSUBPS       Z0, Z4, Z0
 	VSUBPS       Z1, Z4, Z1
@@ -23481,7 +24054,7 @@ from5:
 	MOVL    (CX), SI
 	MOVBLZX 32(AX)(SI*1), DI
 	ORB     4(CX), DI
-	JZ      uniform126
+	JZ      uniform108
 	MOVQ    (AX)(SI*1), SI
 	ADDQ    DX, SI
 	VMULPS  (SI), Z0, Z0
@@ -23490,7 +24063,7 @@ from5:
 	VMULPS  192(SI), Z3, Z3
 	JMP     next
 
-uniform126:
+uniform108:
 	VPBROADCASTD 8(AX)(SI*1), Z4
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
@@ -23506,13 +24079,13 @@ from6:
 	MOVL        (CX), SI
 	MOVBLZX     32(AX)(SI*1), DI
 	ORB         4(CX), DI
-	JZ          uniform136
+	JZ          uniform118
 	MOVQ        (AX)(SI*1), SI
 	ADDQ        DX, SI
 	MOVL        8(CX), DI
 	MOVBLZX     32(AX)(DI*1), R8
 	ORB         12(CX), R8
-	JZ          uniform137
+	JZ          uniform119
 	MOVQ        (AX)(DI*1), DI
 	ADDQ        DX, DI
 	VMOVUPS     (SI), Z4
@@ -23525,7 +24098,7 @@ from6:
 	VFMADD213PS 192(DI), Z4, Z3
 	JMP         next
 
-uniform137:
+uniform119:
 	VPBROADCASTD 8(AX)(DI*1), Z4
 	VMOVUPS      (SI), Z5
 	VFMADD213PS  Z4, Z5, Z0
@@ -23537,12 +24110,12 @@ uniform137:
 	VFMADD213PS  Z4, Z5, Z3
 	JMP          next
 
-uniform136:
+uniform118:
 	VPBROADCASTD 8(AX)(SI*1), Z4
 	MOVL         8(CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          12(CX), DI
-	JZ           uniform156
+	JZ           uniform138
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	VFMADD213PS  (SI), Z4, Z0
@@ -23551,7 +24124,7 @@ uniform136:
 	VFMADD213PS  192(SI), Z4, Z3
 	JMP          next
 
-uniform156:
+uniform138:
 	VPBROADCASTD 8(AX)(SI*1), Z5
 	VFMADD213PS  Z5, Z4, Z0
 	VFMADD213PS  Z5, Z4, Z1
@@ -23565,13 +24138,13 @@ from7:
 	MOVL         (CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          4(CX), DI
-	JZ           uniform166
+	JZ           uniform148
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	MOVL         8(CX), DI
 	MOVBLZX      32(AX)(DI*1), R8
 	ORB          12(CX), R8
-	JZ           uniform167
+	JZ           uniform149
 	MOVQ         (AX)(DI*1), DI
 	ADDQ         DX, DI
 	VMOVUPS      (SI), Z4
@@ -23584,7 +24157,7 @@ from7:
 	VFNMADD213PS 192(DI), Z4, Z3
 	JMP          next
 
-uniform167:
+uniform149:
 	VPBROADCASTD 8(AX)(DI*1), Z4
 	VMOVUPS      (SI), Z5
 	VFNMADD213PS Z4, Z5, Z0
@@ -23596,12 +24169,12 @@ uniform167:
 	VFNMADD213PS Z4, Z5, Z3
 	JMP          next
 
-uniform166:
+uniform148:
 	VPBROADCASTD 8(AX)(SI*1), Z4
 	MOVL         8(CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          12(CX), DI
-	JZ           uniform186
+	JZ           uniform168
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	VFNMADD213PS (SI), Z4, Z0
@@ -23610,7 +24183,7 @@ uniform166:
 	VFNMADD213PS 192(SI), Z4, Z3
 	JMP          next
 
-uniform186:
+uniform168:
 	VPBROADCASTD 8(AX)(SI*1), Z5
 	VFNMADD213PS Z5, Z4, Z0
 	VFNMADD213PS Z5, Z4, Z1
@@ -23622,13 +24195,13 @@ from8:
 	MOVL        (CX), SI
 	MOVBLZX     32(AX)(SI*1), DI
 	ORB         4(CX), DI
-	JZ          uniform196
+	JZ          uniform178
 	MOVQ        (AX)(SI*1), SI
 	ADDQ        DX, SI
 	MOVL        8(CX), DI
 	MOVBLZX     32(AX)(DI*1), R8
 	ORB         12(CX), R8
-	JZ          uniform197
+	JZ          uniform179
 	MOVQ        (AX)(DI*1), DI
 	ADDQ        DX, DI
 	VMOVUPS     (SI), Z4
@@ -23641,7 +24214,7 @@ from8:
 	VFMADD231PS 192(DI), Z4, Z3
 	JMP         next
 
-uniform197:
+uniform179:
 	VPBROADCASTD 8(AX)(DI*1), Z4
 	VMOVUPS      (SI), Z5
 	VFMADD231PS  Z4, Z5, Z0
@@ -23653,12 +24226,12 @@ uniform197:
 	VFMADD231PS  Z4, Z5, Z3
 	JMP          next
 
-uniform196:
+uniform178:
 	VPBROADCASTD 8(AX)(SI*1), Z4
 	MOVL         8(CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          12(CX), DI
-	JZ           uniform216
+	JZ           uniform198
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	VFMADD231PS  (SI), Z4, Z0
@@ -23667,7 +24240,7 @@ uniform196:
 	VFMADD231PS  192(SI), Z4, Z3
 	JMP          next
 
-uniform216:
+uniform198:
 	VPBROADCASTD 8(AX)(SI*1), Z5
 	VFMADD231PS  Z5, Z4, Z0
 	VFMADD231PS  Z5, Z4, Z1
@@ -23683,13 +24256,13 @@ from9:
 	MOVL         (CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          4(CX), DI
-	JZ           uniform226
+	JZ           uniform208
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	MOVL         8(CX), DI
 	MOVBLZX      32(AX)(DI*1), R8
 	ORB          12(CX), R8
-	JZ           uniform227
+	JZ           uniform209
 	MOVQ         (AX)(DI*1), DI
 	ADDQ         DX, DI
 	VMOVUPS      (SI), Z4
@@ -23702,7 +24275,7 @@ from9:
 	VFNMADD231PS 192(DI), Z4, Z3
 	JMP          next
 
-uniform227:
+uniform209:
 	VPBROADCASTD 8(AX)(DI*1), Z4
 	VMOVUPS      (SI), Z5
 	VFNMADD231PS Z4, Z5, Z0
@@ -23714,12 +24287,12 @@ uniform227:
 	VFNMADD231PS Z4, Z5, Z3
 	JMP          next
 
-uniform226:
+uniform208:
 	VPBROADCASTD 8(AX)(SI*1), Z4
 	MOVL         8(CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          12(CX), DI
-	JZ           uniform246
+	JZ           uniform228
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	VFNMADD231PS (SI), Z4, Z0
@@ -23728,7 +24301,7 @@ uniform226:
 	VFNMADD231PS 192(SI), Z4, Z3
 	JMP          next
 
-uniform246:
+uniform228:
 	VPBROADCASTD 8(AX)(SI*1), Z5
 	VFNMADD231PS Z5, Z4, Z0
 	VFNMADD231PS Z5, Z4, Z1
@@ -23740,7 +24313,7 @@ from10:
 	MOVL        (CX), SI
 	MOVBLZX     32(AX)(SI*1), DI
 	ORB         4(CX), DI
-	JZ          uniform256
+	JZ          uniform238
 	MOVQ        (AX)(SI*1), SI
 	ADDQ        DX, SI
 	VMOVUPS     (SI), Z4
@@ -23753,7 +24326,7 @@ from10:
 	VFMADD231PS Z4, Z4, Z3
 	JMP         next
 
-uniform256:
+uniform238:
 	VPBROADCASTD 8(AX)(SI*1), Z4
 	VFMADD231PS  Z4, Z4, Z0
 	VFMADD231PS  Z4, Z4, Z1
@@ -23767,7 +24340,7 @@ from11:
 	MOVL         (CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          4(CX), DI
-	JZ           uniform270
+	JZ           uniform252
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	VMOVUPS      (SI), Z4
@@ -23780,7 +24353,7 @@ from11:
 	VFNMADD231PS Z4, Z4, Z3
 	JMP          next
 
-uniform270:
+uniform252:
 	VPBROADCASTD 8(AX)(SI*1), Z4
 	VFNMADD231PS Z4, Z4, Z0
 	VFNMADD231PS Z4, Z4, Z1
@@ -23836,7 +24409,7 @@ next:
 	MOVL    (CX), SI
 	MOVBLZX 32(AX)(SI*1), DI
 	ORB     4(CX), DI
-	JZ      uniform300
+	JZ      uniform282
 	MOVQ    (AX)(SI*1), SI
 	ADDQ    DX, SI
 	VMOVUPS (SI), Z0
@@ -23857,7 +24430,7 @@ next:
 	VMOVUPS 960(SI), Z15
 	JMP     next
 
-uniform300:
+uniform282:
 	VPBROADCASTD 8(AX)(SI*1), Z15
 	VMOVUPS      Z15, Z0
 	VMOVUPS      Z15, Z1
@@ -23938,7 +24511,7 @@ from2:
 	MOVL    (CX), SI
 	MOVBLZX 32(AX)(SI*1), DI
 	ORB     4(CX), DI
-	JZ      uniform383
+	JZ      uniform365
 	MOVQ    (AX)(SI*1), SI
 	ADDQ    DX, SI
 	VADDPS  (SI), Z0, Z0
@@ -23959,7 +24532,7 @@ from2:
 	VADDPS  960(SI), Z15, Z15
 	JMP     next
 
-uniform383:
+uniform365:
 	VPBROADCASTD 8(AX)(SI*1), Z16
 	VADDPS       Z16, Z0, Z0
 	VADDPS       Z16, Z1, Z1
@@ -23985,7 +24558,7 @@ from3:
 	MOVL    (CX), SI
 	MOVBLZX 32(AX)(SI*1), DI
 	ORB     4(CX), DI
-	JZ      uniform417
+	JZ      uniform399
 	MOVQ    (AX)(SI*1), SI
 	ADDQ    DX, SI
 	VSUBPS  (SI), Z0, Z0
@@ -24006,7 +24579,7 @@ from3:
 	VSUBPS  960(SI), Z15, Z15
 	JMP     next
 
-uniform417:
+uniform399:
 	VPBROADCASTD 8(AX)(SI*1), Z16
 	VSUBPS       Z16, Z0, Z0
 	VSUBPS       Z16, Z1, Z1
@@ -24032,7 +24605,7 @@ from4:
 	MOVL    (CX), SI
 	MOVBLZX 32(AX)(SI*1), DI
 	ORB     4(CX), DI
-	JZ      uniform451
+	JZ      uniform433
 	MOVQ    (AX)(SI*1), SI
 	ADDQ    DX, SI
 	VMOVUPS (SI), Z16
@@ -24069,7 +24642,7 @@ from4:
 	VSUBPS  Z15, Z16, Z15
 	JMP     next
 
-uniform451:
+uniform433:
 	VPBROADCASTD 8(AX)(SI*1), Z16
 	VSUBPS       Z0, Z16, Z0
 	VSUBPS       Z1, Z16, Z1
@@ -24093,7 +24666,7 @@ from5:
 	MOVL    (CX), SI
 	MOVBLZX 32(AX)(SI*1), DI
 	ORB     4(CX), DI
-	JZ      uniform501
+	JZ      uniform483
 	MOVQ    (AX)(SI*1), SI
 	ADDQ    DX, SI
 	VMULPS  (SI), Z0, Z0
@@ -24114,7 +24687,7 @@ from5:
 	VMULPS  960(SI), Z15, Z15
 	JMP     next
 
-uniform501:
+uniform483:
 	VPBROADCASTD 8(AX)(SI*1), Z16
 	VMULPS       Z16, Z0, Z0
 	VMULPS       Z16, Z1, Z1
@@ -24142,13 +24715,13 @@ from6:
 	MOVL        (CX), SI
 	MOVBLZX     32(AX)(SI*1), DI
 	ORB         4(CX), DI
-	JZ          uniform535
+	JZ          uniform517
 	MOVQ        (AX)(SI*1), SI
 	ADDQ        DX, SI
 	MOVL        8(CX), DI
 	MOVBLZX     32(AX)(DI*1), R8
 	ORB         12(CX), R8
-	JZ          uniform536
+	JZ          uniform518
 	MOVQ        (AX)(DI*1), DI
 	ADDQ        DX, DI
 	VMOVUPS     (SI), Z16
@@ -24185,7 +24758,7 @@ from6:
 	VFMADD213PS 960(DI), Z16, Z15
 	JMP         next
 
-uniform536:
+uniform518:
 	VPBROADCASTD 8(AX)(DI*1), Z16
 	VMOVUPS      (SI), Z17
 	VFMADD213PS  Z16, Z17, Z0
@@ -24221,12 +24794,12 @@ uniform536:
 	VFMADD213PS  Z16, Z17, Z15
 	JMP          next
 
-uniform535:
+uniform517:
 	VPBROADCASTD 8(AX)(SI*1), Z16
 	MOVL         8(CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          12(CX), DI
-	JZ           uniform603
+	JZ           uniform585
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	VFMADD213PS  (SI), Z16, Z0
@@ -24247,7 +24820,7 @@ uniform535:
 	VFMADD213PS  960(SI), Z16, Z15
 	JMP          next
 
-uniform603:
+uniform585:
 	VPBROADCASTD 8(AX)(SI*1), Z17
 	VFMADD213PS  Z17, Z16, Z0
 	VFMADD213PS  Z17, Z16, Z1
@@ -24273,13 +24846,13 @@ from7:
 	MOVL         (CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          4(CX), DI
-	JZ           uniform637
+	JZ           uniform619
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	MOVL         8(CX), DI
 	MOVBLZX      32(AX)(DI*1), R8
 	ORB          12(CX), R8
-	JZ           uniform638
+	JZ           uniform620
 	MOVQ         (AX)(DI*1), DI
 	ADDQ         DX, DI
 	VMOVUPS      (SI), Z16
@@ -24316,7 +24889,7 @@ from7:
 	VFNMADD213PS 960(DI), Z16, Z15
 	JMP          next
 
-uniform638:
+uniform620:
 	VPBROADCASTD 8(AX)(DI*1), Z16
 	VMOVUPS      (SI), Z17
 	VFNMADD213PS Z16, Z17, Z0
@@ -24352,12 +24925,12 @@ uniform638:
 	VFNMADD213PS Z16, Z17, Z15
 	JMP          next
 
-uniform637:
+uniform619:
 	VPBROADCASTD 8(AX)(SI*1), Z16
 	MOVL         8(CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          12(CX), DI
-	JZ           uniform705
+	JZ           uniform687
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	VFNMADD213PS (SI), Z16, Z0
@@ -24378,7 +24951,7 @@ uniform637:
 	VFNMADD213PS 960(SI), Z16, Z15
 	JMP          next
 
-uniform705:
+uniform687:
 	VPBROADCASTD 8(AX)(SI*1), Z17
 	VFNMADD213PS Z17, Z16, Z0
 	VFNMADD213PS Z17, Z16, Z1
@@ -24402,13 +24975,13 @@ from8:
 	MOVL        (CX), SI
 	MOVBLZX     32(AX)(SI*1), DI
 	ORB         4(CX), DI
-	JZ          uniform739
+	JZ          uniform721
 	MOVQ        (AX)(SI*1), SI
 	ADDQ        DX, SI
 	MOVL        8(CX), DI
 	MOVBLZX     32(AX)(DI*1), R8
 	ORB         12(CX), R8
-	JZ          uniform740
+	JZ          uniform722
 	MOVQ        (AX)(DI*1), DI
 	ADDQ        DX, DI
 	VMOVUPS     (SI), Z16
@@ -24445,7 +25018,7 @@ from8:
 	VFMADD231PS 960(DI), Z16, Z15
 	JMP         next
 
-uniform740:
+uniform722:
 	VPBROADCASTD 8(AX)(DI*1), Z16
 	VMOVUPS      (SI), Z17
 	VFMADD231PS  Z16, Z17, Z0
@@ -24481,12 +25054,12 @@ uniform740:
 	VFMADD231PS  Z16, Z17, Z15
 	JMP          next
 
-uniform739:
+uniform721:
 	VPBROADCASTD 8(AX)(SI*1), Z16
 	MOVL         8(CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          12(CX), DI
-	JZ           uniform807
+	JZ           uniform789
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	VFMADD231PS  (SI), Z16, Z0
@@ -24507,7 +25080,7 @@ uniform739:
 	VFMADD231PS  960(SI), Z16, Z15
 	JMP          next
 
-uniform807:
+uniform789:
 	VPBROADCASTD 8(AX)(SI*1), Z17
 	VFMADD231PS  Z17, Z16, Z0
 	VFMADD231PS  Z17, Z16, Z1
@@ -24535,13 +25108,13 @@ from9:
 	MOVL         (CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          4(CX), DI
-	JZ           uniform841
+	JZ           uniform823
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	MOVL         8(CX), DI
 	MOVBLZX      32(AX)(DI*1), R8
 	ORB          12(CX), R8
-	JZ           uniform842
+	JZ           uniform824
 	MOVQ         (AX)(DI*1), DI
 	ADDQ         DX, DI
 	VMOVUPS      (SI), Z16
@@ -24578,7 +25151,7 @@ from9:
 	VFNMADD231PS 960(DI), Z16, Z15
 	JMP          next
 
-uniform842:
+uniform824:
 	VPBROADCASTD 8(AX)(DI*1), Z16
 	VMOVUPS      (SI), Z17
 	VFNMADD231PS Z16, Z17, Z0
@@ -24614,12 +25187,12 @@ uniform842:
 	VFNMADD231PS Z16, Z17, Z15
 	JMP          next
 
-uniform841:
+uniform823:
 	VPBROADCASTD 8(AX)(SI*1), Z16
 	MOVL         8(CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          12(CX), DI
-	JZ           uniform909
+	JZ           uniform891
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	VFNMADD231PS (SI), Z16, Z0
@@ -24640,7 +25213,7 @@ uniform841:
 	VFNMADD231PS 960(SI), Z16, Z15
 	JMP          next
 
-uniform909:
+uniform891:
 	VPBROADCASTD 8(AX)(SI*1), Z17
 	VFNMADD231PS Z17, Z16, Z0
 	VFNMADD231PS Z17, Z16, Z1
@@ -24664,7 +25237,7 @@ from10:
 	MOVL        (CX), SI
 	MOVBLZX     32(AX)(SI*1), DI
 	ORB         4(CX), DI
-	JZ          uniform943
+	JZ          uniform925
 	MOVQ        (AX)(SI*1), SI
 	ADDQ        DX, SI
 	VMOVUPS     (SI), Z16
@@ -24701,7 +25274,7 @@ from10:
 	VFMADD231PS Z16, Z16, Z15
 	JMP         next
 
-uniform943:
+uniform925:
 	VPBROADCASTD 8(AX)(SI*1), Z16
 	VFMADD231PS  Z16, Z16, Z0
 	VFMADD231PS  Z16, Z16, Z1
@@ -24727,7 +25300,7 @@ from11:
 	MOVL         (CX), SI
 	MOVBLZX      32(AX)(SI*1), DI
 	ORB          4(CX), DI
-	JZ           uniform993
+	JZ           uniform975
 	MOVQ         (AX)(SI*1), SI
 	ADDQ         DX, SI
 	VMOVUPS      (SI), Z16
@@ -24764,7 +25337,7 @@ from11:
 	VFNMADD231PS Z16, Z16, Z15
 	JMP          next
 
-uniform993:
+uniform975:
 	VPBROADCASTD 8(AX)(SI*1), Z16
 	VFNMADD231PS Z16, Z16, Z0
 	VFNMADD231PS Z16, Z16, Z1

@@ -306,6 +306,11 @@ var entries = [...]entry{
 	{"cvt.rzi.f32.f32", []uint8{4, 4}, nil},
 	{"cvt.rzi.f64.f64", []uint8{8, 8}, nil},
 	{"cvt.rzi.s32.f32", []uint8{4, 4}, nil},
+	{"partial.sin.approx.f32 partial.sin.approx.ftz.f32", []uint8{4, 4}, nil},
+	{"partial.cos.approx.f32 partial.cos.approx.ftz.f32", []uint8{4, 4}, nil},
+	{"partial.lg2.approx.f32 partial.lg2.approx.ftz.f32", []uint8{4, 4}, nil},
+	{"partial.tanh.approx.f32", []uint8{4, 4}, nil},
+	{"partial.rcp.approx.ftz.f64", []uint8{8, 8}, nil},
 }
 
 func andPred(d, av, bv, cv *Value, low, high int) {

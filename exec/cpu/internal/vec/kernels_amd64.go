@@ -301,6 +301,11 @@ var assembly = [...][2]Kernel{
 	{cvtRziF32F32AVX2, cvtRziF32F32AVX512},
 	{cvtRziF64F64AVX2, cvtRziF64F64AVX512},
 	{cvtRziS32F32AVX2, cvtRziS32F32AVX512},
+	{partialSinApproxF32AVX2, partialSinApproxF32AVX512},
+	{partialCosApproxF32AVX2, partialCosApproxF32AVX512},
+	{partialLg2ApproxF32AVX2, partialLg2ApproxF32AVX512},
+	{partialTanhApproxF32AVX2, partialTanhApproxF32AVX512},
+	{partialRcpApproxFtzF64AVX2, partialRcpApproxFtzF64AVX512},
 }
 
 func copyRowsAVX2(to, from unsafe.Pointer, toStride, fromStride, size, rows int)
@@ -898,3 +903,13 @@ func cvtRziF64F64AVX2(d, a, b, c *Value, low, high int)
 func cvtRziF64F64AVX512(d, a, b, c *Value, low, high int)
 func cvtRziS32F32AVX2(d, a, b, c *Value, low, high int)
 func cvtRziS32F32AVX512(d, a, b, c *Value, low, high int)
+func partialSinApproxF32AVX2(d, a, b, c *Value, low, high int)
+func partialSinApproxF32AVX512(d, a, b, c *Value, low, high int)
+func partialCosApproxF32AVX2(d, a, b, c *Value, low, high int)
+func partialCosApproxF32AVX512(d, a, b, c *Value, low, high int)
+func partialLg2ApproxF32AVX2(d, a, b, c *Value, low, high int)
+func partialLg2ApproxF32AVX512(d, a, b, c *Value, low, high int)
+func partialTanhApproxF32AVX2(d, a, b, c *Value, low, high int)
+func partialTanhApproxF32AVX512(d, a, b, c *Value, low, high int)
+func partialRcpApproxFtzF64AVX2(d, a, b, c *Value, low, high int)
+func partialRcpApproxFtzF64AVX512(d, a, b, c *Value, low, high int)

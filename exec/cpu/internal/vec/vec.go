@@ -135,7 +135,14 @@ func lookup(name string) (Kernel, []uint8) {
 }
 
 // Find returns the best kernel for an instruction, or nil, with the widths of its result and sources.
-func Find(m *isa.Mnemonic) (Kernel, []uint8) { return lookup(m.Text) }
+// A partial kernel gives a NaN in the lanes that it leaves to the scalar function.
+func Find(m *isa.Mnemonic) (kernel Kernel, widths []uint8, partial bool) {
+	if kernel, widths = lookup(m.Text); kernel != nil {
+		return kernel, widths, false
+	}
+	kernel, widths = lookup("partial." + m.Text)
+	return kernel, widths, true
+}
 
 // Named returns the best kernel of a name, or nil. Those that the engine builds on exist at every level.
 func Named(name string) Kernel {

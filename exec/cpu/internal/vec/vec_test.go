@@ -21,6 +21,8 @@ func meaning(t *testing.T, name string, widths []uint8) (alu.Func, int) {
 	bits := max(1, 8*int(widths[0]))
 	source := uint64(math.MaxUint64) >> (64 - max(1, 8*widths[1]))
 	switch strings.Split(name, ".")[0] {
+	case "partial":
+		return meaning(t, strings.TrimPrefix(name, "partial."), widths)
 	case "mov":
 		return func(a, _, _, _ uint64) uint64 { return a }, bits
 	case "locate":
@@ -99,6 +101,9 @@ func agree(t *testing.T, index int, name string, r *rand.Rand) {
 		}
 		for lane := 64; lane < 64*testWords; lane++ {
 			a, b, c := sources[0].At(lane), sources[1].At(lane), sources[2].At(lane)
+			if strings.HasPrefix(name, "partial.") && got.At(lane)<<(65-bits) == math.MaxUint64<<(65-bits) {
+				continue
+			}
 			if want := f(a, b, c, 0); (want^got.At(lane))<<(64-bits) != 0 {
 				t.Fatalf("%s (%s) of %#x, %#x, %#x = %#x, want %#x", name, level, a, b, c, got.At(lane), want)
 			}
@@ -135,6 +140,35 @@ func TestReciprocalRootFromOneToFour(t *testing.T) {
 					t.Fatalf("rsqrt (%s) of %#x = %#x, want %#x", level, in.At(lane), got[level].At(lane), want)
 				}
 			}
+		}
+	}
+}
+
+func TestPartialKernelsAreRightAndSeldomUnsure(t *testing.T) {
+	if Best() == Portable {
+		t.Skip("only processors with vectors have them")
+	}
+	r := rand.New(rand.NewPCG(5, 0))
+	in, got := randomValue(r, 4, Varying), randomValue(r, 4, Varying)
+	for _, name := range []string{"sin", "cos", "lg2", "tanh"} {
+		name = "partial." + name + ".approx.f32"
+		f, _ := meaning(t, name, []uint8{4, 4})
+		unsure := 0
+		for start := uint64(0x3c00_0000); start < 0x4400_0000; start += 1 << 15 { // 4,096 rounds from 2^-7 to 2^9
+			for lane := range 64 {
+				in.Put(lane, start+r.Uint64N(1<<15))
+			}
+			Named(name)(got, in, in, in, 0, 1)
+			for lane := range 64 {
+				if want := f(in.At(lane), 0, 0, 0); got.At(lane) == singleNaN {
+					unsure++
+				} else if got.At(lane) != want {
+					t.Fatalf("%s of %#x = %#x, want %#x", name, in.At(lane), got.At(lane), want)
+				}
+			}
+		}
+		if unsure > 4096*64/500 {
+			t.Errorf("%s leaves %d lanes to the scalar function", name, unsure)
 		}
 	}
 }
