@@ -3,6 +3,7 @@ package flow_test
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -147,4 +148,55 @@ func ExampleTree() {
 	join := graph.Blocks[after.Parent[graph.BlockOf[1]]]
 	fmt.Println("the two ways meet again at", graph.Function.Code[join.Start].Text)
 	// Output: the two ways meet again at mov.b32
+}
+
+func TestLoopsMeetTheirDefinition(t *testing.T) {
+	var dominators flow.Tree
+	var loops flow.Loops
+	testenv.Property(t, func(t *rapid.T) {
+		g := randomGraph(t)
+		dominators.Build(g)
+		loops.Build(g, &dominators)
+		for _, header := range dominators.Order {
+			for _, block := range dominators.Order {
+				want := slices.ContainsFunc(g.Blocks[header].Preds, func(latch int32) bool {
+					return dominators.Dominates(header, latch) && (block == header || reaches(g, block, latch, header))
+				})
+				if got := loops.Header[header] == header && loops.Contains(header, block); got != want {
+					t.Fatalf("the loop at %d holds %d: want %v", header, block, want)
+				}
+			}
+		}
+	})
+}
+
+func TestSolveReachesTheFixedPoint(t *testing.T) {
+	var dominators flow.Tree
+	var form flow.SSA
+	testenv.Property(t, func(t *rapid.T) {
+		g := randomGraph(t)
+		dominators.Build(g)
+		form.Build(g, &dominators, nil)
+		depth := make([]int, len(form.Values)) // the most writes on a way to the value, up to 5
+		update := func(v int32) bool {
+			was := depth[v]
+			if form.IsPhi(v) {
+				for _, arg := range form.Args(v) {
+					depth[v] = max(depth[v], depth[max(arg, 0)])
+				}
+			} else {
+				reads := form.Reads(form.Values[v].Instr)
+				depth[v] = max(min(depth[reads[len(reads)-1].Value]+1, 5), depth[max(form.Values[v].Prior, 0)])
+			}
+			return depth[v] != was
+		}
+		if !form.Solve(update) {
+			t.Fatal("gave up on a small graph")
+		}
+		for v := flow.Incoming + 1; v < len(depth); v++ {
+			if update(int32(v)) {
+				t.Fatalf("value %d still changes", v)
+			}
+		}
+	})
 }

@@ -68,7 +68,7 @@ func (s *SSA) classify(dominators *Tree) {
 // et al. do, and reports whether that stayed within a linear budget.
 func (s *SSA) placePhis(dominators *Tree) bool {
 	g := s.graph
-	budget := 64*len(s.refs) + 64*len(g.Blocks) + 1<<16
+	budget := 16*len(s.refs) + 16*len(g.Blocks) + 1<<20
 	s.blocks = filled(s.blocks, len(g.Blocks), blockState{phis: None, frontier: None, placed: None})
 	s.phis, s.args = s.phis[:0], s.args[:0]
 	hasFrontiers := false

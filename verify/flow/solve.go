@@ -44,6 +44,10 @@ func (s *SSA) Solve(update func(value int32) bool) bool {
 	return true
 }
 
+// Settled reports whether Solve has the final fact of a value after its first
+// visit, because no phi that takes a later value comes before it.
+func (s *SSA) Settled(value int32) bool { return len(s.cyclic) == 0 || value < s.cyclic[0] }
+
 // use is an element of a list of the definitions that read another.
 type use struct{ user, next int32 }
 

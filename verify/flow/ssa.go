@@ -17,6 +17,8 @@ type SSA struct {
 	spans []span // for each instruction, and for the return at Exit
 	args  []int32
 
+	readsUndefined bool
+
 	// What only Solve needs.
 	definitions, cyclic []int32
 	firstUse            []int32
@@ -83,13 +85,18 @@ func (s *SSA) Args(phi int32) []int32 {
 	return s.args[v.args:][:len(s.graph.Blocks[v.Block].Preds)]
 }
 
+// MayReadUndefined reports whether anything, be it a phi that nothing needs, takes the Undefined value.
+func (s *SSA) MayReadUndefined() bool {
+	return slices.Contains(s.args, Undefined) || s.readsUndefined
+}
+
 // Build makes s the form of g, whose dominators are given. hidden is nil, or has
 // an element for each instruction and for the end of the code.
 //
 // In contrived graphs the form is quadratic in size. Build then gives up in
 // linear time, and reports false.
 func (s *SSA) Build(g *Graph, dominators *Tree, hidden []Hidden) bool {
-	s.graph = g
+	s.graph, s.readsUndefined = g, false
 	s.gather(hidden)
 	s.classify(dominators)
 	if !s.placePhis(dominators) {
@@ -203,11 +210,13 @@ func (s *SSA) renameInstr(block, instr int32) {
 	reads, writes := s.Reads(instr), s.Writes(instr)
 	for i := range reads {
 		reads[i].Value = s.registers[reads[i].Register].current
+		s.readsUndefined = s.readsUndefined || reads[i].Value == Undefined
 	}
 	for i := range writes {
 		v := Value{Register: writes[i].Register, Block: block, Instr: instr, Prior: None}
 		if s.graph.Function.Code[instr].Guard != verify.NoGuard {
 			v.Prior = s.registers[v.Register].current
+			s.readsUndefined = s.readsUndefined || v.Prior == Undefined
 		}
 		writes[i].Value = s.define(v)
 	}

@@ -56,7 +56,7 @@ func (p *pass) mayCallBarrier() bool {
 
 func (p *pass) mayHaveBarrier(f *verify.Function) bool {
 	s := p.summaryOf(f)
-	return s.barrier || !s.visited && f.Linkage != ".extern"
+	return s.barrier || len(s.callees) > 0 || !s.visited && f.Linkage != ".extern"
 }
 
 func (p *pass) checkBarriers(s analysis.Split) {
@@ -65,8 +65,7 @@ func (p *pass) checkBarriers(s analysis.Split) {
 		op, text := p.Ops[m.Instr], p.Code[m.Instr].Text
 		switch f := p.callee(m.Instr); {
 		case f != nil && p.mayHaveBarrier(f) && scope() == analysis.WithinWarp && p.fresh(m.Instr):
-			callee := p.summaryOf(f)
-			p.warnSplit(s, m, "%s has a barrier, but only some lanes of a warp call it", f.Name).holds = func() bool { return callee.barrier }
+			p.warnSplit(s, m, "%s has a barrier, but only some lanes of a warp call it", f.Name).holds = p.summaryOf(f).meetsBarrier
 		case !op.Is(analysis.Synchronizes):
 		case op.Is(analysis.Aligned) && p.Differs(s.Instr, s.Condition) == analysis.WithinWarp && scope() == analysis.WithinWarp:
 			if p.fresh(m.Instr) {
@@ -102,16 +101,17 @@ func (p *pass) hasRival(s analysis.Split, m analysis.Member, matches func(instr 
 
 // barrierAfter reports whether the threads that go past a member surely come to a barrier.
 func (p *pass) barrierAfter(s analysis.Split, m analysis.Member) bool {
-	const maxInstrs = 1 << 12
-	budget := maxInstrs
-	for block := s.Join; block != none && budget > 0; block = p.Join(block) {
-		b := &p.Graph.Blocks[block]
-		for i := b.Start; i < b.End; i++ {
-			if p.waitsForAll(i) && p.Guard(i) == none && (s.Instr != m.Instr || block != s.Join || i > m.Instr) {
+	for block := s.Join; block != none && p.budget > 0; block = p.Join(block) {
+		start, end := p.Graph.Blocks[block].Start, p.Graph.Blocks[block].End
+		if s.Instr == m.Instr && block == s.Join {
+			start = m.Instr + 1
+		}
+		for i := start; i < end; i++ {
+			if p.budget--; p.waitsForAll(i) && p.Guard(i) == none {
 				return true
 			}
 		}
-		budget -= int(b.End-b.Start) + 1
+		p.budget--
 	}
 	return false
 }

@@ -30,7 +30,7 @@ index of the thread is checked too, for the threads that surely come there.`,
 			}
 			if a.Address.Exact() {
 				p.warnOutside(a, v, int64(a.Address.Offset), "")
-			} else if a.Address.Stride < 64 {
+			} else if a.Address.Stride() < 64 {
 				p.checkThreadBounds(a, v)
 			}
 		}

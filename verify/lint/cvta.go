@@ -44,7 +44,7 @@ func (p *pass) checkCvta(instr int32) {
 	wrong, source := p.misfit(instr, o, address, takes)
 	if wrong == 0 {
 		spaces := address.Origins.Spaces()
-		if address.Origins&analysis.Host != 0 && !address.Narrow {
+		if address.Origins&analysis.Host != 0 && !address.Narrow() {
 			spaces |= analysis.Global
 		}
 		switch {

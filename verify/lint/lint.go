@@ -107,6 +107,7 @@ type Linter struct {
 func New(opts Options) *Linter {
 	l := &Linter{rules: slices.Clone(rules[:])}
 	l.rules = slices.DeleteFunc(l.rules, func(r *rule) bool { return slices.Contains(opts.Ignore, r.code) })
+	l.pass.MayWait = l.pass.mayHaveBarrier
 	return l
 }
 
@@ -118,6 +119,7 @@ type pass struct {
 	usages    map[int32]analysis.Usage
 
 	code      diag.Code
+	budget    int // for the searches of the current lint, which keeps quiet once it is spent
 	warnings  []*warning
 	reported  map[cause]bool
 	summaries map[*verify.Function]*summary
@@ -136,7 +138,7 @@ func (l *Linter) Visit(program *verify.Program, f *verify.Function) {
 	p.reported, p.unwritten = nil, p.Unwritten()
 	p.summarize()
 	for _, r := range l.rules {
-		if p.code = r.code; r.function != nil {
+		if p.code, p.budget = r.code, 8*len(f.Code)+1<<14; r.function != nil {
 			r.function(p)
 		}
 	}

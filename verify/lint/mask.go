@@ -72,7 +72,7 @@ func (p *pass) checkLanesInMask(instr int32) {
 	}
 	// The callers of a device function may keep any lane away.
 	crowd := p.Crowd(instr, true)
-	if wrong := crowd.Threads & outside; wrong != 0 && (wrong == crowd.Threads || crowd.Doubt == analysis.Certain && p.Kernel) {
+	if wrong := crowd.Threads & outside; wrong != 0 && (wrong == crowd.Threads || crowd.Doubt == analysis.Certain && p.Kernel) && p.fresh(instr) {
 		thread := bits.TrailingZeros64(wrong)
 		p.warn(instr, "lane %d executes this %s, but is not in its member mask 0x%08X", thread%analysis.WarpSize, p.Code[instr].Text, masks[thread]).
 			remedy("name every lane that executes it")

@@ -12,10 +12,11 @@ var misalignedAccess = rule{
 	summary: "an address is not a multiple of the size of the access",
 	doc: `An access must be aligned to its whole size: 16 bytes for a .v4.f32. Here the
 offset from the start of a variable or of a buffer is not, or the addresses of
-neighbouring threads differ by less, so that they cannot all be. The kernel faults.
+neighbouring threads or trips of a loop differ so that they cannot all be. The
+kernel faults.
 
 A pointer that the host passes is taken to be aligned, unless the function tests
-the low bits of one.`,
+its low bits.`,
 	example: `
 .visible .entry k()
 {
@@ -31,19 +32,19 @@ the low bits of one.`,
 			}
 			residue, known := a.Address.Residue(a.Align)
 			if !known {
-				residue, known = a.Address.Residue(1 << a.Address.Known)
+				residue, known = a.Address.Residue(1 << a.Address.Known())
 			}
 			switch {
 			case known && residue != 0 && a.Address.Root != none && !p.mayAlignItself(a, residue):
 				v := p.Program.Variables[a.Address.Root]
 				base := phrase(sprintf("%s", v.Name))
-				if a.Address.Pointee {
+				if a.Address.Pointee() {
 					base = "the pointer in " + base
 				}
 				if p.fresh(a.Address.Root<<4 | int32(residue&15)) {
 					p.warn(a.Instr, "%s needs an address that is a multiple of %d, but its offset from %s is not one", p.Code[a.Instr].Text, a.Align, base).declared(v)
 				}
-			case 1<<min(a.Address.Stride, 8) < int(a.Align) && !p.TestsAlignment:
+			case 1<<min(a.Address.Stride(), 8) < int(a.Align) && !p.TestsAlignment(a.Address):
 				p.checkStride(a)
 			}
 		}
@@ -53,13 +54,17 @@ the low bits of one.`,
 // mayAlignItself reports whether the code may have found that the base is off by just as much.
 func (p *pass) mayAlignItself(a *analysis.Access, residue uint64) bool {
 	v := p.Variable(a.Address)
-	return p.TestsAlignment && (v == nil || residue%uint64(v.Align) == 0)
+	return p.TestsAlignment(a.Address) && (v == nil || residue%uint64(v.Align) == 0)
 }
 
-// checkStride looks for two lanes whose addresses cannot both be aligned.
+// checkStride looks for two trips of a loop, or two lanes, whose addresses cannot both be aligned.
 func (p *pass) checkStride(a *analysis.Access) {
 	sum, ok := p.Sum(a)
 	if !ok {
+		return
+	}
+	if step := p.Step(a, &sum); step%int64(a.Align) != 0 {
+		p.warn(a.Instr, "%s needs addresses that are multiples of %d, but they move by %d on each trip of the loop", p.Code[a.Instr].Text, a.Align, step)
 		return
 	}
 	footprint := p.Footprint(&sum)

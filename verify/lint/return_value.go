@@ -1,6 +1,8 @@
 package lint
 
 import (
+	"math/bits"
+
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/lint/internal/analysis"
 )
@@ -28,26 +30,27 @@ callers are all in the module, and all ignore it.`,
 				own, maybeEmpty := p.summaryOf(p.Function), v.Size == 1 && len(v.Syntax.Dims) > 0
 				p.warn(u.Use, "%s returns here without having written its result %s", p.Name, v.Name).
 					remedy("write it on every path, or end this one with trap").
-					holds = func() bool { return !maybeEmpty && (own.resultWanted || !own.called) }
+					holds = func() bool { return !maybeEmpty && (own.taken.Loaded != 0 || !own.called) }
 			}
 		}
-		for i, f := range p.calls {
-			results, _, _ := p.Code[i].Call()
-			for n := range results {
-				if results[n].Kind == verify.Var {
-					p.checkResultBytes(i, f, n, p.Program.Variables[results[n].Index])
-				}
-			}
+		if len(p.Results) == 1 {
+			p.checkResultBytes(p.Results[0])
 		}
 	},
 }
 
-func (p *pass) checkResultBytes(call int32, f *verify.Function, n int, v *verify.Variable) {
-	needed, callee := p.usages[v.Index].Needed, p.summaryOf(f)
-	lacks := func() bool {
-		return n < len(callee.results) && callee.results[n].Stored != 0 && needed&^callee.results[n].Stored != 0
+func (p *pass) checkResultBytes(v *verify.Variable) {
+	stored, own := p.usages[v.Index].Stored, p.summaryOf(p.Function)
+	if stored == 0 || bits.OnesCount64(stored) >= int(min(v.Size, 64)) {
+		return
 	}
-	if lacks() || !callee.visited && needed > 0xF && f.Linkage != ".extern" {
-		p.warn(call, "%s never stores a part of its result that is needed here", f.Name).declared(v).holds = lacks
+	last := int32(len(p.Code) - 1)
+	for i := last; i >= 0; i-- {
+		if p.Ops[i].Kind == analysis.Return {
+			last = i
+			break
+		}
 	}
+	p.warn(last, "%s never stores a part of its result %s that a caller needs", p.Name, v.Name).declared(v).
+		holds = func() bool { return own.taken.Needed&^stored != 0 }
 }

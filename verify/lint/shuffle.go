@@ -50,12 +50,10 @@ func (p *pass) checkClamp(instr int32) {
 	if b &= inside; !fixed {
 		b = 1
 	}
-	// Whether no lane gets the value that it asks for.
-	useless := clamp < b
+	// Whether no lane gets the value that it asks for. Any other clamp may be the end of a short group.
+	useless := clamp < b && clamp&(clamp+1) == 0
 	if up {
-		useless = clamp+b > inside
-	} else if in.Has(".bfly") { // the upper lane of each pair still does
-		useless = useless && b != 0
+		useless = clamp == inside
 	}
 	switch {
 	case inside&(inside+1) != 0 && segment&(segment-1) == 0:

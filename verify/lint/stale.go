@@ -34,14 +34,13 @@ To read a word this way and then overwrite it is fine.`,
 				stores = append(stores, a)
 			}
 		}
-		budget := 4*len(p.Code) + 1<<12
 		for i := range p.Accesses {
 			load := &p.Accesses[i]
-			for j := 0; p.Ops[load.Instr].Is(analysis.NonCoherent) && j < len(stores) && budget > 0; j++ {
-				if budget--; stores[j].Address.Root != load.Address.Root || !p.Reaches(stores[j].Instr, load.Instr) {
+			for j := 0; p.Ops[load.Instr].Is(analysis.NonCoherent) && j < len(stores) && p.budget > 0; j++ {
+				if p.budget--; stores[j].Address.Root != load.Address.Root || !p.Reaches(stores[j].Instr, load.Instr) {
 					continue
 				}
-				if budget -= 16; p.readsBack(stores[j], load) {
+				if p.budget -= 16; p.readsBack(stores[j], load) {
 					p.warn(load.Instr, "%s reads bytes that this kernel writes, and may get their old value", p.Code[load.Instr].Text).
 						see(p.span(stores[j].Instr), "they are written here").remedy("leave out .nc")
 					break

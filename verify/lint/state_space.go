@@ -53,7 +53,7 @@ func (p *pass) misfit(instr int32, o *verify.Operand, address analysis.Fact, spa
 	case isa.Global:
 		fits |= analysis.Host | genericGlobal
 	default:
-		if address.Narrow { // a parameter that is cut short is a number
+		if address.Narrow() { // a parameter that is cut short is a number
 			fits |= analysis.Host
 		}
 	}

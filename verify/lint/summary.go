@@ -1,6 +1,8 @@
 package lint
 
 import (
+	"slices"
+
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/flow"
 	"github.com/ptxtool/ptxtool/verify/lint/internal/analysis"
@@ -8,11 +10,12 @@ import (
 
 // summary is what callers and callees need to know of each other once their code is gone.
 type summary struct {
-	visited         bool
-	params, results []analysis.Usage
-	barrier         bool // every call of it meets an aligned barrier
-	called          bool
-	resultWanted    bool // some caller takes its result
+	visited bool
+	params  []analysis.Usage
+	barrier bool       // every call of it meets an aligned barrier
+	callees []*summary // that every call of it calls, and that may have one
+	called  bool
+	taken   analysis.Usage // what the callers do with its result
 }
 
 func (p *pass) summaryOf(f *verify.Function) *summary {
@@ -25,6 +28,14 @@ func (p *pass) summaryOf(f *verify.Function) *summary {
 		p.summaries[f] = s
 	}
 	return s
+}
+
+// meetsBarrier is for the end of the module. It forgets the callees, and so ends on recursion.
+func (s *summary) meetsBarrier() bool {
+	callees := s.callees
+	s.callees = nil
+	s.barrier = s.barrier || slices.ContainsFunc(callees, (*summary).meetsBarrier)
+	return s.barrier
 }
 
 // callee returns the function that an instruction calls by name, or nil.
@@ -55,23 +66,26 @@ func (p *pass) summarize() {
 	}
 	p.usages = p.Usages()
 	own := p.summaryOf(p.Function)
-	usages := func(variables []*verify.Variable) []analysis.Usage {
-		list := make([]analysis.Usage, len(variables))
-		for i, v := range variables {
-			list[i] = p.usages[v.Index]
-		}
-		return list
+	own.visited, own.params = true, make([]analysis.Usage, len(p.Params))
+	for i, v := range p.Params {
+		own.params[i] = p.usages[v.Index]
 	}
-	own.visited, own.params, own.results = true, usages(p.Params), usages(p.Results)
 	always := func(i int32) bool {
 		return !p.Kernel && p.Code[i].Guard == verify.NoGuard && p.BlockFollows(flow.Entry, p.Graph.BlockOf[i])
 	}
 	for i, f := range p.calls {
 		callee := p.summaryOf(f)
-		callee.called, own.barrier = true, own.barrier || callee.barrier && always(i)
+		if callee.called = true; p.mayHaveBarrier(f) && always(i) {
+			own.callees = append(own.callees, callee)
+		}
 		results, _, _ := p.Code[i].Call()
 		for _, o := range results {
-			callee.resultWanted = callee.resultWanted || o.Kind != verify.Var || p.usages[o.Index].Loaded != 0
+			usage := analysis.Usage{Loaded: 1}
+			if o.Kind == verify.Var {
+				usage = p.usages[o.Index]
+			}
+			callee.taken.Loaded |= usage.Loaded
+			callee.taken.Needed |= usage.Needed
 		}
 	}
 	if p.Traits&analysis.Synchronizes != 0 {

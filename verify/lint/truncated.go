@@ -24,13 +24,12 @@ An address in .shared, .local or .const fits in 32 bits. Its generic form does n
 	st.u32 [%data], 7;
 }`,
 	function: func(p *pass) {
-		cut := func(f analysis.Fact) bool { return f.Narrow && f.Cut }
 		for i := 0; i < len(p.Accesses) && p.Program.AddressBits == 64; i++ {
 			a := &p.Accesses[i]
-			if !cut(a.Address) || a.Space != isa.Generic && a.Space != isa.Global || a.Operand.Kind != verify.Reg || a.Address.Origins&analysis.Windows != 0 {
+			if !a.Address.Cut() || a.Space != isa.Generic && a.Space != isa.Global || a.Operand.Kind != verify.Reg || a.Address.Origins&analysis.Windows != 0 {
 				continue
 			}
-			if source, _ := p.Trace(a.Instr, a.Operand, cut); p.fresh(source) {
+			if source, _ := p.Trace(a.Instr, a.Operand, analysis.Fact.Cut); p.fresh(source) {
 				p.warn(a.Instr, "the address in %s has lost its upper 32 bits", p.Registers[a.Operand.Index].Name).
 					see(p.span(source), "it has only 32 bits here").remedy("keep all 64 bits of the pointer")
 			}

@@ -30,10 +30,10 @@ without .align may start anywhere.`,
 
 // underAligned yields the accesses that need more alignment than their variables have.
 func (p *pass) underAligned(yield func(*analysis.Access, *verify.Variable) bool) {
-	for i := 0; i < len(p.Accesses) && !p.TestsAlignment; i++ {
+	for i := range p.Accesses {
 		a := &p.Accesses[i]
-		if v := p.Variable(a.Address); v != nil && v.Align < int64(a.Align) && !p.overruns(a) {
-			if residue, known := a.Address.Residue(a.Align); known && residue == 0 && !yield(a, v) {
+		if v := p.Variable(a.Address); v != nil && v.Align < int64(a.Align) && !p.overruns(a) && !p.TestsAlignment(a.Address) {
+			if residue, known := a.Address.Residue(a.Align); (!known || residue == 0) && !yield(a, v) {
 				return
 			}
 		}

@@ -114,9 +114,10 @@ func (w *warning) remedy(format string, args ...any) *warning {
 
 func (p *pass) diagnostics(program *verify.Program) (list diag.List) {
 	source := program.Syntax.Source
+	comments := silencer{source, map[question]bool{}}
 	slices.SortStableFunc(p.warnings, func(a, b *warning) int { return cmp.Compare(a.at.Start, b.at.Start) })
 	for _, w := range p.warnings {
-		if w.holds != nil && !w.holds() || silenced(source, w.at, w.code) {
+		if w.holds != nil && !w.holds() || comments.silences(w.at, w.code) {
 			continue
 		}
 		d := diag.Diagnostic{

@@ -138,7 +138,7 @@ func (f *Func) AccessesOf(instr int32) []Access {
 
 // Variable returns the variable that an address points into, or nil.
 func (f *Func) Variable(address Fact) *verify.Variable {
-	if address.Root == None || address.Pointee {
+	if address.Root == None || address.Pointee() {
 		return nil
 	}
 	return f.Program.Variables[address.Root]

@@ -109,7 +109,7 @@ func (f *Func) EarlyUses() []EarlyUse {
 	for _, op := range f.Ops {
 		w.awaited[op.queue] = w.awaited[op.queue] || op.action >= awaitsGroups
 	}
-	for i := range f.Instrs {
+	for i := range f.instrsOf(f.Loops().Order) {
 		switch op := f.Ops[i]; {
 		case op.Kind == Call:
 			w.open = w.open[:0]
@@ -191,7 +191,7 @@ func (w *waiting) comesEarly(use int32, x *work) bool {
 	if x.covered {
 		return w.Dominates(x.instr, use) && w.Follows(x.instr, use) && w.Guard(use) == None && w.Guard(x.instr) == None
 	}
-	return w.Precedes(x.instr, use) && !w.Exclusive(x.instr, use)
+	return (x.queue == multiplies || w.Precedes(x.instr, use)) && !w.Exclusive(x.instr, use)
 }
 
 func (w *waiting) uses(instr int32, x *work) bool {
@@ -200,11 +200,11 @@ func (w *waiting) uses(instr int32, x *work) bool {
 		return !w.awaited[x.queue] && in.Opcode == "tcgen05" && in.Has(".ld")
 	case multiplies:
 		for _, ref := range w.SSA.Reads(instr) {
-			if start, ok := w.pending[ref.Value]; ok && start == x.instr {
+			if w.holds(instr, ref.Value, x.instr, maxPhis) {
 				if w.Ops[instr].Kind != Move || in.Operands[0].Kind != verify.Reg {
 					return true
 				}
-				w.pending[w.SSA.Writes(instr)[0].Value] = start // ptxas makes no copy
+				w.pending[w.SSA.Writes(instr)[0].Value] = x.instr // ptxas makes no copy
 			}
 		}
 		return false
@@ -216,6 +216,20 @@ func (w *waiting) uses(instr int32, x *work) bool {
 		}
 	}
 	return false
+}
+
+const maxPhis = 2
+
+// holds reports whether a value that an instruction reads is a result of the latest run of a multiply.
+func (w *waiting) holds(instr, value, multiply int32, phis int) bool {
+	if !w.SSA.IsPhi(value) {
+		start, ok := w.pending[value]
+		return ok && start == multiply
+	}
+	if block := w.SSA.Values[value].Block; phis == 0 || len(w.SSA.Args(value)) > 4 || w.loops.Header[block] == block && w.loops.Contains(block, w.Graph.BlockOf[instr]) {
+		return false
+	}
+	return slices.ContainsFunc(w.SSA.Args(value), func(arg int32) bool { return w.holds(instr, arg, multiply, phis-1) })
 }
 
 // touches reports whether an access meets the shared bytes of a copy.

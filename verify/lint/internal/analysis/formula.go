@@ -74,8 +74,9 @@ type Formula struct {
 	// FirstBlockOnly says that it holds only where %ctaid is zero.
 	FirstBlockOnly bool
 
-	shape *shape
-	steps []step
+	shape   *shape
+	steps   []step
+	results [maxSteps]uint64
 }
 
 const maxSteps = 48
@@ -92,10 +93,12 @@ type step struct {
 // Formula returns the formula of a value, or nil if it has none. It is good until the next call.
 func (f *Func) Formula(value int32) *Formula {
 	m := &f.formulaFor
-	*m = Formula{shape: &f.shape, steps: append(m.steps[:0], step{value: None})}
-	if f.addValue(value, 0) == None {
+	m.FirstBlockOnly, m.shape, m.steps = false, &f.shape, append(m.steps[:0], step{value: None})
+	last := f.addValue(value, 0)
+	if last == None {
 		return nil
 	}
+	m.steps = m.steps[:last+1]
 	return m
 }
 
@@ -118,6 +121,9 @@ func (f *Func) addValue(value int32, depth int) int8 {
 		return None
 	}
 	op, operands := f.Ops[v.Instr], f.Code[v.Instr].Operands
+	if store, data := f.reload(v.Instr); data != nil {
+		return f.addOperand(store, data, depth+1)
+	}
 	if !op.Kind.computable() || operands[0].Kind != verify.Reg || operands[0].Index != v.Register {
 		return None
 	}
@@ -178,7 +184,7 @@ func (m *Formula) add(s step) int8 {
 
 // At returns the value in a thread, counted through its block.
 func (m *Formula) At(thread int) uint64 {
-	var results [maxSteps]uint64
+	results := &m.results
 	for i := range m.steps {
 		switch s := &m.steps[i]; {
 		case s.op != nil:

@@ -7,6 +7,7 @@
 package analysis
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/ptxtool/ptxtool/verify"
@@ -25,6 +26,9 @@ type Func struct {
 	Dominators flow.Tree
 	SSA        flow.SSA
 
+	// MayWait tells whether a callee may wait for other threads. The user sets it.
+	MayWait func(*verify.Function) bool
+
 	Ops    []*Op  // beside Code
 	Traits Traits // those of all the instructions together
 
@@ -32,13 +36,13 @@ type Func struct {
 	// lead to it but for loops.
 	Accesses []Access
 
-	// TestsAlignment says that the code looks at the low bits of a pointer.
-	TestsAlignment bool
-
 	ops         map[*isa.Mnemonic]*Op
 	hidden      []flow.Hidden
 	facts       []Fact  // for each value
 	firstAccess []int32 // for each instruction
+	reloads     []int32 // for each instruction, if any is one
+	tested      []int32 // the roots of pointers whose low bits are looked at
+	slots       slots
 	shape       shape
 
 	// What is worked out only on demand.
@@ -48,7 +52,6 @@ type Func struct {
 	spreads     spreads
 	splits      splits
 	crowds      []Crowd
-	slots       slots
 	unwritten   unwritten
 	trial       trial
 	firstWrites []int32 // for each register
@@ -78,7 +81,7 @@ func (f *Func) first(s stage) bool {
 // Build analyses fn. It reports false for a function too tangled to analyse in
 // linear time, of which only Ops and Traits are then known.
 func (f *Func) Build(p *verify.Program, fn *verify.Function) bool {
-	f.Program, f.Function, f.ready, f.TestsAlignment = p, fn, 0, false
+	f.Program, f.Function, f.ready, f.tested, f.reloads = p, fn, 0, f.tested[:0], f.reloads[:0]
 	f.classify()
 	f.shape = shapeOf(fn)
 	f.Graph.Build(p, fn)
@@ -87,6 +90,12 @@ func (f *Func) Build(p *verify.Program, fn *verify.Function) bool {
 		return false
 	}
 	f.findAccesses()
+	if f.findSlots(); f.findReloads() {
+		if !f.findFacts() {
+			return false
+		}
+		f.findAccesses()
+	}
 	return true
 }
 
@@ -136,11 +145,15 @@ func (f *Func) Loops() *flow.Loops {
 }
 
 // Instrs yields the reachable instructions, each after all that lead to it but for loops.
-func (f *Func) Instrs(yield func(int32) bool) {
-	for _, block := range f.Dominators.Order {
-		for i, end := f.Graph.Blocks[block].Start, f.Graph.Blocks[block].End; i < end; i++ {
-			if !yield(i) {
-				return
+func (f *Func) Instrs(yield func(int32) bool) { f.instrsOf(f.Dominators.Order)(yield) }
+
+func (f *Func) instrsOf(blocks []int32) iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		for _, block := range blocks {
+			for i, end := f.Graph.Blocks[block].Start, f.Graph.Blocks[block].End; i < end; i++ {
+				if !yield(i) {
+					return
+				}
 			}
 		}
 	}

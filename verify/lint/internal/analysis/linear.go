@@ -16,7 +16,10 @@ type Sum struct {
 	count    int
 }
 
-const maxTerms = 6
+const (
+	maxTerms    = 6
+	productOnly = 1 // as the offset of a value: the product within its mad
+)
 
 type term struct {
 	name   termName
@@ -129,7 +132,7 @@ func (b *sumBuilder) addResult(instr, value int32, factor int64) bool {
 		case ok:
 			b.addOperand(instr, &operands[1], factor*int64(scale), None)
 		case op.Kind == Mad: // the product alone has no value to stand for it
-			b.addTerm(termName{kind: verify.Reg, index: value, offset: 1}, None, factor)
+			b.addTerm(termName{kind: verify.Reg, index: value, offset: productOnly}, None, factor)
 		default:
 			return false
 		}
@@ -137,6 +140,10 @@ func (b *sumBuilder) addResult(instr, value int32, factor int64) bool {
 			b.addOperand(instr, &operands[3], factor, None)
 		}
 	case Load:
+		if store, data := b.reload(instr); data != nil {
+			b.addOperand(store, data, factor, value)
+			break
+		}
 		source := &operands[1]
 		if op.Space != isa.Param || source.Kind != verify.Var || b.Program.Variables[source.Index].Role != verify.Parameter {
 			return false
@@ -184,15 +191,49 @@ func (f *Func) Footprint(s *Sum) (p Footprint) {
 // RestIsAlike reports whether the Rest of p leaves the same remainder in all the lanes of a warp.
 func (f *Func) RestIsAlike(p *Footprint, modulus uint8) bool {
 	for _, t := range p.Rest.terms[:p.Rest.count] {
-		value := t.value
-		if t.name.kind == verify.Reg {
-			value = t.name.index
+		if t.name.kind != verify.Reg || t.factor%int64(modulus) == 0 {
+			continue
 		}
-		if t.factor%int64(modulus) != 0 && value != None && (t.value == None || f.spreadOf(value).lanes != 0 || f.spreadOf(value).murky) {
+		s := f.spreadOf(t.name.index)
+		if instr := f.SSA.Values[t.name.index].Instr; t.name.offset == productOnly {
+			operands := f.Code[instr].Operands
+			s = f.operandSpread(instr, &operands[1]).or(f.operandSpread(instr, &operands[2]))
+		}
+		if s.lanes != 0 || s.murky {
 			return false
 		}
 	}
 	return true
+}
+
+// Step returns how far the address of an access moves on each trip of its loop,
+// if it is made on every trip and that is a constant. Otherwise it returns 0.
+func (f *Func) Step(a *Access, s *Sum) (step int64) {
+	block := f.Graph.BlockOf[a.Instr]
+	loop := f.Loops().Header[block]
+	if loop == None || f.Guard(a.Instr) != None {
+		return 0
+	}
+	for _, t := range s.terms[:s.count] {
+		if t.name.kind != verify.Reg || !f.loops.Contains(loop, f.SSA.Values[t.name.index].Block) {
+			continue
+		}
+		preds := f.Graph.Blocks[loop].Preds
+		if !f.SSA.IsPhi(t.value) || f.SSA.Values[t.value].Block != loop || len(preds) != 2 {
+			return 0
+		}
+		args, back := f.SSA.Args(t.value), 0
+		if args[1] > args[0] {
+			back = 1
+		}
+		next := sumBuilder{Func: f, budget: 16}
+		next.addValue(args[back], 1)
+		if next.budget < 0 || next.count != 1 || !next.has(term{name: t.name, factor: 1}) || !f.Dominators.Dominates(block, preds[back]) {
+			return 0
+		}
+		step += t.factor * next.Constant
+	}
+	return step
 }
 
 // RestIsAddress reports whether the Rest of p is just the address of a variable.

@@ -15,7 +15,8 @@ type slots struct {
 	firstEvent []int32 // for each instruction
 	cells      int32
 	writer     []int32 // for each cell, a block that surely writes it
-	written    []bool  // for each cell, whether anything does
+	stores     []cellStores
+	written    []bool // for each cell, whether anything does
 }
 
 // slot has a cell for each of its bytes, after two that stand for more.
@@ -23,6 +24,7 @@ type slot struct {
 	*verify.Variable
 	cells   int32
 	bytes   int32 // 0 if there are too many to follow one by one
+	private int32 // how many of its first bytes only stores at known offsets can write
 	lost    bool  // its address goes where it cannot be followed
 	suspect bool  // it may be read before it is written
 }
@@ -70,7 +72,7 @@ func (f *Func) findSlots() {
 			}
 			next := slot{Variable: v, cells: s.cells}
 			if v.Size <= maxSlotBytes && s.cells < maxCells {
-				next.bytes = int32(v.Size)
+				next.bytes, next.private = int32(v.Size), int32(v.Size)
 			}
 			if missing := int(v.Index) + 1 - len(s.index); missing > 0 {
 				s.index = append(s.index, make([]int32, missing)...)
@@ -140,12 +142,14 @@ func (f *Func) addEvents(instr int32) {
 				continue // what was unwritten stays so
 			}
 			e := f.addEvent(instr, a.Address.Root, kind)
-			if e == nil || !a.Address.Exact() {
+			if e == nil {
 				continue
 			}
-			if slot := &f.slots.list[e.slot]; a.Address.Offset < uint64(slot.bytes) && a.Size > 0 {
+			if slot := &f.slots.list[e.slot]; a.Address.Exact() && a.Address.Offset < uint64(slot.bytes) && a.Size > 0 {
 				e.start = int32(a.Address.Offset)
 				e.end = min(e.start+a.Size, slot.bytes)
+			} else if a.Writes {
+				slot.expose(a.Address.Offset)
 			}
 		}
 	}
@@ -154,6 +158,14 @@ func (f *Func) addEvents(instr int32) {
 			f.addEvent(instr, v.Index, hands)
 		}
 	}
+}
+
+// expose notes that the bytes from an offset on may be written out of sight.
+func (s *slot) expose(offset uint64) {
+	if offset >= uint64(s.bytes) {
+		offset = 0
+	}
+	s.private = min(s.private, int32(offset))
 }
 
 // returns reports whether the function may return with an instruction, or right after it.
@@ -168,9 +180,9 @@ func (f *Func) returns(instr int32) bool {
 // addEscapes counts as a store each use of an address that loses track of it.
 func (f *Func) addEscapes(instr int32) {
 	op, writes := f.Ops[instr], f.SSA.Writes(instr)
-	escape := func(root int32) {
+	escape := func(root int32, offset uint64) {
 		if f.slotOf(root) != None && (len(writes) != 1 || f.facts[writes[0].Value].Root != root) {
-			f.addEvent(instr, root, stores)
+			f.slots.list[f.addEvent(instr, root, stores).slot].expose(offset)
 		}
 	}
 	if op.Kind == Load || op.Kind == Compare || op.Is(TestsSpace) {
@@ -185,12 +197,12 @@ func (f *Func) addEscapes(instr int32) {
 	} else if op.Kind != Store && op.Kind != Call {
 		for i := range operands {
 			if operands[i].Kind == verify.Var || operands[i].Kind == verify.Element {
-				escape(operands[i].Index)
+				escape(operands[i].Index, operands[i].Value)
 			}
 		}
 	}
 	for _, ref := range reads {
-		escape(f.facts[ref.Value].Root)
+		escape(f.facts[ref.Value].Root, f.facts[ref.Value].Offset)
 	}
 }
 

@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"slices"
+
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/flow"
 )
@@ -81,6 +83,8 @@ func (f *Func) Source(value int32) int32 {
 			if branch := f.spreads.joining[v.Block]; branch != None {
 				offer(f.condition(branch))
 			}
+		} else if store, data := f.reload(v.Instr); data != nil {
+			offer(f.Value(store, data))
 		} else if source = v.Instr; f.Ops[source].Kind != Atomic {
 			for _, ref := range f.SSA.Reads(source) {
 				offer(ref.Value)
@@ -124,7 +128,7 @@ func (f *Func) Splits() []Split {
 	for _, block := range f.Dominators.Order {
 		b := &f.Graph.Blocks[block]
 		for i := b.Start; i < b.End; i++ {
-			if f.Ops[i].Is(collective) && f.Code[i].Guard != verify.NoGuard && f.Differs(i, f.Guard(i)) != Alike {
+			if f.Code[i].Guard != verify.NoGuard && f.needsOthers(i) {
 				f.splitAtGuard(i, block)
 			}
 		}
@@ -132,7 +136,23 @@ func (f *Func) Splits() []Split {
 			budget = f.splitAtBranch(block, budget)
 		}
 	}
+	if len(s.list) > 0 {
+		for _, split := range s.list {
+			f.wantSpread(split.Condition)
+		}
+		f.solveSpreads()
+	}
+	s.list = slices.DeleteFunc(s.list, func(split Split) bool { return f.Differs(split.Instr, split.Condition) == Alike })
 	return s.list
+}
+
+// needsOthers reports whether an instruction waits for other threads, or calls a function that may.
+func (f *Func) needsOthers(instr int32) bool {
+	if op := f.Ops[instr]; op.Kind != Call {
+		return op.Is(collective)
+	}
+	_, callee, _ := f.Code[instr].Call()
+	return callee.Kind != verify.Func || f.MayWait(f.Program.Functions[callee.Index])
 }
 
 func (f *Func) splitAtGuard(instr, block int32) {
@@ -161,7 +181,7 @@ func (f *Func) splitAtBranch(branch int32, budget int) int {
 			s.visited[block] = branch
 			b := &g.Blocks[block]
 			for j := b.Start; j < b.End && f.control.regions[block].needsOthers; j++ {
-				if budget--; f.Ops[j].Is(collective) {
+				if budget--; f.needsOthers(j) {
 					s.members = append(s.members, Member{j, int32(way)})
 				}
 			}
@@ -169,10 +189,8 @@ func (f *Func) splitAtBranch(branch int32, budget int) int {
 		}
 		s.work = work
 	}
-	if instr := g.Blocks[branch].End - 1; len(s.members) > start && f.Differs(instr, f.condition(branch)) != Alike {
+	if instr := g.Blocks[branch].End - 1; len(s.members) > start {
 		s.list = append(s.list, Split{instr, f.condition(branch), join, s.members[start:]})
-	} else {
-		s.members = s.members[:start]
 	}
 	return budget
 }

@@ -37,26 +37,91 @@ func (a spread) hidden() spread { return spread{murky: a.murky || a.lanes != 0 |
 
 type spreads struct {
 	of       []spread // for each value
-	joining  []int32  // for each block, the first branch whose ways meet there
+	wanted   []bool   // for each value; the others are not worked out
+	all      bool
+	joining  []int32 // for each block, the first branch whose ways meet there
 	nextJoin []int32
+	work     []int32
 }
+
+// maxBranches is how many of the branches that meet at a block a phi looks at.
+const maxBranches = 4
 
 func (f *Func) spreadOf(value int32) spread {
 	s := &f.spreads
-	if f.first(spreadsReady) {
-		s.of = zeroed(s.of, len(f.SSA.Values))
-		s.of[flow.Incoming].murky = true
-		s.joining, s.nextJoin = filled(s.joining, len(f.Graph.Blocks), None), resized(s.nextJoin, len(f.Graph.Blocks))
-		for _, block := range f.Dominators.Order {
-			if join := f.Join(block); join != None && f.parts(block) {
-				s.nextJoin[block], s.joining[join] = s.joining[join], block
-			}
-		}
-		if !f.SSA.Solve(f.updateSpread) {
-			s.of = filled(s.of, len(s.of), spread{murky: true})
-		}
+	if f.prepareSpreads(); !s.all && !s.wanted[value] {
+		s.all = true
+		f.solveSpreads()
 	}
 	return s.of[value]
+}
+
+func (f *Func) prepareSpreads() {
+	s := &f.spreads
+	if !f.first(spreadsReady) {
+		return
+	}
+	s.of, s.wanted, s.all = zeroed(s.of, len(f.SSA.Values)), zeroed(s.wanted, len(f.SSA.Values)), false
+	s.of[flow.Incoming].murky, s.wanted[flow.Incoming], s.wanted[flow.Undefined] = true, true, true
+	s.joining, s.nextJoin = filled(s.joining, len(f.Graph.Blocks), None), resized(s.nextJoin, len(f.Graph.Blocks))
+	for _, block := range f.Dominators.Order {
+		if join := f.Join(block); join != None && f.parts(block) {
+			s.nextJoin[block], s.joining[join] = s.joining[join], block
+		}
+	}
+}
+
+// wantSpread marks a value, and all that its spread depends on, for solveSpreads.
+// The conditions that matter come from a small part of most functions.
+func (f *Func) wantSpread(value int32) {
+	f.prepareSpreads()
+	s := &f.spreads
+	work := s.work[:0]
+	want := func(value int32) {
+		if value != None && !s.wanted[value] {
+			s.wanted[value], work = true, append(work, value)
+		}
+	}
+	want(value)
+	for i := 0; i < len(work); i++ {
+		v := &f.SSA.Values[work[i]]
+		if loop := f.loops.Header[v.Block]; loop != None {
+			for _, block := range f.ends(loop) {
+				want(f.condition(block))
+			}
+		}
+		if v.Instr == None {
+			for _, arg := range f.SSA.Args(work[i]) {
+				want(arg)
+			}
+			for n, branch := 0, s.joining[v.Block]; n < maxBranches && branch != None; n, branch = n+1, s.nextJoin[branch] {
+				want(f.condition(branch))
+			}
+			continue
+		}
+		want(v.Prior)
+		want(f.SSA.Writes(v.Instr)[0].Value)
+		if store, data := f.reload(v.Instr); data != nil {
+			want(f.Value(store, data))
+		}
+		for _, ref := range f.SSA.Reads(v.Instr) {
+			want(ref.Value)
+		}
+	}
+	s.work = work
+}
+
+func (f *Func) solveSpreads() {
+	s := &f.spreads
+	if !f.SSA.Solve(func(value int32) bool { return (s.all || s.wanted[value]) && f.updateSpread(value) }) {
+		s.of, s.all = filled(s.of, len(s.of), spread{murky: true}), true
+	}
+}
+
+// ends returns the blocks of a loop where its test usually stands.
+func (f *Func) ends(loop int32) [2]int32 {
+	blocks := f.loops.Blocks(loop)
+	return [2]int32{loop, blocks[len(blocks)-1]}
 }
 
 // parts reports whether more than one way out of a block has threads that stay.
@@ -104,7 +169,6 @@ func (f *Func) phiSpread(phi int32) (s spread) {
 		return s
 	}
 	s.murky = true
-	const maxBranches = 4
 	branch := f.spreads.joining[block]
 	for n := 0; n < maxBranches && branch != None; n, branch = n+1, f.spreads.nextJoin[branch] {
 		if by := f.spreads.of[f.condition(branch)]; (by.lanes != 0 || by.warps) && f.chooses(branch, phi) {
@@ -133,8 +197,7 @@ func (f *Func) readSpread(instr, value int32) spread {
 	s, v := f.spreads.of[value], &f.SSA.Values[value]
 	// Lanes that leave a loop at different times take different counts with them.
 	if loop := f.loops.Header[v.Block]; loop != None && s.lanes == 0 && !f.loops.Contains(loop, f.Graph.BlockOf[instr]) {
-		blocks := f.loops.Blocks(loop)
-		for _, block := range [...]int32{loop, blocks[len(blocks)-1]} {
+		for _, block := range f.ends(loop) {
 			if join := f.Join(block); join != None && !f.loops.Contains(loop, join) && f.parts(block) {
 				if by := f.spreads.of[f.condition(block)]; f.counts(value, loop) {
 					s = s.or(by.scrambled())
@@ -231,6 +294,9 @@ func (f *Func) resultSpread(instr int32) (all spread) {
 		}
 		return spread{lanes: args[0].scrambled().lanes, warps: args[0].warps, murky: true}
 	case Load:
+		if store, data := f.reload(instr); data != nil {
+			return f.operandSpread(store, data)
+		}
 		address := f.Fact(instr, &operands[1]).Origins
 		all.murky = all.murky || (op.Space == isa.Generic || OriginOf(op.Space)&Frame != 0) && address != Param && address != Host
 	case Move, Convert, ToGeneric, FromGeneric:
@@ -308,7 +374,7 @@ func (f *Func) arithmeticSpread(instr int32, args [3]spread) spread {
 			if (op.outcomes&equal == 0) == (op.outcomes&greater != 0) != swapped {
 				bound++
 			}
-			if fact.Known >= span && bound&lowBits(span) == 0 && span < 64 {
+			if fact.Known() >= span && bound&lowBits(span) == 0 && span < 64 {
 				both.lanes, both.murky = 0, true
 			}
 		}

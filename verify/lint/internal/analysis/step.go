@@ -84,11 +84,7 @@ func (f *Func) passTaint(instr int32, active lanes) {
 					from.origin = origin{instr, ref.Register}
 				}
 			}
-			if op.Kind == And {
-				decided |= (^f.nonzero(r) | r.vague) &^ mask
-			} else if op.Kind == Or && op.bits == 1 {
-				decided |= (f.nonzero(r) | r.vague) &^ mask
-			}
+			decided |= f.decides(instr, ref.Register) &^ mask
 		}
 	}
 	for nth, ref := range writes {
@@ -106,6 +102,24 @@ func (f *Func) passTaint(instr int32, active lanes) {
 			r.origin = origin
 		}
 	}
+}
+
+// decides returns the threads in which a register alone settles the result of an instruction.
+func (f *Func) decides(instr, register int32) lanes {
+	op, r := f.Ops[instr], &f.trial.registers[register]
+	kind, negated := op.Kind, false
+	if op.combine != Other {
+		if c := &f.Code[instr].Operands[3]; c.Kind == verify.Reg && c.Index == register {
+			kind, negated = op.combine, c.Is(verify.Negated)
+		}
+	}
+	switch {
+	case kind != And && (kind != Or || op.resultBits != 1):
+		return 0
+	case (kind == And) != negated:
+		return ^f.nonzero(r) | r.vague
+	}
+	return f.nonzero(r) | r.vague
 }
 
 // chosen returns the threads in which the result of an instruction depends on a register that it reads.

@@ -37,13 +37,16 @@ func (f *Func) Trace(instr int32, o *verify.Operand, faulty func(Fact) bool) (so
 			}
 		} else {
 			source = v.Instr
-			if op := f.Ops[source]; op.Kind.computable() || op.Kind == MapShared || op.Is(Converts) && f.facts[value].Cut {
+			if op := f.Ops[source]; op.Kind.computable() || op.Kind == MapShared || op.Is(Converts) && f.facts[value].Cut() {
 				operands := f.Code[source].Operands
 				for i := 1; i < len(operands); i++ {
 					if operands[i].Type.Bits() > 1 {
 						offer(f.Value(source, &operands[i]), op.Kind == Select)
 					}
 				}
+			}
+			if store, data := f.reload(source); data != nil {
+				offer(f.Value(store, data), false)
 			}
 			if offer(v.Prior, true); v.Prior > flow.Incoming && merge == None {
 				merge = value

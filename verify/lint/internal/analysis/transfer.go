@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/flow"
@@ -19,9 +20,13 @@ func (f *Func) updateFact(value int32) (changed bool) {
 	if instr == None {
 		fact := f.facts[value]
 		for _, arg := range f.SSA.Args(value) {
-			if arg != None {
-				fact = meet(fact, f.facts[arg])
+			if arg == None {
+				continue
 			}
+			if other := f.facts[arg]; arg > value && fact.Origins != 0 && other.Origins != 0 {
+				fact.detail = fact.withStride(min(fact.Stride(), uint8(bits.TrailingZeros64(fact.Offset^other.Offset))))
+			}
+			fact = meet(fact, f.facts[arg])
 		}
 		changed, f.facts[value] = fact != f.facts[value], fact
 		return changed
@@ -54,7 +59,7 @@ func (f *Func) Fact(instr int32, o *verify.Operand) Fact {
 	case verify.Special:
 		fact := unknown(64)
 		if s := isa.Special(o.Index); s == isa.TidX || s == isa.LaneID {
-			fact.Stride = 0
+			fact.detail = fact.withStride(0)
 		}
 		return fact
 	case verify.Var, verify.Element:
@@ -65,7 +70,7 @@ func (f *Func) Fact(instr int32, o *verify.Operand) Fact {
 
 func (f *Func) addressOf(instr int32, o *verify.Operand) Fact {
 	v := f.Program.Variables[o.Index]
-	fact := Fact{Offset: o.Value, Root: o.Index, Origins: OriginOf(v.Space) &^ Frame, Known: exact, Stride: 64}
+	fact := Fact{o.Value, o.Index, OriginOf(v.Space) &^ Frame, exact | noStride}
 	switch {
 	case fact.Origins == 0 || v.Type.IsOpaque():
 		return unknown(64)
@@ -104,14 +109,12 @@ func (f *Func) result(instr, register int32, nth int) Fact {
 		}
 	case Convert:
 		if a = a.widen(op); op.resultBits < width {
-			return a.number().fit(op.resultBits).number().forget(op.resultBits)
+			return unknown(op.resultBits)
 		}
 	case ToGeneric, FromGeneric:
 		a = converted(a, op)
 	case MapShared:
-		if a.Root != None {
-			a.Root, a.Pointee, a.Known = None, false, 0
-		}
+		a = a.rootless()
 	case Alloca:
 		a = unknown(64)
 		a.Origins = Local
@@ -123,34 +126,33 @@ func (f *Func) result(instr, register int32, nth int) Fact {
 	return a.fit(width)
 }
 
-// forget drops what is known from the given bit up.
-func (a Fact) forget(bit uint8) Fact {
-	a.Known = min(a.Known, bit-1)
-	return a
-}
-
 func converted(a Fact, op *Op) Fact {
-	space := OriginOf(op.Space)
-	if a.Origins.Spaces()&space == 0 && (a.Origins != Host || space != Global) {
-		a = a.number() // it is not known to point there, or a lint reports it
-		a.Known = 0
-	}
-	if op.Space == isa.Param {
-		space = Param
+	takes, gives := OriginOf(op.Space), OriginOf(op.Space)&^Frame
+	if op.Kind == ToGeneric {
+		gives = gives.Generic()
 	} else {
-		space &^= Frame
+		takes = takes.Generic()
 	}
-	if a.Origins = space; op.Kind == ToGeneric {
-		a.Origins = space.Generic()
+	if op.Space == isa.Global {
+		takes = Global | Global.Generic() | Host
+	} else {
+		a.detail &^= narrow | cut
 	}
-	if space != Global {
-		a.Narrow, a.Cut = false, false
+	if a.Origins&(takes|Plain) == 0 { // one warning is enough
+		return unknown(64)
 	}
+	if a.Origins&takes == 0 {
+		a.detail = a.withKnown(0)
+	}
+	a.Origins = gives
 	return a
 }
 
 func (f *Func) loaded(instr int32, nth int) Fact {
 	op := f.Ops[instr]
+	if store, data := f.reload(instr); data != nil {
+		return f.Fact(store, data).widen(op)
+	}
 	fact := unknown(op.bits)
 	source := &f.Code[instr].Operands[1]
 	if !f.Kernel || op.Space != isa.Param || int(op.bits) != f.Program.AddressBits || op.float || source.Kind != verify.Var {
@@ -161,7 +163,7 @@ func (f *Func) loaded(instr int32, nth int) Fact {
 	if v.Role != verify.Parameter || op.bits == 32 && (pointer == nil || nth > 0) {
 		return fact
 	}
-	fact.Origins, fact.Root, fact.Pointee, fact.Known = Host, source.Index, true, exact
+	fact.Origins, fact.Root, fact.detail = Host, source.Index, fact.withKnown(exact)|pointee
 	if pointer != nil {
 		if space, _ := isa.ParseSpace(pointer.Space); OriginOf(space)&Windows != 0 {
 			fact.Origins = OriginOf(space) &^ Frame
@@ -180,15 +182,17 @@ func (f *Func) arithmetic(instr int32, op *Op, a Fact) Fact {
 		c = f.Fact(instr, &operands[3])
 	}
 	y, fixed := b.Constant()
-	if x, ok := a.Constant(); ok && fixed && c.Known == exact && c.Root == None {
+	if x, ok := a.Constant(); ok && fixed && c.Known() == exact && c.Root == None {
 		return constant(op.compute(x, y, c.Offset))
 	}
 	switch op.Kind {
 	case Add:
 		return sum(a, b)
 	case Sub:
+		f.noteTested(b)
 		return difference(a, b)
 	case Neg:
+		f.noteTested(a)
 		return difference(constant(0), a)
 	case Mul:
 		return product(a.widen(op), b.widen(op))
@@ -202,20 +206,19 @@ func (f *Func) arithmetic(instr int32, op *Op, a Fact) Fact {
 		fact := unknown(64)
 		if fixed && y < 64 {
 			length, ok := c.Constant()
-			fact.Narrow = y >= 32 || ok && op.Kind == Extract && length <= 32
-			fact.Cut = fact.Narrow
-			if a.Stride < 64 {
-				fact.Stride = a.Stride - min(a.Stride, uint8(y))
+			fact.detail = fact.with(narrow|cut, y >= 32 || ok && op.Kind == Extract && length <= 32)
+			if a.Stride() < 64 {
+				fact.detail = fact.withStride(a.Stride() - min(a.Stride(), uint8(y)))
 			}
 		}
 		return fact
 	case And, Or, Xor:
-		if a.weight(b) < b.weight(a) || a.Known == exact && a.Root == None {
+		if a.weight(b) < b.weight(a) || a.Known() == exact && a.Root == None {
 			a, b = b, a
 		}
 		return f.bitwise(op.Kind, a, b.number())
 	case Rem:
-		f.TestsAlignment = f.TestsAlignment || a.Origins != Plain
+		f.noteTested(a)
 	}
 	return unknown(64)
 }
@@ -225,16 +228,18 @@ func (f *Func) bitwise(kind Kind, a, b Fact) Fact {
 	mask, fixed := b.Constant()
 	const pointerBits = 0xFF << 16 // a mask that keeps a pointer keeps these
 	if kind == And && a.Origins != Plain && (!fixed || mask&pointerBits != pointerBits) {
-		f.TestsAlignment = f.TestsAlignment || fixed && mask&1 == 1 && mask < 1<<10
+		if fixed && mask&1 == 1 && mask < 1<<10 {
+			f.noteTested(a)
+		}
 		a = a.number()
 	}
-	known := min(a.Known, b.Known)
+	d := a.both(b.detail)
+	known := d.Known()
 	if kind == And {
-		known, a.Stride = max(known, a.zeros(), b.zeros()), max(min(a.Stride, b.Stride), a.zeros(), b.zeros())
-		a.Cut = a.Cut || !a.Narrow && fixed && mask>>32 == 0 && mask&pointerBits == pointerBits
-		a.Narrow = a.Narrow || fixed && mask>>32 == 0
-	} else {
-		a.Narrow, a.Stride = a.Narrow && b.Narrow, min(a.Stride, b.Stride)
+		short := fixed && mask>>32 == 0
+		known = max(known, a.zeros(), b.zeros())
+		d = d.withStride(max(d.Stride(), a.zeros(), b.zeros())).with(narrow, a.Narrow() || short).
+			with(cut, a.Cut() || !a.Narrow() && short && mask&pointerBits == pointerBits)
 	}
 	if a.Root != None { // only below its alignment are the bits of the distance those of the address
 		align, touched := uint64(1), mask
@@ -242,12 +247,29 @@ func (f *Func) bitwise(kind Kind, a, b Fact) Fact {
 			align = uint64(v.Align)
 		}
 		if kind == And {
+			f.noteTested(a)
 			touched = ^mask
 		}
 		if !fixed || touched >= align {
 			known = min(known, uint8(bits.TrailingZeros64(align)))
 		}
 	}
-	a.Offset, a.Known, a.Cut = logic(kind, a.Offset, b.Offset), known, a.Cut && a.Narrow
+	a.Offset, a.detail = logic(kind, a.Offset, b.Offset), d.withKnown(known)
 	return a
+}
+
+const maxTested = 16
+
+func (f *Func) noteTested(a Fact) {
+	if a.Origins != Plain && !f.TestsAlignment(a) {
+		if len(f.tested) == maxTested {
+			a.Root = None
+		}
+		f.tested = append(f.tested, a.Root)
+	}
+}
+
+// TestsAlignment reports whether the code may look at the low bits of a pointer, to align it by itself.
+func (f *Func) TestsAlignment(a Fact) bool {
+	return slices.Contains(f.tested, a.Root) || slices.Contains(f.tested, None)
 }

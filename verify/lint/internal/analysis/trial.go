@@ -116,9 +116,9 @@ func (f *Func) castRoles() {
 		if t.roles[i] != 0 || op.Kind == Jump || f.Graph.Blocks[f.Graph.BlockOf[i]].End == i+1 {
 			t.need(f.Guard(i))
 		}
-		if writes := f.SSA.Writes(i); op.Kind == Jump || len(writes) > 0 && u.taints[writes[0].Value].state&unset != 0 && (op.Kind == Select || op.Kind == And || op.Kind == Or) {
+		if writes := f.SSA.Writes(i); op.Kind == Jump || len(writes) > 0 && u.taints[writes[0].Value].state&unset != 0 && (op.Kind == Select || op.Kind == And || op.Kind == Or || op.combine != Other) {
 			for _, ref := range f.inputs(i) {
-				if op.Kind != Select || f.Registers[ref.Register].Type.Bits() == 1 {
+				if op.Kind != Select && op.Kind != Compare || f.Registers[ref.Register].Type.Bits() == 1 {
 					t.need(ref.Value)
 				}
 			}

@@ -53,8 +53,10 @@ func (f *Func) Unwritten() []Unwritten {
 	if u.found, u.doubts = u.found[:0], u.doubts[:0]; u.loaded == nil || len(u.loaded) > 0 {
 		u.loaded = map[int32]taintState{}
 	}
-	f.findSlots()
 	f.judgeSlots()
+	if len(u.found)+len(u.doubts)+len(u.loaded) == 0 && f.Traits&ReadsCarry == 0 && !f.SSA.MayReadUndefined() {
+		return nil
+	}
 	u.taints = zeroed(u.taints, len(f.SSA.Values))
 	u.taints[flow.Undefined], u.taints[flow.Incoming] = taint{unset, origin{None, None}}, taint{state: set}
 	if !f.SSA.Solve(f.updateTaint) {
@@ -150,13 +152,13 @@ func (f *Func) resultTaint(instr int32) taint {
 	}
 	op, operands := f.Ops[instr], f.Code[instr].Operands
 	switch {
-	case op.Kind == Load || op.Kind == Multiply || op.Is(acts),
+	case op.Kind == Load || op.Is(acts) || op.Kind == Multiply && !f.accumulates(instr),
 		(op.Kind == Xor || op.Kind == Sub) && len(inputs) == 2 && inputs[0] == inputs[1],
 		op.Is(Masked|Shuffles|Aligned) && result.state&set != 0, // other lanes may have what this one lacks
 		result.state&partial != 0 && (op.Is(picksBits) || operands[0].Kind == verify.Vector):
 		return taint{state: set}
 	case op.Kind == Select && f.unwritten.taints[inputs[len(inputs)-1].Value].state&unset == 0,
-		(op.Kind == And || op.Kind == Or) && op.bits == 1:
+		(op.Kind == And || op.Kind == Or) && op.bits == 1, op.combine == And || op.combine == Or:
 		result.state |= set
 	case sound > 0 && op.Kind == Move, op.Kind == Other && op.Is(picksBits) && !op.float:
 		result.state |= partial
@@ -164,6 +166,13 @@ func (f *Func) resultTaint(instr int32) taint {
 		result.state |= computed
 	}
 	return result
+}
+
+// accumulates reports whether a wgmma surely reads its accumulators.
+func (f *Func) accumulates(instr int32) bool {
+	return slices.ContainsFunc(f.Code[instr].Operands, func(o verify.Operand) bool {
+		return o.Type == isa.Pred && o.Kind == verify.Immediate && o.Value != 0
+	})
 }
 
 // findUses doubts the unset values that an instruction acts on.

@@ -46,9 +46,13 @@ func (f *Func) Usages() map[int32]Usage {
 		}
 		if writes, size := f.SSA.Writes(a.Instr), f.Ops[a.Instr].bits/8; len(writes)*int(size) == int(a.Size) {
 			for nth, ref := range writes {
-				if scalar := len(f.Variable(a.Address).Syntax.Dims) == 0; f.computed[ref.Value] || scalar && size == 8 {
-					usage.Needed |= lowBits(size) << (a.Address.Offset + uint64(nth)*uint64(size))
+				needed := uint64(0)
+				if f.computed[ref.Value] || size == 8 && len(f.Variable(a.Address).Syntax.Dims) == 0 {
+					needed = lowBits(size)
+				} else if size >= 4 && !f.fromLLVM() {
+					needed = 1 // a field may end in padding, but does not start with it
 				}
+				usage.Needed |= needed << (a.Address.Offset + uint64(nth)*uint64(size))
 			}
 		}
 		f.usages[a.Address.Root] = usage
