@@ -65,12 +65,27 @@ func (f *fragment) gather(matrix []uint64, registers [][]uint64) {
 	}
 }
 
+// gatherHalves is gather and readNumbers in one pass, for f16.
+func (f *fragment) gatherHalves(matrix []number, registers [][]uint64) {
+	halves := halfNumbers()
+	for r := f.registers() - 1; r >= 0; r-- {
+		extractHalves(matrix[f.elements[2*r]:], matrix[f.elements[2*r+1]:], f.lanes, registers[r], halves)
+	}
+}
+
 // The inner loops are not inlined, so that all their values stay in registers.
 
 //go:noinline
 func extract(cells []uint64, places []int, register []uint64, shift uint, mask uint64) {
 	for lane, word := range register[:len(places)] {
 		cells[places[lane]] = word >> (shift & 63) & mask
+	}
+}
+
+//go:noinline
+func extractHalves(low, high []number, places []int, register []uint64, halves *[1 << 16]number) {
+	for lane, word := range register[:len(places)] {
+		low[places[lane]], high[places[lane]] = halves[uint16(word)], halves[uint16(word>>16)]
 	}
 }
 

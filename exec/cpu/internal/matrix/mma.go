@@ -46,10 +46,17 @@ func (d *decoder) inRegisters(p *product, sparse *sparsity, scaled *scaling, f f
 	return func(src, dst [][]uint64, _ unit.Machine) error {
 		w := p.borrow()
 		defer workspaces.Put(w)
-		f.a.gather(w.a, src[a:])
-		f.b.gather(w.b, src[b:])
 		f.c.gather(w.c, src[c:])
 		sparse.locate(w.columns, src)
+		if p.a == isa.F16 && p.core != nil && hasVectors() {
+			f.a.gatherHalves(w.rows, src[a:])
+			f.b.gatherHalves(w.factors, src[b:])
+			p.multiplyPanels(w)
+			f.d.scatter(dst, w.c)
+			return nil
+		}
+		f.a.gather(w.a, src[a:])
+		f.b.gather(w.b, src[b:])
 		if scaled == nil {
 			p.multiply(w)
 		} else if err := scaled.multiply(w, src); err != nil {

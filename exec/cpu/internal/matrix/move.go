@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/unit"
@@ -36,6 +37,8 @@ func (d *decoder) tiles(count int) (layout fragment, rows int) {
 
 // transferTiles is ldmatrix and stmatrix. Lane i gives the address of row i.
 func transferTiles(d *decoder) run {
+	plain := d.Opcode == "ldmatrix" && d.Has(".m8n8")
+	transposed := d.Has(".trans")
 	layout, rows := d.tiles(1 << max(slices.IndexFunc([]string{".x1", ".x2", ".x4"}, d.Take), 0))
 	if rows == 0 {
 		return nil
@@ -53,6 +56,9 @@ func transferTiles(d *decoder) run {
 		mode = unit.Write
 		d.source(1)
 		d.source(registers)
+	}
+	if plain {
+		return loadTiles(space, transposed)
 	}
 	return func(src, dst [][]uint64, m unit.Machine) error {
 		var cells [warp * 16]uint64
@@ -72,6 +78,30 @@ func transferTiles(d *decoder) run {
 		}
 		if mode == unit.Read {
 			layout.scatter(dst, cells[:])
+		}
+		return nil
+	}
+}
+
+// loadTiles is ldmatrix.m8n8, which is common enough to go straight to the registers.
+func loadTiles(space isa.Space, transposed bool) run {
+	return func(src, dst [][]uint64, m unit.Machine) error {
+		for tile, register := range dst {
+			var rows [8]*[16]byte
+			for i := range rows {
+				data, err := m.Access(8*tile+i, space, src[0][8*tile+i], 16, 16, unit.Read)
+				if err != nil {
+					return err
+				}
+				rows[i] = (*[16]byte)(data)
+			}
+			for lane := range (*[warp]uint64)(register) {
+				if row, pair := lane/4, lane%4; transposed {
+					register[lane] = uint64(binary.LittleEndian.Uint16(rows[2*pair][2*row:])) | uint64(binary.LittleEndian.Uint16(rows[2*pair+1][2*row:]))<<16
+				} else {
+					register[lane] = uint64(binary.LittleEndian.Uint32(rows[row][4*pair:]))
+				}
+			}
 		}
 		return nil
 	}
