@@ -47,6 +47,7 @@ func TestNestingDoesNotExplode(t *testing.T) {
 	for _, c := range []struct{ level, last, use, refusal string }{
 		{"func f%d(a int) int { return f%[2]d(a*3) + f%[2]d(a+1) }", "func f40(a int) int { return a }", "x[0] = f0(x[1])", ""},
 		{"type t%d struct { a int8; b t%d }", "type t40 int", "var a, b t0; a.a = int8(x[0]); if a == b { x[0] = 1 }", ""},
+		{"type t%d struct { a, b [1]t%d }", "type t40 int8", "var a, b t23; if clear(x); a == b { x[0] = 1 }", ""},
 		{"func f%d(a *[]int) { f%[2]d(a); f%[2]d(a) }", "func f40(a *[]int) {}", "f0(&x)", "more than 50000 chains of calls"},
 	} {
 		source := "package k\n//ptx:kernel\nfunc K(x []int) { " + c.use + " }\n" + c.last + "\n"

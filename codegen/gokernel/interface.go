@@ -2,8 +2,6 @@ package gokernel
 
 import (
 	"go/types"
-	"slices"
-	"strconv"
 
 	gossa "golang.org/x/tools/go/ssa"
 
@@ -88,34 +86,4 @@ func (f *function) typeAssert(v *gossa.TypeAssert) value {
 	f.when(ok, func() { both.arrive(result()...) })
 	both.arrive(f.zero(t)...)
 	return append(both.finish(), ok)
-}
-
-// equalInterfaces calls a function, which recurs if a value can hold another of its own type.
-func (f *function) equalInterfaces(x, y value, dynamic []types.Type) *ssa.Value {
-	key := "equal"
-	for _, t := range dynamic {
-		key += " " + strconv.FormatInt(f.typeID(t), 10)
-	}
-	if f.helpers[key] == nil {
-		fn := f.helper(key, "go_equal", ssa.Pred, ssa.I64, ssa.Ptr, ssa.I64, ssa.Ptr, ssa.Ptr, ssa.I32)
-		body := f.newFunction(f.in, fn)
-		body.caller = body.b.Args[4:]
-		body.compareDynamic(body.b.Args[0:2], body.b.Args[2:4], dynamic)
-		fn.Finish()
-	}
-	return f.b.Call(f.helpers[key], slices.Concat(x, y, f.place())...)[0]
-}
-
-func (f *function) compareDynamic(x, y value, dynamic []types.Type) {
-	f.when(f.b.Cmp(ssa.Ne, x[0], y[0]), func() { f.b.Return(f.b.Bool(false)) })
-	for _, t := range dynamic {
-		f.when(f.holds(x, t), func() {
-			if types.Comparable(t) {
-				f.b.Return(f.equal(t, f.unbox(t, x), f.unbox(t, y), dynamic))
-			} else {
-				f.panic("runtime error: comparing uncomparable type " + f.typeName(t))
-			}
-		})
-	}
-	f.b.Return(f.b.Bool(true)) // both are nil
 }
