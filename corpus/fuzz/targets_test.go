@@ -25,6 +25,9 @@ func modules(t testing.TB) [][]byte {
 }
 
 func drive(f *testing.F, target func([]byte) int, seeds [][]byte) {
+	if testing.Short() {
+		seeds = seeds[:min(len(seeds), 12)]
+	}
 	for _, seed := range seeds {
 		f.Add(seed)
 	}
