@@ -21,7 +21,8 @@ type region struct {
 	needsOthers bool  // the block has a call, or an instruction that needs other threads
 	collective  bool  // some instruction needs other threads
 	returns     bool  // some way ends other than in a trap
-	onward      bool  // of a loop: it has an exit that goes on to do something
+	onward      bool  // of a loop: it has an exit that is no dead end
+	meets       bool  // of a loop: it has an exit where threads meet
 	shallowest  int32 // the least rank among the parents of the blocks that it leads to
 }
 
@@ -74,30 +75,35 @@ func (f *Func) findRegions() {
 	}
 	for _, block := range dominators.Order {
 		for _, next := range g.Blocks[block].Succs {
-			if loop := loops.Header[block]; loop != None && !loops.Contains(loop, next) && !f.leaves(block, next) {
-				regions[loop].onward = true
+			if loop := loops.Header[block]; loop != None && !loops.Contains(loop, next) && !f.isDeadEnd(next) {
+				regions[loop].onward, regions[loop].meets = true, true
+			} else if loop != None && !loops.Contains(loop, next) && !regions[next].bare && regions[next].returns {
+				regions[loop].meets = true
 			}
 		}
 	}
 }
 
+// traps reports whether a block ends in a trap, or in a call that is not meant to return.
 func (f *Func) traps(block int32) bool {
-	in := f.Graph.Last(block)
-	return in != nil && in.Guard == verify.NoGuard && in.Opcode != "exit" && f.Graph.Halts(in)
-}
-
-// leaves reports whether threads that take an edge go on to their end without meeting any other.
-func (f *Func) leaves(from, to int32) bool {
-	r := &f.control.regions[to]
-	if r.bare {
-		return true
-	}
-	if r.collective || r.shallowest < f.Dominators.Rank[to] || len(f.Graph.Blocks[to].Preds) > 1 && r.returns {
+	b, in := &f.Graph.Blocks[block], f.Graph.Last(block)
+	if in == nil || in.Guard != verify.NoGuard || !f.Graph.Halts(in) {
 		return false
 	}
-	// What follows a loop is where the threads that leave it one by one meet.
-	loop := f.loops.Header[from]
-	return loop == None || !r.returns
+	return in.Opcode != "exit" || b.End-b.Start > 1 && f.Ops[b.End-2].Kind == Call
+}
+
+// isDeadEnd reports whether threads that come to a block go on to their end without meeting any other.
+func (f *Func) isDeadEnd(block int32) bool {
+	r := &f.control.regions[block]
+	return r.bare || !r.collective && r.shallowest >= f.Dominators.Rank[block] && (len(f.Graph.Blocks[block].Preds) == 1 || !r.returns)
+}
+
+// leaves reports whether an edge leads only out. What follows a loop that has no
+// other exit does not: there the threads meet that leave it one by one.
+func (f *Func) leaves(from, to int32) bool {
+	r, loop := &f.control.regions[to], f.loops.Header[from]
+	return f.isDeadEnd(to) && (r.bare || !r.returns || loop == None || f.control.regions[loop].onward)
 }
 
 // stays reports whether an edge counts for where threads meet.
@@ -109,7 +115,7 @@ func (f *Func) stays(from, to int32) bool {
 	// Every block must keep a way to the end, and so must every loop.
 	if loop := f.loops.Header[from]; loop != None {
 		blocks := f.loops.Blocks(loop)
-		return !f.control.regions[loop].onward && f.Dominators.Dominates(from, blocks[len(blocks)-1])
+		return !f.control.regions[loop].meets && f.Dominators.Dominates(from, blocks[len(blocks)-1])
 	}
 	if len(succs) > 2 {
 		return to == succs[0]

@@ -185,12 +185,35 @@ func (f *Func) splitAtBranch(branch int32, budget int) int {
 					s.members = append(s.members, Member{j, int32(way)})
 				}
 			}
-			work = append(work, b.Succs...)
+			if !f.isVoted(f.condition(block), maxVoteDepth) {
+				work = append(work, b.Succs...)
+			} else if next := f.Join(block); next != None {
+				work = append(work, next)
+			}
 		}
 		s.work = work
+	}
+	// Where the ways meet only at the end, threads that need no others just exit.
+	if members := s.members[start:]; len(members) > 0 && f.control.regions[join].bare && members[0].Way == members[len(members)-1].Way {
+		s.members = s.members[:start]
 	}
 	if instr := g.Blocks[branch].End - 1; len(s.members) > start {
 		s.list = append(s.list, Split{instr, f.condition(branch), join, s.members[start:]})
 	}
 	return budget
+}
+
+const maxVoteDepth = 3
+
+// isVoted reports whether a condition comes from a vote or from activemask, and
+// so may hold only if all lanes are there.
+func (f *Func) isVoted(value int32, depth int) bool {
+	if value == None || f.SSA.Values[value].Instr == None {
+		return false
+	}
+	instr := f.SSA.Values[value].Instr
+	if kind := f.Ops[instr].Kind; depth == 0 || !kind.computable() {
+		return kind == Vote
+	}
+	return slices.ContainsFunc(f.inputs(instr), func(ref flow.Ref) bool { return f.isVoted(ref.Value, depth-1) })
 }

@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"math"
 	"slices"
 
 	"github.com/ptxtool/ptxtool/verify"
@@ -230,7 +229,7 @@ func (f *Func) evaluate(instr int32, active lanes) {
 		vague := f.read(&in.Operands[1], &args[0])
 		t.write(&t.registers[writes[0].Register], active, vague, &args[0], allBits)
 		for _, ref := range writes[1:] {
-			f.invent(&t.registers[ref.Register], active, uint64(instr), isa.Pred)
+			f.invent(&t.registers[ref.Register], active, uint64(instr), isa.Pred, false)
 		}
 	case len(events) > 0 && f.recalls(&events[0]), op.Kind == Move, op.Is(picksBits | ReadsCarry):
 		vague := active
@@ -245,100 +244,14 @@ func (f *Func) evaluate(instr int32, active lanes) {
 			t.write(&t.registers[ref.Register], active, vague, &args[0], allBits)
 		}
 	default:
-		key := uint64(instr) + uint64(t.budget)<<32
-		if op.Kind == Load { // what is loaded twice from one place is taken to be the same
-			a := &f.AccessesOf(instr)[0]
-			if key = uint64(f.Value(instr, a.Operand))<<32 + a.Operand.Value; a.Address.Exact() {
-				key = mix(uint64(a.Address.Root)) + a.Address.Offset
-			}
-		}
+		key := f.inputKey(instr)
+		isCount := f.isParameter(instr) && !slices.Contains(t.signed, key)
 		for nth, ref := range writes {
 			typ := isa.Pred
 			if ref.Register != f.Carry() {
 				typ = f.Registers[ref.Register].Type
 			}
-			f.invent(&t.registers[ref.Register], active, key+uint64(nth*int(op.bits)/8), typ)
+			f.invent(&t.registers[ref.Register], active, key+uint64(nth*int(op.bits)/8), typ, isCount)
 		}
 	}
-}
-
-// pickSamples lists the numbers that inputs are drawn from: small ones, and
-// those around the constants that the function compares with.
-func (f *Func) pickSamples() {
-	t := &f.trial
-	t.samples = t.samples[:0]
-	for i, role := range t.roles {
-		if role&steers != 0 && f.Ops[i].Kind == Compare {
-			for j := range f.Code[i].Operands[:3] {
-				if n, ok := f.Fact(int32(i), &f.Code[i].Operands[j]).Constant(); j > 0 && ok && n != 0 {
-					t.samples = append(t.samples, n, n-1, n+1)
-				}
-			}
-		}
-	}
-	slices.Sort(t.samples)
-	t.samples = slices.Compact(t.samples)
-}
-
-// sample returns the number that an input has in a thread of this round.
-func (t *trial) sample(key uint64, lane int) uint64 {
-	r := mix(t.seed + key*WarpSize + uint64(lane))
-	switch choice, r := r&15, r>>4; {
-	case choice < 4 && len(t.samples) > 0:
-		return t.samples[uint32(r)%uint32(len(t.samples))]
-	case choice < 7:
-		return 0
-	case choice < 10:
-		return 1 + r&3
-	case choice < 13:
-		return r & 0xFF
-	case choice < 15:
-		return r & 0xFFFFF
-	}
-	return math.MaxUint64
-}
-
-func (f *Func) invent(h *holder, active lanes, key uint64, typ isa.Type) {
-	var numbers [WarpSize]uint64
-	for lane := range numbers {
-		n := f.trial.sample(key, lane)
-		switch {
-		case n == math.MaxUint64 && typ == isa.F32:
-			n = uint64(math.Float32bits(-1))
-		case n == math.MaxUint64 && typ == isa.F64:
-			n = math.Float64bits(-1)
-		}
-		numbers[lane] = n
-	}
-	f.trial.write(h, active, 0, &numbers, lowBits(uint8(min(typ.Bits(), 64))))
-}
-
-func (f *Func) sampleSpecial(s isa.Special, lane int) uint64 {
-	const blocks = 4
-	t, threads := &f.trial, uint64(f.shape.threads)
-	switch {
-	case isBlockIndex(s):
-		return t.sample(uint64(s)<<48, lane) % blocks / 3 * 3
-	case isa.NctaidX <= s && s <= isa.NctaidZ:
-		return blocks
-	case s == isa.NtidX && !f.shape.required:
-		return threads
-	case (s == isa.NtidY || s == isa.NtidZ) && !f.shape.required:
-		return 1
-	case (s == isa.TidY || s == isa.TidZ) && !f.shape.required:
-		return 0
-	}
-	thread := t.sample(1<<56, lane) % threads
-	if number, ok := f.shape.special(s, thread); ok {
-		return number
-	}
-	return t.sample(uint64(s)<<48, lane)
-}
-
-// mix scatters the bits of x.
-func mix(x uint64) uint64 {
-	const golden = 0x9E3779B97F4A7C15
-	x = (x + 1) * golden
-	x = (x ^ x>>32) * golden
-	return x ^ x>>29
 }

@@ -23,6 +23,7 @@ type trial struct {
 	cells     []lanes // in which each cell of the slots is written
 	waiting   []lanes // for each block
 	samples   []uint64
+	signed    []uint64 // the keys of the parameters that are tested for being negative
 	work      []int32
 	seed      uint64
 	budget    int
@@ -75,7 +76,7 @@ func (f *Func) try() {
 		for _, param := range f.Params {
 			for _, register := range param.Registers {
 				t.registers[register].unset = 0
-				f.invent(&t.registers[register], ^lanes(0), uint64(register), f.Registers[register].Type)
+				f.invent(&t.registers[register], ^lanes(0), uint64(register), f.Registers[register].Type, false)
 			}
 		}
 		t.cells, t.waiting = zeroed(t.cells, int(f.slots.cells)), zeroed(t.waiting, len(f.Graph.Blocks))

@@ -12,6 +12,10 @@ type Usage struct {
 	Needed uint64 // loaded and computed with, and so not padding that is only copied
 }
 
+// maxPair is the size up to which a field that is only copied counts as needed. A
+// larger struct is often copied whole, with fields that are not in use.
+const maxPair = 16
+
 // Usages returns the usage of each .param of a device function, and of each
 // .param that is passed to one, by its index in the program. It is good until the next call.
 func (f *Func) Usages() map[int32]Usage {
@@ -38,6 +42,7 @@ func (f *Func) Usages() map[int32]Usage {
 		if a.Address.Origins != Frame || a.Address.Root == None || !a.Address.Exact() || a.Address.Offset >= 64 {
 			continue
 		}
+		v := f.Variable(a.Address)
 		usage, bytes := f.usages[a.Address.Root], lowBits(uint8(a.Size))<<a.Address.Offset
 		if a.Writes {
 			usage.Stored |= bytes
@@ -47,9 +52,9 @@ func (f *Func) Usages() map[int32]Usage {
 		if writes, size := f.SSA.Writes(a.Instr), f.Ops[a.Instr].bits/8; len(writes)*int(size) == int(a.Size) {
 			for nth, ref := range writes {
 				needed := uint64(0)
-				if f.computed[ref.Value] || size == 8 && len(f.Variable(a.Address).Syntax.Dims) == 0 {
+				if f.computed[ref.Value] || size == 8 && len(v.Syntax.Dims) == 0 {
 					needed = lowBits(size)
-				} else if size >= 4 && !f.fromLLVM() {
+				} else if size >= 4 && v.Size <= maxPair && !f.fromLLVM() {
 					needed = 1 // a field may end in padding, but does not start with it
 				}
 				usage.Needed |= needed << (a.Address.Offset + uint64(nth)*uint64(size))
