@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"runtime"
 	"sync"
 	"time"
@@ -84,15 +85,13 @@ type running struct {
 }
 
 // load also saves, so that a folder that cannot take a finding is refused before there is one.
-func (r *running) load() error {
-	if err := os.MkdirAll(r.Folder, 0o777); err != nil {
+func (r *running) load() (err error) {
+	if err := os.MkdirAll(filepath.Join(r.Folder, stateFolder), 0o777); err != nil {
 		return err
 	}
-	s, err := r.readState()
-	if err != nil {
+	if r.next, err = r.readState(); err != nil {
 		return err
 	}
-	r.next = s.Next[r.key()]
 	r.counts.First = r.next
 	if r.corpus, err = ReadCorpus(r.Folder); err != nil {
 		return err
@@ -106,7 +105,7 @@ func (r *running) save() error {
 		resume = min(resume, n)
 	}
 	r.saved = time.Now()
-	return r.resumeAt(resume)
+	return r.writeState(resume)
 }
 
 // workTogether lets the programs that are under way finish when the time is up,

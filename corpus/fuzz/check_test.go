@@ -190,7 +190,7 @@ func TestReadCorpus(t *testing.T) {
 	for name, text := range map[string]string{
 		"5d41":                 "go test fuzz v1\r\n[]byte(\"go\\x00\")\r\n",
 		"README":               "not an input",
-		"state.json":           "{}",
+		"notes.json":           "{}",
 		"corpus/a":             "raw",
 		"corpus/b":             "go test fuzz v1\n[]byte(\"mixed\")\n",
 		"corpus/.hidden":       "not an input",

@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,37 +15,36 @@ import (
 // formatVersion is that of the state and of findings.
 const formatVersion = 1
 
-// state is the stored form of where campaigns resume.
+// state is the stored form of where a campaign resumes. Each has a file of its
+// own, so that shards can share a folder. The files lie in a subfolder, where
+// "go test" does not take them for inputs.
 type state struct {
-	Version int               `json:"version"`
-	Next    map[string]uint64 `json:"next"` // by Campaign.key
+	Version  int    `json:"version"`
+	Campaign string `json:"campaign"`
+	Next     uint64 `json:"next"`
 }
+
+const stateFolder = "resume"
 
 func (c Campaign) key() string {
 	return fmt.Sprintf("seed %d, shard %d/%d, against %q", c.Seed, c.Shard+1, c.Shards, c.Against)
 }
 
-func (c Campaign) statePath() string { return filepath.Join(c.Folder, "state.json") }
-
-func (c Campaign) readState() (state, error) {
-	s := state{Version: formatVersion}
-	if err := readJSON(c.statePath(), &s, &s.Version); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return s, fmt.Errorf("%w; delete it to start afresh", err)
-	}
-	if s.Next == nil {
-		s.Next = map[string]uint64{}
-	}
-	return s, nil
+func (c Campaign) statePath() string {
+	sum := sha256.Sum256([]byte(c.key()))
+	return filepath.Join(c.Folder, stateFolder, fmt.Sprintf("%x.json", sum[:6]))
 }
 
-// resumeAt reads the state again first, since other shards may share the folder.
-func (c Campaign) resumeAt(next uint64) error {
-	s, err := c.readState()
-	if err != nil {
-		return err
+func (c Campaign) readState() (next uint64, err error) {
+	var s state
+	if err := readJSON(c.statePath(), &s, &s.Version); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return 0, fmt.Errorf("%w; delete it to start afresh", err)
 	}
-	s.Next[c.key()] = next
-	return writeJSON(c.statePath(), s)
+	return s.Next, nil
+}
+
+func (c Campaign) writeState(next uint64) error {
+	return writeJSON(c.statePath(), state{formatVersion, c.key(), next})
 }
 
 func readJSON[T any](path string, value *T, version *int) error {

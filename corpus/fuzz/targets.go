@@ -74,7 +74,7 @@ func FuzzVerifier(data []byte) (score int) {
 	}
 	for _, module := range file.Modules {
 		if program, diagnostics := verify.Check(module, verify.Options{}); !diagnostics.Has(diag.Error) && !module.Damaged {
-			lint.Check(program, lint.Options{})
+			_ = lint.Check(program, lint.Options{})
 			score = 1
 		}
 	}

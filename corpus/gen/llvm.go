@@ -336,9 +336,10 @@ func (w *irWriter) loop(s *stmt) {
 
 func (w *irWriter) escape(s *stmt) {
 	away, on := w.loops[s.loop].exit, w.newBlock()
-	if s.kind == resume {
+	switch s.kind {
+	case resume:
 		away = w.loops[s.loop].latch
-	} else if s.kind == giveBack {
+	case giveBack:
 		away = w.newBlock()
 	}
 	if w.fork(w.expr(s.args[0]), away, on); s.kind == giveBack {

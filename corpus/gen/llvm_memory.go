@@ -148,7 +148,10 @@ func (w *irWriter) length(e *expr) string {
 }
 
 func (p place) suffix() string {
-	return ".p" + strings.Trim(strings.TrimPrefix(p.typ+"0", "ptr"), " addrspace()")[:1]
+	if _, space, ok := strings.Cut(p.typ, "("); ok {
+		return ".p" + space[:1]
+	}
+	return ".p0"
 }
 
 func (w *irWriter) transfer(name string, to, from place, size string) {

@@ -56,10 +56,10 @@ func (b *body) token(pos int32) string {
 }
 
 func zero(t *ir.Type) string {
-	switch {
-	case t.Kind == ir.Int:
+	switch t.Kind {
+	case ir.Int:
 		return "0"
-	case t.Kind == ir.Pointer:
+	case ir.Pointer:
 		return "null"
 	}
 	return "zeroinitializer"
