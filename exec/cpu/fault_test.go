@@ -148,6 +148,10 @@ func TestRaces(t *testing.T) {
 		{name: "arrive does not wait", body: store + `setp.lt.u32 p, t, 32; @p bar.<arrive~sync> 1, 64; @!p bar.sync 1, 64; @p ld.shared.u32 v, [own+128]; // here`},
 		{name: "atomic against plain", body: store + `bar.sync 0; red.shared.add.u32 [s], 1; <~bar.sync 0;>
 			ld.shared.u32 v, [s]; // here`},
+		{name: "atomics before the zeroing", body: `setp.eq.u32 p, t, 0; @p st.shared.u32 [s], 0; <~bar.sync 0;>
+			red.shared.add.u32 [s], 1; // here`},
+		{name: "counter that only the first block zeroes", before: `.global .u32 counter;`, body: `setp.eq.u32 p, i, 0; @p st<~.volatile>.global.u32 [counter], 0; bar.sync 0;
+			red.global.add.u32 [counter], 1; // here`},
 		{name: "between blocks", before: `.global .u32 words[128];`, body: `mov.u64 x, words; mad.wide.u32 x, <t~i>, 4, x; st.global.u32 [x], i; // here`},
 		{name: "flag without a fence", before: `.global .u32 data, flag;`, launch: blocks(2, 1), body: `setp.eq.u32 p, i, 0; @p st.global.u32 [data], 1; <~membar.gl;>
 			atom.global.add.u32 a, [flag], 1; <~membar.gl;> @!p ld.global.u32 v, [data]; // here`},
@@ -173,6 +177,9 @@ func TestUninitialized(t *testing.T) {
 			setp.gt.u32 p, t, <62~63>; selp.b32 v, a, 0, p;`},
 		{name: "bit field", body: `ld.shared.u32 a, [own]; // here
 			and.b32 a, a, -8; or.b32 a, a, 5; st.shared.u32 [own], a; ld.shared.u32 a, [own]; and.b32 a, a, <15~7>; add.u32 v, a, 1;`},
+		{name: "bits set in an uncleared word", body: `<~st.shared.u32 [own], 0;> ld.shared.u32 a, [own]; // here
+			or.b32 a, a, 4; st.shared.u32 [own], a; ld.shared.u32 v, [own];`},
+		{name: "byte of a local string", body: `.local .b8 l[4]; st.local.u8 [l], 1; ld.local.u8 v, [l+<1~0>]; // here`},
 		{name: "padding", body: `.local .align 8 .b8 l[8]; st.local.u32 [l], 1; ld.local.v2.u32 {a, v}, [l]; // here
 			<add.u32 v, v, a;~>`},
 		{name: "local", body: `.local .u32 l[2]; st.local.u32 [l], 1; ld.local.u32 v, [l+<4~0>]; // here`},

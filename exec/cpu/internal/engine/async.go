@@ -2,6 +2,8 @@ package engine
 
 import (
 	"github.com/ptxtool/ptxtool/exec"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/mem"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
@@ -72,5 +74,52 @@ func (c *asyncCopy) run(b *block, o *op) {
 		if b.watch != nil {
 			b.startCopy(&c.to, lane)
 		}
+	}
+}
+
+// pendingCopy is a cp.async that its thread has not waited for.
+type pendingCopy struct {
+	access *access
+	object *mem.Object
+	offset int
+	group  int
+}
+
+const maxPendingCopies = 1024 // of one thread
+
+func (b *block) startCopy(a *access, lane int) {
+	w := b.watch
+	if w.copies == nil {
+		w.copies, w.commits = make([][]pendingCopy, b.room), make([]int, b.room)
+	}
+	w.copies[lane] = append(w.copies[lane], pendingCopy{a, b.place.object, int(b.place.offset), w.commits[lane]})
+	if len(w.copies[lane]) == maxPendingCopies {
+		b.landCopies(w.only(lane), 0, true)
+	}
+}
+
+func (b *block) commitCopies() {
+	if w := b.watch; w.copies != nil {
+		for lane := range b.active.All() {
+			w.commits[lane]++
+		}
+	}
+}
+
+// landCopies ends the copies of some lanes: all of them, or all but those of the latest groups.
+func (b *block) landCopies(members lanes.Mask, latest int, all bool) {
+	w := b.watch
+	if w.copies == nil {
+		return
+	}
+	for lane := range members.All() {
+		copies := w.copies[lane]
+		for ; len(copies) > 0 && (all || copies[0].group < w.commits[lane]-latest); copies = copies[1:] {
+			a := *copies[0].access
+			a.kind = race.Write | race.Landed
+			b.place.object, b.place.space = copies[0].object, isa.Shared
+			b.observe(&a, w.only(lane), copies[0].offset, w.zeros, nil)
+		}
+		w.copies[lane] = append(w.copies[lane][:0], copies...)
 	}
 }

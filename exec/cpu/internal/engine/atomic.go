@@ -69,7 +69,7 @@ func (m *modification) run(b *block, o *op) {
 	if !o.discards {
 		b.poll()
 	}
-	if o.discards && m.combine != nil && !b.parallel && m.modifyInPlace(b, o) {
+	if o.discards && m.combine != nil && (!b.parallel || m.space == isa.Shared) && m.modifyInPlace(b, o) {
 		return
 	}
 	b.beginBatches(o.a)

@@ -34,15 +34,19 @@ type op struct {
 	scalar     alu.Func
 	in, out    []reg
 	guard      condition
-	effect     effect
-	pure       bool      // it has one result, which follows from its sources and the lane, and it cannot fault
-	isMove     bool      // between registers of one width
-	name       string    // of its kernel
-	fleeting   bool      // only the next op reads its result, and only once
-	discards   bool      // nothing reads its result
-	transfer   *transfer // of a plain load
-	resultBits uint8     // of out[0]
 	instr      *verify.Instr
+
+	// For the sanitizer.
+	effect     effect
+	resultBits uint8 // of out[0]
+
+	// For the passes that rewrite ops.
+	pure     bool      // it has one result, which follows from its sources and the lane, and it cannot fault
+	isMove   bool      // between registers of one width
+	fleeting bool      // only the next op reads its result, and only once
+	discards bool      // nothing reads its result
+	name     string    // of its kernel
+	transfer *transfer // of a plain load
 }
 
 // condition is a predicate, perhaps negated. The zero condition always holds.

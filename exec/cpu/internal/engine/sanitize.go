@@ -8,12 +8,10 @@ import (
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
-	"github.com/ptxtool/ptxtool/exec/cpu/internal/mem"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/vec"
 	"github.com/ptxtool/ptxtool/internal/hostmem"
 	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
 // watcher shows a block's accesses to package race, and words what that finds.
@@ -34,16 +32,6 @@ type watcher struct {
 	commits []int
 	taintState
 }
-
-// pendingCopy is a cp.async that its thread has not waited for.
-type pendingCopy struct {
-	access *access
-	object *mem.Object
-	offset int
-	group  int
-}
-
-const maxPendingCopies = 1024 // of one thread
 
 // findings are the sanitizer's reports, one for each place.
 type findings struct {
@@ -235,119 +223,4 @@ func (w *watcher) Conflict(lane int, earlier race.Earlier) {
 		d.Remedy = "wait for the copy with cp.async.wait_group, and then for other threads with a barrier"
 	}
 	b.findings.list = append(b.findings.list, d)
-}
-
-// location is a key for the word at an offset from p.
-func (p *place) location(offset uint64) uint64 { return (p.object.Base + p.offset + offset) &^ 3 }
-
-func (b *block) batchLocation(lane int) uint64 {
-	return b.place.location(uint64(b.batch.index(lane)) - b.place.offset)
-}
-
-// acquire lets the lanes of a strong read learn what was released at its addresses.
-func (b *block) acquire() {
-	if b.place.space == isa.Global {
-		b.order.AcquireFromGrid()
-	}
-	if b.place.object != nil && b.order.HasPublished() {
-		for lane := range b.batch.members.All() {
-			b.order.Learn(b.rank, lane, b.order.Published(b.batchLocation(lane)))
-		}
-	}
-}
-
-// release follows a strong write. Within a cluster, one that sets a flag or a lock needs no fence.
-func (b *block) release(a *access, signals bool) {
-	fenced := b.order.Fenced() || a.instr.Has(".release") || a.instr.Has(".acq_rel")
-	if fenced && b.place.space == isa.Global {
-		b.order.ReleaseToGrid()
-	}
-	if b.place.object != nil && (fenced || signals) {
-		done := b.order.Snapshot(b.rank, b.batch.members)
-		for lane := range b.batch.members.All() {
-			b.order.Publish(b.batchLocation(lane), done)
-		}
-	}
-}
-
-func (b *block) snapshotWarp(w int, members uint32) *race.Clock {
-	m := b.watch.single
-	clear(m)
-	m.AddWarp(w, members)
-	return b.order.Snapshot(b.rank, m)
-}
-
-func (b *block) learn(w int, members uint32, clock *race.Clock) {
-	for i := range lanes.Members(members) {
-		b.order.Learn(b.rank, w*lanes.Warp+i, clock)
-	}
-}
-
-func (b *block) syncWarp(w int, members uint32) {
-	if members == b.alive.Warp(w) {
-		b.order.SyncWarp(b.rank, w)
-	} else {
-		b.learn(w, members, b.snapshotWarp(w, members))
-	}
-}
-
-// syncMembers orders the running lanes of a warp, each with those in its mask.
-func (b *block) syncMembers(masks *vec.Value, w int, running uint32) {
-	for i := range lanes.Members(running) {
-		if running>>i&1 != 0 {
-			members := uint32(masks.At(w*lanes.Warp+i))&running | 1<<i
-			b.syncWarp(w, members)
-			if running &^= members; running == 0 {
-				return
-			}
-		}
-	}
-}
-
-// syncWords orders the lanes in some words of a mask.
-func (b *block) syncWords(first int, words lanes.Mask) {
-	m := b.watch.single
-	clear(m)
-	copy(m[first:], words)
-	done := b.order.Snapshot(b.rank, m)
-	for w, members := range m.ByWarp() {
-		b.learn(w, members, done)
-	}
-}
-
-func (b *block) startCopy(a *access, lane int) {
-	w := b.watch
-	if w.copies == nil {
-		w.copies, w.commits = make([][]pendingCopy, b.room), make([]int, b.room)
-	}
-	w.copies[lane] = append(w.copies[lane], pendingCopy{a, b.place.object, int(b.place.offset), w.commits[lane]})
-	if len(w.copies[lane]) == maxPendingCopies {
-		b.landCopies(w.only(lane), 0, true)
-	}
-}
-
-func (b *block) commitCopies() {
-	if w := b.watch; w.copies != nil {
-		for lane := range b.active.All() {
-			w.commits[lane]++
-		}
-	}
-}
-
-// landCopies ends the copies of some lanes: all of them, or all but those of the latest groups.
-func (b *block) landCopies(members lanes.Mask, latest int, all bool) {
-	w := b.watch
-	if w.copies == nil {
-		return
-	}
-	for lane := range members.All() {
-		copies := w.copies[lane]
-		for ; len(copies) > 0 && (all || copies[0].group < w.commits[lane]-latest); copies = copies[1:] {
-			a := *copies[0].access
-			a.kind = race.Write | race.Landed
-			b.place.object, b.place.space = copies[0].object, isa.Shared
-			b.observe(&a, w.only(lane), copies[0].offset, w.zeros, nil)
-		}
-		w.copies[lane] = append(w.copies[lane][:0], copies...)
-	}
 }

@@ -35,6 +35,7 @@ type mark struct {
 	*origin
 	bits    uint64
 	padding bool // they seem to lie between the fields of a struct, and have only been moved
+	masked  bool // some have been cleared, as when a bit field is set
 }
 
 // origin is a read of unwritten memory.
@@ -125,7 +126,7 @@ func (b *block) resultMark(o *op, lane int) mark {
 		reached = influence(o.scalar, values, unknown)
 	}
 	if o.effect == rearranges {
-		result.bits = reached
+		result.bits, result.masked = reached, result.masked || o.instr.Opcode == "and" || o.instr.Opcode == "bfi"
 	} else if reached == 0 && uint8(unknown[0]|unknown[1]|unknown[2]) == 0 { // the op does not read that far up
 		result.bits = 0
 	} else {

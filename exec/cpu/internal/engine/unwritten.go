@@ -16,7 +16,7 @@ type taintState struct {
 	tainted   bool // the block has read unwritten memory
 	unwritten lanes.Mask
 	poisoned  map[unsafe.Pointer]mark // bytes that hold a marked value
-	written   []bool                  // for each byte of local memory
+	written   []uint8                 // for each byte of local memory: the size of the element that wrote it, or 0
 }
 
 // mayCopyStruct reports whether the current instruction, a load of so many
@@ -46,7 +46,7 @@ func (b *block) unwrite(start, end uint64) {
 
 func (b *block) unwriteLane(lane int, start, end uint64) {
 	w := b.watch
-	w.written = append(w.written, make([]bool, len(b.local)-len(w.written))...)
+	w.written = append(w.written, make([]uint8, len(b.local)-len(w.written))...)
 	for at := start; at < end; at = alignUp(at+1, chunk) {
 		index, size := b.localIndex(at, lane), int(chunk-at%chunk)
 		clear(w.written[index:][:size])
@@ -59,7 +59,7 @@ func (b *block) isWritten(offset, size int) bool {
 	if object := b.place.object; object != nil {
 		return object.Shadow.Written(offset, size)
 	}
-	return slices.Contains(b.watch.written[offset:][:size], true)
+	return slices.Max(b.watch.written[offset:][:size]) > 0
 }
 
 func (b *block) newMark(a *access, lane, offset, size int) mark {
@@ -67,19 +67,29 @@ func (b *block) newMark(a *access, lane, offset, size int) mark {
 	if from.place.offset = uint64(offset); object == nil {
 		from.place.offset = uint64(offset/chunk/b.room*chunk+offset%chunk) - b.place.start
 	}
-	// Padding is shorter than the alignment of what it is in.
-	fits := object == nil || object.Align == 0 || size < object.Align
-	return mark{from, lowBits(8 * size), a.copiesStruct && fits && b.isWritten(offset&^(chunk-1), chunk)}
+	return mark{origin: from, bits: lowBits(8 * size), padding: a.copiesStruct && b.mayBePadding(offset, size)}
 }
 
-// storedMark returns the mark of an element in memory. One that is partly clean holds bit fields.
+// mayBePadding reports whether some unwritten bytes lie beside written ones, in something that needs more alignment than they do.
+func (b *block) mayBePadding(offset, size int) bool {
+	if object := b.place.object; object != nil {
+		return (object.Align == 0 || size < object.Align) && b.isWritten(offset&^(chunk-1), chunk)
+	}
+	return int(slices.Max(b.watch.written[offset&^(chunk-1):][:chunk])) >= min(4, size+1)
+}
+
+// storedMark returns the mark of an element in memory. One that is partly clean may be a whole struct.
 func (w *watcher) storedMark(p unsafe.Pointer, size int) (found mark) {
+	clean := false
 	for i := 0; i < size && len(w.poisoned) > 0; i++ {
-		if m := w.poisoned[unsafe.Add(p, i)]; m.bits != 0 {
-			found = mark{m.origin, found.bits | m.bits<<(8*i), m.padding}
+		if m := w.poisoned[unsafe.Add(p, i)]; m.bits == 0 {
+			clean = true
+		} else {
+			m.bits = found.bits | m.bits<<(8*i)
+			found = m
 		}
 	}
-	found.padding = found.padding || found.bits != lowBits(8*size)
+	found.padding = found.padding || clean || found.masked && found.bits != lowBits(8*size)
 	return found
 }
 
@@ -105,7 +115,7 @@ func (b *block) markStored(a *access, values []reg, element int) {
 	if b.place.object == nil {
 		for lane := range t.members.All() {
 			for i := range a.size {
-				w.written[t.index(lane)+i] = true
+				w.written[t.index(lane)+i] = uint8(element)
 			}
 		}
 	}
@@ -132,7 +142,7 @@ func (w *watcher) poison(p unsafe.Pointer, size int, m mark) {
 		if bits := m.bits >> (8 * i) & 0xff; bits == 0 {
 			delete(w.poisoned, unsafe.Add(p, i))
 		} else {
-			w.poisoned[unsafe.Add(p, i)] = mark{m.origin, bits, m.padding}
+			w.poisoned[unsafe.Add(p, i)] = mark{m.origin, bits, m.padding, m.masked}
 		}
 	}
 }

@@ -191,11 +191,7 @@ func (k *check) read(c *cell, lane int, me stamp) {
 	if (c.write&agreed == 0 || c.write.time() == inFlight) && k.races(c.write, me) {
 		k.report(lane, c.write, true)
 	}
-	if k.plainly(c.reads[0], me&^strong) {
-		c.reads[0] = me
-	} else {
-		c.reads[1] = me
-	}
+	c.keep(me, k.plainly(c.reads[0], me&^strong))
 }
 
 func (k *check) write(c *cell, lane int, me stamp) {
@@ -205,14 +201,17 @@ func (k *check) write(c *cell, lane int, me stamp) {
 		c.write |= last & agreed
 		return
 	}
-	rival, isWrite := last, true
-	if !k.races(last, me) {
-		if rival, isWrite = c.reads[0], false; !k.races(rival, me) {
-			rival = c.reads[1]
+	rival, isWrite, found := last, true, k.races(last, me)
+	for _, read := range c.reads {
+		if !found && (k.Kind&Swap == 0 || read&displaced != 0) && k.races(read, me) {
+			rival, isWrite, found = read, read&displaced != 0, true
 		}
-		if k.Kind&Swap != 0 || !k.races(rival, me) {
-			return
+	}
+	if !found {
+		if me&^last&strong != 0 && last >= k.quiet { // the next strong write will not race with this one, but may with that
+			c.keep(last|displaced, c.reads[0] < k.quiet)
 		}
+		return
 	}
 	writer := last.thread() - k.Block*k.room
 	if last < k.turn || writer >= k.room {

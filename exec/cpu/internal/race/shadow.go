@@ -11,8 +11,9 @@ const (
 	// MaxSite is the highest number of an instruction that a stamp can hold.
 	MaxSite = 1<<siteBits - 1
 
-	strong stamp = 1 << 30 // atomic or volatile
-	agreed stamp = 1 << 31 // a write that any thread may read at any time
+	strong    stamp = 1 << 30 // atomic or volatile
+	agreed    stamp = 1 << 31 // a write that any thread may read at any time
+	displaced       = agreed  // among reads: a plain write, over which a strong one has come
 
 	inFlight = math.MaxUint32 // the time of an asynchronous copy that nobody has waited for
 )
@@ -26,6 +27,15 @@ func (s stamp) site() int    { return int(s >> threadBits & MaxSite) }
 type cell struct {
 	write stamp
 	reads [2]stamp
+}
+
+// keep adds a read, in place of the first if that no longer matters, and else of the second.
+func (c *cell) keep(read stamp, firstIsStale bool) {
+	if firstIsStale {
+		c.reads[0] = read
+	} else {
+		c.reads[1] = read
+	}
 }
 
 const (
