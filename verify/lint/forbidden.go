@@ -27,30 +27,37 @@ mbarrier, ldmatrix and stmatrix need .shared memory.`,
 }`,
 	function: func(p *pass) {
 		for i := range p.Accesses {
-			a := &p.Accesses[i]
-			origins := a.Address.Origins
-			spaces := origins.Spaces()
-			switch {
-			case origins&analysis.Plain != 0:
-				continue
-			case a.Space == isa.Param && a.Writes && origins == analysis.Param:
-			case a.Space != isa.Generic || a.Operand.Kind == verify.Reg && origins&analysis.Windows != 0:
-				continue
-			case origins&analysis.Host != 0:
-				spaces |= analysis.Global
-			}
-			if spaces&a.Allowed != 0 {
-				continue
-			}
-			source, _ := p.Trace(a.Instr, a.Operand, func(f analysis.Fact) bool { return f.Origins&origins != 0 })
-			if p.Traits&analysis.TestsSpace != 0 && !p.BlockFollows(flow.Entry, p.Graph.BlockOf[a.Instr]) || p.Traits&analysis.TestsSpace != 0 && p.Guard(a.Instr) != none {
-				continue
-			}
-			w := p.warn(a.Instr, "%s cannot work on %s memory, which this address points into", p.Code[a.Instr].Text, spaceOf(spaces)).
-				see(p.span(source), "the address comes from here")
-			if a.Writes && spaces&(analysis.Const|analysis.Param) != 0 {
-				w.remedy("it is read-only; work on a copy in .local or .global memory")
+			if a := &p.Accesses[i]; a.Address.Origins != analysis.Plain {
+				p.checkAllowed(a)
 			}
 		}
 	},
+}
+
+func (p *pass) checkAllowed(a *analysis.Access) {
+	var forbidden analysis.Origins
+	switch {
+	case a.Space == isa.Param && a.Writes:
+		forbidden = analysis.Param
+	case a.Space == isa.Generic:
+		if forbidden = (^a.Allowed).Generic(); a.Allowed&analysis.Global == 0 {
+			forbidden |= analysis.Global | analysis.Host
+		}
+		if a.Operand.Kind != verify.Reg { // a variable stands for its generic address
+			forbidden |= forbidden.Spaces()
+		}
+	}
+	if forbidden &= a.Address.Origins; forbidden == 0 {
+		return
+	}
+	source, merge := p.Trace(a.Instr, a.Operand, func(f analysis.Fact) bool { return f.Origins&forbidden != 0 })
+	conditional := p.Guard(a.Instr) != none || !p.BlockFollows(flow.Entry, p.Graph.BlockOf[a.Instr])
+	if conditional && p.Traits&analysis.TestsSpace != 0 || a.Address.Origins != forbidden && !p.usesEveryChoice(a.Instr, merge) {
+		return
+	}
+	w := p.warn(a.Instr, "%s cannot work on %s memory, which this address points into", p.Code[a.Instr].Text, spaceOf(forbidden)).
+		see(p.span(source), "the address comes from here")
+	if a.Writes && forbidden.Spaces()&(analysis.Const|analysis.Param) != 0 {
+		w.remedy("it is read-only; work on a copy in .local or .global memory")
+	}
 }

@@ -8,9 +8,9 @@ import (
 var staleLoad = rule{
 	code:    "stale-load",
 	summary: "a non-coherent load reads what the kernel has written",
-	doc: `ld.global.nc goes through a cache that stores do not update. This load can follow
-a store or an atomic to the same bytes, by the same thread or, after a barrier,
-by another, and may then give the old value.
+	doc: `ld.global.nc and ldu go through a cache that stores do not update. This load can
+follow a store or an atomic to the same bytes, by the same thread or, after a
+barrier, by another, and may then give the old value.
 
 To read a word this way and then overwrite it is fine.`,
 	example: `
@@ -42,7 +42,7 @@ To read a word this way and then overwrite it is fine.`,
 				}
 				if p.budget -= 16; p.readsBack(stores[j], load) {
 					p.warn(load.Instr, "%s reads bytes that this kernel writes, and may get their old value", p.Code[load.Instr].Text).
-						see(p.span(stores[j].Instr), "they are written here").remedy("leave out .nc")
+						see(p.span(stores[j].Instr), "they are written here").remedy("use a plain ld")
 					break
 				}
 			}

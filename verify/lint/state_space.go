@@ -12,7 +12,8 @@ var wrongStateSpace = rule{
 	doc: `An address in .shared, .local, .const or .param is a small offset into that space.
 It means nothing in another space, and is not the generic address of the same
 bytes. An instruction that names a space needs an address in that space, and one
-that names none needs a generic address, which cvta gives.
+that names none needs a generic address, which cvta gives. The same holds for an
+address that a callee uses so.
 
 A .global address is taken for a generic one and back, since the two are equal on
 every card.`,
@@ -36,6 +37,9 @@ every card.`,
 					see(p.span(source), "the address comes from here").remedy("%s", spaceRemedy(wrong, a.Space))
 			}
 		}
+		for i, f := range p.calls {
+			p.checkPassedAddresses(i, f)
+		}
 	},
 }
 
@@ -44,20 +48,50 @@ const (
 	genericGlobal  = analysis.Global << analysis.GenericShift
 )
 
-// misfit returns what an operand may hold that is no address in a space, and the instruction that makes it.
-func (p *pass) misfit(instr int32, o *verify.Operand, address analysis.Fact, space isa.Space) (wrong analysis.Origins, source int32) {
+// fitting returns what an address may be that is used in a space.
+func fitting(space isa.Space, address analysis.Fact) analysis.Origins {
 	fits := analysis.Plain | analysis.OriginOf(space)
-	switch space {
-	case isa.Generic:
-		fits = ^analysis.Windows
-	case isa.Global:
-		fits |= analysis.Host | genericGlobal
-	default:
-		if address.Narrow() { // a parameter that is cut short is a number
-			fits |= analysis.Host
+	switch {
+	case space == isa.Generic:
+		return ^analysis.Windows
+	case space == isa.Global:
+		return fits | analysis.Host | genericGlobal
+	case address.Narrow(): // a parameter that is cut short is a number
+		return fits | analysis.Host
+	}
+	return fits
+}
+
+// checkPassedAddresses looks for a callee that takes an argument for an address in another space.
+func (p *pass) checkPassedAddresses(call int32, f *verify.Function) {
+	_, _, args := p.Code[call].Call()
+	for n := range args {
+		instr, o := p.Passed(call, &args[n])
+		if o == nil {
+			continue
+		}
+		address, callee := p.Fact(instr, o), p.summaryOf(f)
+		if address.Origins&(analysis.Plain|analysis.Host) != 0 {
+			continue
+		}
+		isWrong := func() bool {
+			space, used := callee.spaces[n]
+			if f.Linkage == ".extern" && (f.Name == "vprintf" || f.Name == "free") {
+				space, used = isa.Generic, true
+			}
+			return used && address.Origins&fitting(space, address) == 0
+		}
+		if isWrong() || !callee.visited && f.Linkage != ".extern" {
+			source, _ := p.Trace(instr, o, func(f analysis.Fact) bool { return f.Origins == address.Origins })
+			p.warn(instr, "this passes %s, but %s uses it as an address of another kind", describe(address.Origins), f.Name).
+				see(p.span(source), "the address comes from here").holds = isWrong
 		}
 	}
-	if wrong = address.Origins &^ fits; wrong == 0 {
+}
+
+// misfit returns what an operand may hold that is no address in a space, and the instruction that makes it.
+func (p *pass) misfit(instr int32, o *verify.Operand, address analysis.Fact, space isa.Space) (wrong analysis.Origins, source int32) {
+	if wrong = address.Origins &^ fitting(space, address); wrong == 0 {
 		return 0, none
 	}
 	source, merge := p.Trace(instr, o, func(f analysis.Fact) bool { return f.Origins&wrong != 0 })

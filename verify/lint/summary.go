@@ -5,6 +5,7 @@ import (
 
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/verify/isa"
 	"github.com/ptxtool/ptxtool/verify/lint/internal/analysis"
 )
 
@@ -12,8 +13,9 @@ import (
 type summary struct {
 	visited bool
 	params  []analysis.Usage
-	barrier bool       // every call of it meets an aligned barrier
-	callees []*summary // that every call of it calls, and that may have one
+	barrier bool              // every call of it meets an aligned barrier
+	callees []*summary        // that every call of it calls, and that may have one
+	spaces  map[int]isa.Space // in which every call of it uses a parameter as an address
 	called  bool
 	taken   analysis.Usage // what the callers do with its result
 }
@@ -72,6 +74,16 @@ func (p *pass) summarize() {
 	}
 	always := func(i int32) bool {
 		return !p.Kernel && p.Code[i].Guard == verify.NoGuard && p.BlockFollows(flow.Entry, p.Graph.BlockOf[i])
+	}
+	const maxAccesses = 16
+	for i := 0; i < min(len(p.Accesses), maxAccesses) && !p.Kernel; i++ {
+		a := &p.Accesses[i]
+		if n := p.BaseParameter(a); n != none && p.Code[a.Instr].Guard == verify.NoGuard && (p.Graph.BlockOf[a.Instr] == flow.Entry+1 || always(a.Instr)) {
+			if own.spaces == nil {
+				own.spaces = map[int]isa.Space{}
+			}
+			own.spaces[n] = a.Space
+		}
 	}
 	for i, f := range p.calls {
 		callee := p.summaryOf(f)

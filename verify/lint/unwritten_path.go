@@ -9,7 +9,7 @@ or a guard skips it, or a loop runs no trip.
 A value that is written and used under the same condition is fine, however the
 condition is put. The warning is given only after a trial run, on made-up inputs,
 has found a thread that uses the value unwritten: in a branch, in an address, or
-in a store that leaves the block.`,
+in a store that leaves the thread.`,
 	example: `
 .visible .entry k(.param .u64 data, .param .u32 n)
 {

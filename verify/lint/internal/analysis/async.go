@@ -42,6 +42,7 @@ type action uint8
 const (
 	starts action = iota
 	commits
+	signals // an mbarrier, once the work is done
 	awaitsGroups
 	awaitsAll
 )
@@ -72,7 +73,9 @@ func queueOf(m *isa.Mnemonic) (queue, action) {
 		return q, commits
 	case m.Has(".wait_group"):
 		return q, awaitsGroups
-	case m.Has(".wait_all") || m.Has(".mbarrier"):
+	case m.Has(".mbarrier"):
+		return q, signals
+	case m.Has(".wait_all"):
 		return q, awaitsAll
 	}
 	return q, starts
@@ -107,7 +110,7 @@ type waiting struct {
 func (f *Func) EarlyUses() []EarlyUse {
 	w := waiting{Func: f, pending: map[int32]int32{}, budget: len(f.Code)/8 + 1<<8}
 	for _, op := range f.Ops {
-		w.awaited[op.queue] = w.awaited[op.queue] || op.action >= awaitsGroups
+		w.awaited[op.queue] = w.awaited[op.queue] || op.action >= signals
 	}
 	for i := range f.instrsOf(f.Loops().Order) {
 		switch op := f.Ops[i]; {
@@ -154,6 +157,8 @@ func (w *waiting) advance(instr int32, op *Op) {
 	for _, x := range w.open {
 		switch {
 		case x.queue != op.queue:
+		case op.action == signals:
+			x.queue = bulkLoads
 		case op.action == commits:
 			x.commits++
 		case op.action == awaitsGroups && x.commits <= w.Code[instr].Operands[0].Value:

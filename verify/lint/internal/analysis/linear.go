@@ -83,7 +83,13 @@ func (b *sumBuilder) addOperand(instr int32, o *verify.Operand, factor int64, co
 	b.Constant += factor * int64(o.Value)
 	switch o.Kind {
 	case verify.Reg:
-		b.addValue(b.Value(instr, o), factor)
+		if value := b.Value(instr, o); value != flow.Incoming {
+			b.addValue(value, factor)
+		} else if n := slices.IndexFunc(b.Params, func(v *verify.Variable) bool { return slices.Equal(v.Registers, []int32{o.Index}) }); n >= 0 && b.Params[n].Index >= 0 {
+			b.addTerm(termName{kind: verify.Element, index: b.Params[n].Index}, None, factor)
+		} else {
+			b.budget = -1
+		}
 	case verify.Special:
 		b.addTerm(termName{kind: verify.Special, index: o.Index}, copy, factor)
 	case verify.Var, verify.Element:

@@ -74,7 +74,7 @@ const (
 	Calls
 	TestsSpace   // isspacep
 	Converts     // cvta
-	NonCoherent  // ld.global.nc
+	NonCoherent  // ld.global.nc, or ldu
 	Uniform      // .uni, or ldu
 	Aligned      // all lanes of a warp must execute it together
 	Masked       // its last operand is a member mask
@@ -215,7 +215,7 @@ func traitsOf(m *isa.Mnemonic, kind Kind) (traits Traits) {
 	case "bra", "brx", "ret":
 		add(Uniform, m.Has(".uni"))
 	case "ldu":
-		traits |= Uniform
+		traits |= Uniform | NonCoherent
 	case "isspacep":
 		traits |= TestsSpace
 	case "cvta":

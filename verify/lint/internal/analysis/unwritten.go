@@ -211,18 +211,20 @@ func (f *Func) findUses(instr int32) {
 // storeMatters reports whether to store an unset value is a fault, and not the
 // copy of padding or of a variable that is not yet in use.
 func (f *Func) storeMatters(instr, value int32) bool {
-	a, state := &f.AccessesOf(instr)[0], f.unwritten.taints[value].state
+	a, t := &f.AccessesOf(instr)[0], f.unwritten.taints[value]
 	spaces := a.Address.Origins.Spaces() | OriginOf(a.Space)
 	if v := f.Variable(a.Address); v != nil && v.Space == isa.Param && len(v.Syntax.Dims) == 0 {
 		spaces = Global
 	}
+	private := spaces&(Local|Frame) != 0
 	switch {
-	case state&set != 0 && spaces&Windows != 0:
+	case t.state&set != 0 && (private || spaces&Shared != 0 && f.fromLLVM()):
 		return false
-	case state&computed != 0:
+	case t.state&computed != 0:
 		return true
 	}
-	return spaces&(Local|Frame) == 0 && f.Ops[instr].bits >= 16 && !f.fromLLVM()
+	padding := f.Ops[instr].bits < 16 && (f.Code[instr].Vector > 0 || t.reader != None && t.register == None)
+	return !private && !padding && !f.fromLLVM()
 }
 
 // fromLLVM reports whether the module starts with the banner of LLVM or of nvcc.

@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"slices"
+
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
@@ -63,4 +65,41 @@ func (f *Func) Usages() map[int32]Usage {
 		f.usages[a.Address.Root] = usage
 	}
 	return f.usages
+}
+
+// BaseParameter returns the number of the parameter whose value an access adds its offset to, or None.
+func (f *Func) BaseParameter(a *Access) int {
+	if a.Address.Origins != Plain {
+		return None
+	}
+	sum, ok := f.Sum(a)
+	found := None
+	for _, t := range sum.terms[:sum.count] {
+		switch {
+		case t.factor != 1:
+		case found != None || !ok || t.name.kind != verify.Element || t.name.offset != 0:
+			return None // either may be the base
+		default:
+			found = slices.Index(f.Params, f.Program.Variables[t.name.index])
+		}
+	}
+	return found
+}
+
+// Passed returns the operand that holds the value of a scalar argument, and its
+// instruction: the call itself, or a store just before it. The operand is nil if there is none.
+func (f *Func) Passed(call int32, arg *verify.Operand) (int32, *verify.Operand) {
+	const maxDistance = 32
+	if arg.Kind == verify.Reg {
+		return call, arg
+	}
+	if arg.Kind != verify.Var || len(f.Program.Variables[arg.Index].Syntax.Dims) > 0 {
+		return None, nil
+	}
+	for i := call - 1; i >= max(call-maxDistance, f.Graph.Blocks[f.Graph.BlockOf[call]].Start); i-- {
+		if operands := f.Code[i].Operands; f.Ops[i].Kind == Store && operands[0].Kind == verify.Var && operands[0].Index == arg.Index {
+			return i, &operands[1]
+		}
+	}
+	return None, nil
 }
