@@ -8,13 +8,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/exec/cuda"
-	"github.com/ptxtool/ptxtool/internal/files"
 	"github.com/ptxtool/ptxtool/internal/launch"
 	"github.com/ptxtool/ptxtool/internal/report"
 )
@@ -202,11 +200,7 @@ func (r *running) saveRecording(recording *launch.Recording) error {
 		return nil
 	}
 	recording.ULPs = r.ulps
-	file, err := recording.Encode()
-	if err != nil {
-		return err
-	}
-	return files.Write(r.record, file)
+	return recording.Save(r.record)
 }
 
 // show prints the buffers that go nowhere else, and the time.
@@ -243,7 +237,7 @@ func (r *running) showTime(out io.Writer, outcome launch.Outcome) {
 
 func (r *running) saveOutputs(outputs []launch.Output) (err error) {
 	for i := 0; r.save != "" && i < len(outputs) && err == nil; i++ {
-		err = files.Write(filepath.Join(r.save, outputs[i].Name+".npy"), outputs[i].Array.Encode())
+		err = outputs[i].Save(r.save)
 	}
 	return err
 }

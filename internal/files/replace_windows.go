@@ -1,9 +1,9 @@
 package files
 
 import (
-	"bytes"
+	"io"
 
 	"github.com/natefinch/atomic"
 )
 
-func replace(path string, data []byte) error { return atomic.WriteFile(path, bytes.NewReader(data)) }
+func replace(path string, data io.Reader) error { return atomic.WriteFile(path, data) }

@@ -1,8 +1,11 @@
 package files
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,7 +13,10 @@ import (
 
 // Write makes data the contents of path, whole or not at all. It writes through
 // symbolic links, keeps permissions, and refuses a file that is read-only.
-func Write(path string, data []byte) error {
+func Write(path string, data []byte) error { return WriteFrom(path, bytes.NewReader(data)) }
+
+// WriteFrom is Write for data that is too large to hold twice.
+func WriteFrom(path string, data io.Reader) error {
 	if err := write(path, data); err != nil {
 		// Name the user's path, not the temporary one.
 		var inner *fs.PathError
@@ -22,7 +28,7 @@ func Write(path string, data []byte) error {
 	return nil
 }
 
-func write(path string, data []byte) error {
+func write(path string, data io.Reader) error {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -30,7 +36,12 @@ func write(path string, data []byte) error {
 	case err != nil:
 		return err
 	case !info.Mode().IsRegular(): // such as /dev/null, which must not be replaced
-		return os.WriteFile(path, data, 0o666)
+		file, err := os.Create(path)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(file, data)
+		return cmp.Or(err, file.Close())
 	case info.Mode().Perm()&0o222 == 0:
 		return errors.New("the file is read-only")
 	}

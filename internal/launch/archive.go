@@ -3,6 +3,7 @@ package launch
 import (
 	"archive/zip"
 	"cmp"
+	"compress/flate"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -39,6 +40,7 @@ func (a archive[Header]) write(w io.Writer, method uint16) error {
 	a.Version = FormatVersion
 	header, err := json.MarshalIndent(a, "", "\t")
 	z := zip.NewWriter(w)
+	z.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
 	add := func(name string, parts ...[]byte) {
 		var entry io.Writer
 		if err == nil {
@@ -81,7 +83,7 @@ func (a *archive[Header]) unpack(z *zip.Reader) error {
 	room := uint64(2 * MaxArrayBytes()) // for inputs and outputs
 	for _, file := range z.File {
 		if file.UncompressedSize64 > room {
-			return errors.New("it unpacks to more than half of the memory here")
+			return errors.New("it unpacks to more than two fifths of the memory here")
 		}
 		room -= file.UncompressedSize64
 	}

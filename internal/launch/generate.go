@@ -33,14 +33,14 @@ func damaged(path string, err error) error {
 func (p *parser) array(text string) (npy.Array, error) {
 	a, err := p.anyArray(text)
 	if p.taken += int64(len(a.Data)); errors.Is(err, npy.ErrTooLarge) {
-		err = fmt.Errorf("%w: the arrays of a launch may take %d MiB together, a quarter of the memory here", err, MaxArrayBytes()>>20)
+		err = fmt.Errorf("%w: the arrays of a launch may take %d MiB together, a fifth of the memory here", err, MaxArrayBytes()>>20)
 	}
 	return a, err
 }
 
 // MaxArrayBytes bounds the arrays of one launch. Each is held as the input, on
-// the CPU device, as the output, and once more while it is written to a file.
-func MaxArrayBytes() int64 { return hostmem.Bytes() / 4 }
+// the CPU device, as the output, and in a replay as the output that was recorded.
+func MaxArrayBytes() int64 { return hostmem.Bytes() / 5 }
 
 func (p *parser) room() int64 { return MaxArrayBytes() - p.taken }
 

@@ -110,7 +110,7 @@ func TestWrongValues(t *testing.T) {
 		"f16:70000":                      "does not fit in f16",
 		"fill:u8:4:x":                    "not a value of type u8",
 		"zeros:u8:-1":                    "not a shape",
-		"zeros:f64:99999999999x99999999": "a quarter of the memory",
+		"zeros:f64:99999999999x99999999": "a fifth of the memory",
 		"random:u8:4:1:200:400":          "no range of u8",
 		"random:u8:4:1:3:3":              "no range of u8",
 		"random:f16:4:1:0:inf":           "no range of f16",

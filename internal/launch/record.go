@@ -10,6 +10,7 @@ import (
 
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/exec"
+	"github.com/ptxtool/ptxtool/internal/files"
 )
 
 // RecordingExtension ends the name of a recording, by convention.
@@ -64,8 +65,20 @@ func (t *transcript) Write(text []byte) (int, error) {
 // Encode returns the recording's file.
 func (r *Recording) Encode() ([]byte, error) {
 	var file bytes.Buffer
-	err := archive[*Recording]{Header: r, Spec: r.Spec, ptx: r.PTX, outputs: r.Outputs}.write(&file, zip.Deflate)
+	err := r.write(&file)
 	return file.Bytes(), err
+}
+
+func (r *Recording) write(w io.Writer) error {
+	return archive[*Recording]{Header: r, Spec: r.Spec, ptx: r.PTX, outputs: r.Outputs}.write(w, zip.Deflate)
+}
+
+// Save writes the recording's file, whole or not at all.
+func (r *Recording) Save(path string) error {
+	reader, writer := io.Pipe()
+	defer reader.Close()
+	go func() { writer.CloseWithError(r.write(writer)) }()
+	return files.WriteFrom(path, reader)
 }
 
 // ReadRecording reads a file. If it is damaged or of another version, the error is a diag.List.

@@ -4,12 +4,16 @@
 package launch
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"iter"
+	"path/filepath"
 	"time"
 
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/exec"
+	"github.com/ptxtool/ptxtool/internal/files"
 	"github.com/ptxtool/ptxtool/internal/npy"
 )
 
@@ -70,6 +74,11 @@ type Layout struct {
 type Output struct {
 	Name  string // "arg2", "arg2.0" for a field, or "var.NAME"
 	Array npy.Array
+}
+
+// Save writes the array to a .npy file of its name in folder.
+func (o Output) Save(folder string) error {
+	return files.WriteFrom(filepath.Join(folder, o.Name+".npy"), io.MultiReader(bytes.NewReader(o.Array.Header()), bytes.NewReader(o.Array.Data)))
 }
 
 // Outcome is what a launch gave.

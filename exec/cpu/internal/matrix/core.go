@@ -15,6 +15,9 @@ type core struct {
 	rounding float.Mode
 	fraction int    // the bits kept below the largest exponent
 	keep     uint64 // the bits kept of the result
+
+	passes   [][]int // the terms that go through it together, if not all do
+	addsLast bool    // C is added at the end, in the usual way
 }
 
 func newCore(sum float.Format) *core {
@@ -33,10 +36,49 @@ func newByteCore(sum float.Format) *core {
 	return c
 }
 
+// newHalvesCore takes each half of a row of eight in turn.
+func newHalvesCore(sum float.Format) *core {
+	c := newCore(sum)
+	c.passes = [][]int{{0, 1, 2, 3}, {4, 5, 6, 7}}
+	return c
+}
+
+// newWideningCore is for mma on 8-bit floats, which an H100 widens to f16. It
+// sums the lower half of every register, then the upper, and last adds C.
+func newWideningCore(sum float.Format, terms int) *core {
+	c := newCore(sum)
+	c.passes, c.addsLast = make([][]int, 2), true
+	for k := range terms {
+		c.passes[k/2%2] = append(c.passes[k/2%2], k)
+	}
+	return c
+}
+
+func (c *core) dot(a, b []number, addend uint64) uint64 {
+	if c.passes == nil {
+		return c.pass(a, b, addend)
+	}
+	total := addend
+	if c.addsLast {
+		total = 0
+	}
+	for _, terms := range c.passes {
+		var x, y [16]number
+		for i, k := range terms {
+			x[i], y[i] = a[k], b[k]
+		}
+		total = c.pass(x[:len(terms)], y[:], total)
+	}
+	if c.addsLast {
+		return c.sum.Add(total, addend, float.Nearest)
+	}
+	return total
+}
+
 // leastAlignment is the lowest exponent that terms are aligned to.
 const leastAlignment = -133
 
-func (c *core) dot(a, b []number, addend uint64) uint64 {
+func (c *core) pass(a, b []number, addend uint64) uint64 {
 	b = b[:len(a)]
 	start := numberIn(c.sum, addend)
 	top := max(start.exponent, leastAlignment)
@@ -71,34 +113,6 @@ func (c *core) special(a, b []number, sum float64) uint64 {
 	}
 	return c.sum.Round(sum, c.rounding)
 }
-
-// inHalves runs each half of a row through the core in turn.
-func inHalves(whole dot) dot {
-	return func(a, b []number, c uint64) uint64 {
-		half := len(a) / 2
-		return whole(a[half:], b[half:], whole(a[:half], b[:half], c))
-	}
-}
-
-// widenedDot is mma on 8-bit floats, which an H100 widens to f16. It sums the
-// lower half of every register, then the upper, and last adds C in the usual way.
-func widenedDot(sum float.Format) dot {
-	c := newCore(sum)
-	return func(a, b []number, addend uint64) uint64 {
-		var x, y [16]number
-		var total uint64
-		for half := 0; half < 4; half += 2 {
-			for i := range len(a) / 2 {
-				k := i/2*4 + half + i%2
-				x[i], y[i] = asHalf(a[k]), asHalf(b[k])
-			}
-			total = c.dot(x[:len(a)/2], y[:], total)
-		}
-		return sum.Add(total, addend, float.Nearest)
-	}
-}
-
-func asHalf(n number) number { return newNumber(n.value, float.F16.MinExponent()) }
 
 // serialDot is mma.m8n8k4 on f16, which an H100 leaves to its f32 units.
 func serialDot(a, b []number, c uint64) uint64 {

@@ -23,12 +23,12 @@ func warpMultiply(d *decoder) run {
 	if s.m == 8 && p.a == isa.F16 {
 		return quadPairMultiply(d, p, aByRows, bByRows)
 	}
-	a, b := p.a, p.b
+	a, b, sparse := p.a, p.b, d.sparsity(p)
 	if a.IsFloat() && a.Bits() <= 8 && !strings.HasPrefix(kind, ".kind::mxf4") {
-		p.sumBy(p.converting(widenedDot))
+		p.sumInCore(func(sum float.Format) *core { return newWideningCore(sum, p.stored) })
 		a, b, p.bits = isa.B8, isa.B8, 8
+		p.readA, p.readB = widenedReader(p.a), widenedReader(p.b)
 	}
-	sparse := d.sparsity(p)
 	return d.inRegisters(p, sparse, d.scaling(p, kind), fragments{
 		d: sumFragment(p.d, 1, s.m, s.n),
 		a: factorFragment(a, 1, s.m, p.stored),

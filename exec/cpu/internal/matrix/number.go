@@ -48,34 +48,53 @@ var halfNumbers = sync.OnceValue(func() *[1 << 16]number {
 	return table
 })
 
-func readNumbers(numbers []number, cells []uint64, t isa.Type, bits int) {
-	numbers = numbers[:len(cells)]
+// reader turns cells into as many numbers.
+type reader func(numbers []number, cells []uint64)
+
+func readerOf(t isa.Type) reader {
 	switch format, isFloat := float.Of(t); {
 	case t == isa.F16:
-		halves := halfNumbers()
-		for i, cell := range cells {
-			numbers[i] = halves[uint16(cell)]
+		return func(numbers []number, cells []uint64) {
+			halves := halfNumbers()
+			for i, cell := range cells[:len(numbers)] {
+				numbers[i] = halves[uint16(cell)]
+			}
 		}
-	case t == isa.BF16 || t == isa.TF32: // the upper bits of an f32
-		shift, kept := uint(32-t.Bits())&31, ^uint32(0)<<(32-format.Bits())
-		for i, cell := range cells {
-			numbers[i] = newNumber(math.Float32frombits(uint32(cell)<<shift&kept), -126)
+	case t.Bits() > 8: // bf16 and tf32 are the upper bits of an f32
+		shift, kept := uint(32-t.Bits())&31, ^uint32(0)<<((32-format.Bits())&31)
+		return func(numbers []number, cells []uint64) {
+			for i, cell := range cells[:len(numbers)] {
+				numbers[i] = newNumber(math.Float32frombits(uint32(cell)<<shift&kept), -126)
+			}
 		}
 	case isFloat:
-		padding := 0
-		if t == isa.E2M1 && bits == 8 { // in the middle of a byte
-			padding = 2
+		return byteReader(func(cell uint64) number { return numberIn(format, cell) })
+	case t.IsSigned():
+		sign := int64(1) << (t.Bits() - 1)
+		return byteReader(func(cell uint64) number { return number{value: float32(int64(cell) ^ sign - sign)} })
+	}
+	return byteReader(func(cell uint64) number { return number{value: float32(cell)} })
+}
+
+// widenedReader reads a float that fills a byte as the f16 of the same value.
+func widenedReader(t isa.Type) reader {
+	format, _ := float.Of(t)
+	return byteReader(func(cell uint64) number {
+		if t == isa.E2M1 { // in the middle of its byte
+			cell >>= 2
 		}
-		for i, cell := range cells {
-			numbers[i] = numberIn(format, cell>>padding)
-		}
-	default:
-		var sign int64
-		if t.IsSigned() {
-			sign = 1 << (t.Bits() - 1)
-		}
-		for i, cell := range cells {
-			numbers[i].value = float32(int64(cell) ^ sign - sign)
+		return newNumber(float32(format.Value(cell)), float.F16.MinExponent())
+	})
+}
+
+func byteReader(read func(cell uint64) number) reader {
+	var table [256]number
+	for cell := range table {
+		table[cell] = read(uint64(cell))
+	}
+	return func(numbers []number, cells []uint64) {
+		for i, cell := range cells[:len(numbers)] {
+			numbers[i] = table[uint8(cell)]
 		}
 	}
 }

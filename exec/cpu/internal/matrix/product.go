@@ -13,13 +13,14 @@ import (
 // product computes D = A×B + C.
 type product struct {
 	shape
-	batches    int // how many products there are, one below the other
-	stored     int // the elements in a row of A: k, or half as many if it is sparse
-	a, b, c, d isa.Type
-	bits       int // that an element of A or B takes in a register
-	dot        dot
-	core       *core      // if dot is just that of a core
-	rounding   float.Mode // of f64, which has no dot
+	batches      int // how many products there are, one below the other
+	stored       int // the elements in a row of A: k, or half as many if it is sparse
+	a, b, c, d   isa.Type
+	bits         int // that an element of A or B takes in a register
+	readA, readB reader
+	dot          dot
+	core         *core      // if dot is just that of a core
+	rounding     float.Mode // of f64, which has no dot
 }
 
 // dot returns one element of D from a row of A, a column of B and an element of C.
@@ -33,6 +34,7 @@ type workspace struct {
 
 	panels  []line // and the rest, for multiplyPanels
 	addends []float32
+	before  []uint64
 	totals  []float64
 }
 
@@ -66,8 +68,8 @@ func (p *product) multiply(w *workspace) {
 }
 
 func (p *product) readFactors(w *workspace) {
-	readNumbers(w.rows, w.a, p.a, p.bits)
-	readNumbers(w.factors, w.b, p.b, p.bits)
+	p.readA(w.rows, w.a)
+	p.readB(w.factors[:len(w.b)], w.b)
 }
 
 // element returns that of D in row i and column j.
@@ -111,7 +113,7 @@ func (p *product) sumInCore(newCore func(float.Format) *core) {
 // product consumes the modifiers that say how elements of the given types are
 // multiplied and summed. A tensor core takes a whole row of floats in one step.
 func (d *decoder) product(s shape, dest, a, b, c isa.Type) *product {
-	p := &product{shape: s, batches: 1, stored: s.k, a: a, b: b, c: c, d: dest, bits: a.Bits()}
+	p := &product{shape: s, batches: 1, stored: s.k, a: a, b: b, c: c, d: dest, bits: a.Bits(), readA: readerOf(a), readB: readerOf(b)}
 	switch {
 	case a == isa.F64:
 		p.rounding, _ = d.Rounding("")

@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"cmp"
 	"math"
 	"unsafe"
 
@@ -32,30 +33,58 @@ func (w *workspace) layPanels(k int) {
 // multiplyPanels is multiply for a product that has a core.
 func (p *product) multiplyPanels(w *workspace) {
 	w.layPanels(p.k)
-	w.addends, w.totals = resize(w.addends, p.n), resize(w.totals, p.n)
-	var places [64]int32
-	for i := range p.stored {
-		places[i] = int32(i * lineBytes)
+	w.addends, w.totals, w.before = resize(w.addends, p.n), resize(w.totals, p.n), append(w.before[:0], w.c...)
+	c := p.core
+	if c.addsLast {
+		clear(w.c)
 	}
-	c, least := p.core, int32(p.core.sum.MinExponent())
+	all := true
+	if c.passes == nil {
+		all = p.pass(w, nil)
+	}
+	for _, terms := range c.passes {
+		all = p.pass(w, terms) // a NaN stays one
+	}
+	for at := 0; (!all || c.addsLast) && at < len(w.c); at++ {
+		if c.sum.IsNaN(w.c[at]) {
+			w.c[at] = w.before[at]
+			w.c[at] = p.element(w, at/p.n, at%p.n)
+		} else if c.addsLast {
+			w.c[at] = c.sum.Add(w.c[at], w.before[at], float.Nearest)
+		}
+	}
+}
+
+// pass adds the given terms, or else all, to C. It leaves a NaN where the
+// vectors cannot give the result, and reports whether they gave every one.
+func (p *product) pass(w *workspace, terms []int) bool {
+	var places [32]int32
+	var chosen [32]number
+	c, all := p.core, true
 	for i := range p.m {
-		if p.stored < p.k {
-			for at, k := range w.columns[i*p.stored:][:p.stored] {
-				places[at] = int32(k * lineBytes)
+		row := w.rows[i*p.stored:][:p.stored]
+		for at := 0; (i == 0 || p.stored < p.k) && at < cmp.Or(len(terms), p.stored); at++ {
+			k := at
+			if terms != nil {
+				k = terms[at]
 			}
+			if p.stored < p.k {
+				k = w.columns[i*p.stored+k]
+			}
+			places[at] = int32(k * lineBytes)
+		}
+		if terms != nil {
+			for at, k := range terms {
+				chosen[at] = row[k]
+			}
+			row = chosen[:len(terms)]
 		}
 		cells := w.c[i*p.n:][:p.n]
 		c.widen(w.addends, cells)
-		sumRow(&w.totals[0], &w.addends[0], &w.rows[i*p.stored], &places[0], &w.panels[0], p.stored, p.n/panelWidth, p.k*lineBytes, int32(c.fraction), least)
-		if c.narrow(cells, w.totals) {
-			continue
-		}
-		for j, total := range w.totals {
-			if math.IsNaN(total) {
-				cells[j] = p.element(w, i, j)
-			}
-		}
+		sumRow(&w.totals[0], &w.addends[0], &row[0], &places[0], &w.panels[0], len(row), p.n/panelWidth, p.k*lineBytes, int32(c.fraction), int32(c.sum.MinExponent()))
+		all = c.narrow(cells, w.totals) && all
 	}
+	return all
 }
 
 func (c *core) widen(values []float32, cells []uint64) {
@@ -72,14 +101,14 @@ func (c *core) widen(values []float32, cells []uint64) {
 	}
 }
 
-// narrow rounds totals into cells, and reports whether all were numbers. It leaves the cell of a NaN alone.
+// narrow rounds totals into cells, and reports whether all were numbers.
 func (c *core) narrow(cells []uint64, totals []float64) (all bool) {
 	all, cells = true, cells[:len(totals)]
 	single, kept := c.sum == float.F32, c.keep<<(52-23)
 	for j, total := range totals {
 		switch {
 		case math.IsNaN(total):
-			all = false
+			cells[j], all = c.sum.NaN(), false
 		case single:
 			cells[j] = uint64(math.Float32bits(float32(math.Float64frombits(math.Float64bits(total) & kept))))
 		default:

@@ -6,7 +6,7 @@ import "github.com/ptxtool/ptxtool/exec/cpu/internal/vec"
 
 func hasVectors() bool { return vec.Best() >= vec.AVX2 }
 
-// sumRow gives the exact totals of core.dot for a row of terms numbers and count
+// sumRow gives the exact totals of core.pass for a row of terms numbers and count
 // panels, each stride bytes long, or else NaN. A place is the offset in a panel
 // of the line that a number meets.
 //

@@ -36,8 +36,10 @@ func TestVectorsGiveTheBitsOfDot(t *testing.T) {
 	}{
 		{isa.F16, isa.F32, 16, 16, newCore}, {isa.F16, isa.F16, 8, 8, newCore}, {isa.BF16, isa.F32, 32, 16, newCore},
 		{isa.TF32, isa.F32, 4, 4, newCore}, {isa.E4M3, isa.F32, 64, 32, newByteCore}, {isa.E5M2, isa.F16, 32, 32, newByteCore},
+		{isa.TF32, isa.F32, 8, 8, newHalvesCore}, {isa.E4M3, isa.F16, 64, 32, func(sum float.Format) *core { return newWideningCore(sum, 32) }},
 	} {
 		p := &product{shape: shape{4, 24, c.k}, batches: 1, stored: c.stored, a: c.factor, b: c.factor, c: c.sum, d: c.sum}
+		p.readA, p.readB = readerOf(p.a), readerOf(p.b)
 		for range 400 {
 			w := p.borrow()
 			fillNear(r, w.a, p.a)

@@ -58,7 +58,7 @@ func multiplyFragments(d *decoder, s shape) run {
 	d.Choose(".row", ".col")
 	p := d.product(s, types[0], types[1], types[2], types[3])
 	if p.a == isa.TF32 {
-		p.sumBy(inHalves(p.dot))
+		p.sumInCore(newHalvesCore)
 	}
 	if format, isFloat := float.Of(p.d); isFloat && d.Take(".satfinite") {
 		p.sumBy(finiteDot(format, p.dot))

@@ -75,7 +75,9 @@ func (t *Texture) blend(f *footprint) (result [4]uint32) {
 	for c := range t.Channels {
 		var values [8]uint64
 		for corner, texel := range texels {
-			values[corner] = t.channel(texel, c)
+			if values[corner] = values[0]; corner == 0 || texel != texels[0] {
+				values[corner] = t.channel(texel, c)
+			}
 		}
 		switch t.Type {
 		case isa.F16:

@@ -20,9 +20,14 @@ func Scalars(operands ...verify.Operand) (scalars []verify.Operand) {
 
 // Word returns up to 8 bytes as a number.
 func Word(data []byte) uint64 {
-	var word [8]byte
-	copy(word[:], data)
-	return binary.LittleEndian.Uint64(word[:])
+	if len(data) == 4 {
+		return uint64(binary.LittleEndian.Uint32(data))
+	}
+	var word uint64
+	for i, b := range data[:min(len(data), 8)] {
+		word |= uint64(b) << (8 * i & 63)
+	}
+	return word
 }
 
 // PutWord fills up to 8 bytes with the low end of a number.

@@ -1,4 +1,4 @@
-// Matrix writes the assembly of package matrix: its core.dot, for eight columns at once.
+// Matrix writes the assembly of package matrix: its core.pass, for eight columns at once.
 package main
 
 import (
