@@ -17,19 +17,6 @@ type pass struct {
 	run      func(c *compiler, f *ssa.Func) bool
 }
 
-// plain makes a pass of a function that needs to know nothing else.
-func plain(run func(*ssa.Func) bool) func(*compiler, *ssa.Func) bool {
-	return func(_ *compiler, f *ssa.Func) bool { return run(f) }
-}
-
-func onMachine(run func(*ssa.Func, *target.Machine) bool) func(*compiler, *ssa.Func) bool {
-	return func(c *compiler, f *ssa.Func) bool { return run(f, c.machine) }
-}
-
-func simplifyAt(stage opt.Stage) func(*compiler, *ssa.Func) bool {
-	return func(c *compiler, f *ssa.Func) bool { return c.simplifier.Simplify(f, stage) }
-}
-
 type passID uint8
 
 const (
@@ -46,35 +33,34 @@ const (
 	narrow
 	divide
 	expansion
-	merge
-	permute
 	forget
 	tidy
+	merge
+	permute
 	fuse
-	passCount
 )
 
-func (id passID) pass() pass {
-	return [passCount]pass{
-		inline:     {"inline", true, (*compiler).inline},
-		parameters: {"parameters", true, (*compiler).placeParameters},
-		scalarize:  {"scalarize", false, plain(opt.Scalarize)},
-		spaces:     {"spaces", false, plain(opt.InferSpaces)},
-		simplify:   {"simplify", false, simplifyAt(opt.Canonical)},
-		dead:       {"dead", false, plain(opt.RemoveDead)},
-		branches:   {"branches", false, plain(opt.CleanBranches)},
-		hoist:      {"hoist", false, plain(opt.HoistInvariants)},
-		unroll:     {"unroll", false, plain(opt.Unroll)},
-		invariant:  {"invariant", false, plain(opt.MarkInvariantLoads)},
-		narrow:     {"narrow", false, simplifyAt(opt.Narrowing)},
-		divide:     {"divide", false, plain(opt.ReduceDivisions)},
-		expansion:  {"expand", true, (*compiler).expand},
-		merge:      {"merge", false, onMachine(opt.MergeAccesses)},
-		permute:    {"permute", false, onMachine(opt.PermuteBytes)},
-		forget:     {"forget", true, plain(opt.Forget)},
-		tidy:       {"tidy", false, simplifyAt(opt.Expanded)},
-		fuse:       {"fuse", false, onMachine(opt.Fuse)},
-	}[id]
+var passes = [...]pass{
+	inline: {"inline", true, func(c *compiler, f *ssa.Func) bool { return c.inline(f) }},
+	parameters: {"parameters", true, func(c *compiler, f *ssa.Func) bool {
+		return f.Kernel && opt.PlaceKernelParameters(f, c.machine, c.optimizes())
+	}},
+	scalarize: {"scalarize", false, func(c *compiler, f *ssa.Func) bool { return opt.Scalarize(f) }},
+	spaces:    {"spaces", false, func(c *compiler, f *ssa.Func) bool { return opt.InferSpaces(f) }},
+	simplify:  {"simplify", false, func(c *compiler, f *ssa.Func) bool { return c.simplifier.Simplify(f, opt.Canonical) }},
+	dead:      {"dead", false, func(c *compiler, f *ssa.Func) bool { return opt.RemoveDead(f) }},
+	branches:  {"branches", false, func(c *compiler, f *ssa.Func) bool { return opt.CleanBranches(f) }},
+	hoist:     {"hoist", false, func(c *compiler, f *ssa.Func) bool { return opt.HoistInvariants(f) }},
+	unroll:    {"unroll", false, func(c *compiler, f *ssa.Func) bool { return opt.Unroll(f) }},
+	invariant: {"invariant", false, func(c *compiler, f *ssa.Func) bool { return opt.MarkInvariantLoads(f) }},
+	narrow:    {"narrow", false, func(c *compiler, f *ssa.Func) bool { return c.simplifier.Simplify(f, opt.Narrowing) }},
+	divide:    {"divide", false, func(c *compiler, f *ssa.Func) bool { return opt.ReduceDivisions(f) }},
+	expansion: {"expand", true, func(c *compiler, f *ssa.Func) bool { return c.expand(f) }},
+	forget:    {"forget", true, func(c *compiler, f *ssa.Func) bool { return opt.Forget(f) }},
+	tidy:      {"tidy", false, func(c *compiler, f *ssa.Func) bool { return c.simplifier.Simplify(f, opt.Expanded) }},
+	merge:     {"merge", false, func(c *compiler, f *ssa.Func) bool { return opt.MergeAccesses(f, c.machine) }},
+	permute:   {"permute", false, func(c *compiler, f *ssa.Func) bool { return opt.PermuteBytes(f, c.machine) }},
+	fuse:      {"fuse", false, func(c *compiler, f *ssa.Func) bool { return opt.Fuse(f, c.machine) }},
 }
 
 // Names for Options.PrintAfter besides those of passes.
@@ -86,8 +72,8 @@ const (
 // Passes returns the names that Options.PrintAfter takes.
 func Passes() []string {
 	names := []string{beforePasses}
-	for id := range passCount {
-		names = append(names, id.pass().name)
+	for _, p := range passes {
+		names = append(names, p.name)
 	}
 	return append(names, everyPass)
 }
@@ -171,7 +157,7 @@ func (c *compiler) specialize(f *ssa.Func) {
 func (c *compiler) optimizes() bool { return !c.NoOptimize || !c.machine.HasGenericAddresses() }
 
 func (c *compiler) run(f *ssa.Func, id passID) bool {
-	p := id.pass()
+	p := &passes[id]
 	if c.err != nil || !p.required && !c.optimizes() {
 		return false
 	}
@@ -200,10 +186,6 @@ func (c *compiler) inline(f *ssa.Func) bool {
 		return c.calls.Inline(f, opt.InlineRequired)
 	}
 	return c.calls.Inline(f, opt.InlineProfitable)
-}
-
-func (c *compiler) placeParameters(f *ssa.Func) bool {
-	return f.Kernel && opt.PlaceKernelParameters(f, c.machine, c.optimizes())
 }
 
 func (c *compiler) expand(f *ssa.Func) (changed bool) {

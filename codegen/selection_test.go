@@ -48,6 +48,7 @@ func TestSelection(t *testing.T) {
 		{"no FMA", 13, true, product, `mul.f32.*add.f32`, `fma`},
 		{"an exact root", 80, false, root, `sqrt.rn.f32.*rcp.rn.f32`, `approx`},
 		{"a fast root", 80, true, root, `rsqrt.approx.f32`, `rcp`},
+		{"a root that is approximate already", 80, false, strings.ReplaceAll(root, "sqrt.f32", "nvvm.sqrt.approx.f"), `rsqrt.approx.f32`, `rcp`},
 		{"a funnel shift", 35, false, rotate, `shf.l.wrap`, `shl`},
 		{"no funnel shift", 30, false, rotate, `shl.*shr.*or`, `shf`},
 		{"vectors and the read-only cache", 35, false, copy32, `ld.global.nc.v4.u32.*st.global.v4.u32`, `v8`},

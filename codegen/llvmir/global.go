@@ -186,10 +186,15 @@ func (t *translator) write(v *ssa.Global, c *ir.Value, offset int64) {
 	case typ.Kind == ir.Vector && typ.Elem.Bits%8 != 0:
 		for i := range typ.Len {
 			elem := c.Elem(i)
-			n := t.evaluateNumber(&elem, 0)
-			for j := range elem.Type.Bits {
+			var words []uint64
+			if elem.Kind == ir.Scalar && elem.Type.Bits > 64 {
+				words = elem.Words
+			} else if elem.Kind > ir.Zero {
+				words = []uint64{uint64(t.evaluateNumber(&elem, 0))}
+			}
+			for j := range min(elem.Type.Bits, 64*len(words)) {
 				bit := int64(i*elem.Type.Bits + j)
-				t.writeWord(v, uint64(n>>j&1)<<(bit%8), offset+bit/8)
+				t.writeWord(v, words[j/64]>>(j%64)&1<<(bit%8), offset+bit/8)
 			}
 		}
 	default:

@@ -125,6 +125,9 @@ var plainOps = [...]struct {
 }
 
 func (t *translator) plain(c *intrinsic, op ssa.Op, signature string) parts {
+	if signature == "i:=b" && len(c.args) == 1 { // old IR lacks the flag that makes a result poison
+		signature = "i:="
+	}
 	t.want(c, signature)
 	t.require(c, op != ssa.ReverseBytes || c.in.Type.Lane().Bits%16 == 0)
 	return t.lanewise(c.in, c.args[:strings.Count(signature, "=")], op, func(t *translator, l lanes) wide.Int {

@@ -18,6 +18,11 @@ func (t *translator) nvvm(c *intrinsic) parts {
 	name, stem := c.name[len("llvm.nvvm."):], strings.TrimPrefix(c.stem, "nvvm.")
 	t.b.Math = 0 // each of these says how it rounds and flushes
 	if op, signature := genericOp(name); op != ssa.Invalid {
+		if op == ssa.Sqrt {
+			if t.b.Math = ssa.Approximate; strings.Contains(name, "ftz") {
+				t.b.Math |= ssa.FlushToZero
+			}
+		}
 		t.require(c, c.in.Type.IsFloat() || wide.IsNative(c.in.Type.Bits) || isPairs(c.in.Type))
 		return t.plain(c, op, signature)
 	}
@@ -72,6 +77,8 @@ func genericOp(name string) (op ssa.Op, signature string) {
 		return ssa.FMA, "f:==="
 	case "fabs.f", "fabs.d", "fabs.f32", "fabs.f64":
 		return ssa.FAbs, "f:="
+	case "sqrt.approx.f", "sqrt.approx.ftz.f":
+		return ssa.Sqrt, "f:="
 	case "fmin.f", "fmin.d":
 		return ssa.FMin, "f:=="
 	case "fmax.f", "fmax.d":

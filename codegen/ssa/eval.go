@@ -217,12 +217,12 @@ func evalCmp(cond Cond, t Type, x, y int64) (int64, bool) {
 }
 
 func evalConversion(op Op, from, to Type, x int64) (int64, bool) {
-	switch {
-	case op == FConvert:
+	switch op {
+	case FConvert:
 		return fromFloat(toFloat(x, from), to), true
-	case op == SToF:
+	case SToF:
 		return int64(formatOf(to).Scaled(x < 0, uint64(max(x, -x)), 0, float.Nearest)), true
-	case op == UToF:
+	case UToF:
 		return int64(formatOf(to).Scaled(false, zeroExtend(x, from), 0, float.Nearest)), true
 	}
 	f, limit, least := toFloat(x, from), math.Ldexp(1, to.Bits()-1), int64(-1)<<(to.Bits()-1)

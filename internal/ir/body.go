@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -74,6 +75,9 @@ func (m *Module) Parse(f *Global, b *Body) {
 	}
 	clear(b.names)
 	b.Func, b.Locals, b.Blocks, b.Instrs, b.slab = f, b.Locals[:0], b.Blocks[:0], b.Instrs[:0], b.slab[:0]
+	// There is about one instruction to a line, and growing step by step would touch twice the memory.
+	lines := min(strings.Count(m.Source.Text[f.Body.Start:f.Body.End], "\n"), int(f.Body.End-f.Body.Start)/16)
+	b.Instrs, b.Locals = slices.Grow(b.Instrs, lines), slices.Grow(b.Locals, lines)
 	b.numbers, b.unnamed = numbered{dense: b.numbers.dense[:0]}, 0
 	p := m.parserAt(f.Body.Start + 1)
 	p.body = b

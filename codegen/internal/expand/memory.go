@@ -4,10 +4,11 @@ import "github.com/ptxtool/ptxtool/codegen/ssa"
 
 // A copy or a fill of constant size needs no loop if it is a few of the widest accesses, or is short.
 const (
-	widestAccess    = 16 // bytes
-	maxWideAccesses = 8
-	maxShortCopy    = 64 // bytes
-	accessesPerTrip = 4  // the loads of one trip round a loop are in flight together
+	widestAccess     = 16 // bytes
+	maxWideAccesses  = 8
+	maxShortCopy     = 64 // bytes
+	maxLocalAccesses = 32 // ptxas may keep a local in registers, which a loop would have to index
+	accessesPerTrip  = 4  // the loads of one trip round a loop are in flight together
 )
 
 // access expands a load, a store, an atomic operation or a fence.
@@ -68,7 +69,11 @@ func (e *expander) bulk(v *ssa.Value) {
 		m.align = min(m.align, raised(v.Args[1], int(v.SourceAlign)))
 	}
 	size, width := v.Args[2], int64(min(m.align, 8))
-	if size.Op == ssa.Const && size.Uint() <= uint64(max(maxShortCopy, maxWideAccesses*m.align)) {
+	limit := int64(max(maxShortCopy, maxWideAccesses*m.align))
+	if v.Args[0].Type == ssa.PtrLocal || v.Args[1].Type == ssa.PtrLocal {
+		limit = max(limit, maxLocalAccesses*width)
+	}
+	if size.Op == ssa.Const && size.Uint() <= uint64(limit) {
 		m.straight(nil, 0, int64(size.Uint()))
 		return
 	}

@@ -44,7 +44,8 @@ func (u *fuser) value(v *ssa.Value) *ssa.Value {
 	case ssa.FAdd, ssa.FSub:
 		return u.multiplyAdd(v)
 	case ssa.FDiv:
-		if root := v.Args[1]; v.Type == ssa.F32 && root.Op == ssa.Sqrt && v.Has(ssa.Approximate|ssa.Reciprocal) && root.Has(ssa.Approximate) {
+		// One approximation is as close as the exact reciprocal of another.
+		if root := v.Args[1]; v.Type == ssa.F32 && root.Op == ssa.Sqrt && root.Has(ssa.Approximate) && (isOne(v.Args[0]) || v.Has(ssa.Approximate|ssa.Reciprocal)) {
 			return u.reciprocalRoot(v, root)
 		}
 	case ssa.Load:
@@ -92,12 +93,14 @@ func (u *fuser) multiplyAdd(v *ssa.Value) *ssa.Value {
 
 func (u *fuser) reciprocalRoot(v, root *ssa.Value) *ssa.Value {
 	text := "rsqrt.approx.f32 $0, #1;"
-	if v.Has(ssa.FlushToZero) {
+	if root.Has(ssa.FlushToZero) {
 		text = "rsqrt.approx.ftz.f32 $0, #1;"
 	}
 	inverse := u.Instr(text, ssa.F32, 0, root.Args[0])
-	if x := v.Args[0]; x.Op != ssa.Const || x.Float() != 1 {
+	if x := v.Args[0]; !isOne(x) {
 		return u.Binary(ssa.FMul, x, inverse).With(v.Flags)
 	}
 	return inverse
 }
+
+func isOne(v *ssa.Value) bool { return v.Op == ssa.Const && v.Float() == 1 }

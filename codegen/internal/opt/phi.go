@@ -170,7 +170,7 @@ func (s *Simplifier) deriveCounter(c counter, r facts) (_ facts, limit relation)
 			reach = reach.union(c.start)
 		}
 		beyond, fits := reach.sum(exactly(stride))
-		if !exact || wraps && !(fits && beyond.fits(c.phi.Type, true)) || cond != test.cond && !fits {
+		if !exact || wraps && (!fits || !beyond.fits(c.phi.Type, true)) || cond != test.cond && !fits {
 			continue
 		}
 		if !test.ofNext {

@@ -210,7 +210,7 @@ func (s *Simplifier) fold(v *ssa.Value) *ssa.Value {
 		args[i] = arg.Int
 	}
 	// Whether subnormal numbers are flushed shows in the result, and should not hang on what was constant.
-	if result, ok := ssa.Eval(v, args[:len(v.Args)]...); ok && !(v.Has(ssa.FlushToZero) && touchesSubnormal(v, result)) {
+	if result, ok := ssa.Eval(v, args[:len(v.Args)]...); ok && (!v.Has(ssa.FlushToZero) || !touchesSubnormal(v, result)) {
 		return s.Const(v.Type, result)
 	}
 	return nil

@@ -326,3 +326,9 @@ define i32 @three_way(i64 %x, i64 %y) {
   %r = call i32 @llvm.scmp.i32.i64(i64 %x, i64 %y)
   ret i32 %r
 }
+
+; expect i32 @without_flag(i32 8) = 3
+define i32 @without_flag(i32 %x) {
+  %r = call i32 @llvm.cttz.i32(i32 %x)
+  ret i32 %r
+}

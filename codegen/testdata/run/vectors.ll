@@ -88,3 +88,11 @@ define i32 @masked(<4 x i32> %v, i8 %m) {
   %r = call i32 @llvm.vector.reduce.add.v4i32(<4 x i32> %w)
   ret i32 %r
 }
+
+; expect i64 @odd_lanes(<2 x i65> <i65 1, i65 -3>) = -2
+define i64 @odd_lanes(<2 x i65> %v) {
+  %x = extractelement <2 x i65> %v, i32 1
+  %half = lshr i65 %x, 1
+  %r = trunc i65 %half to i64
+  ret i64 %r
+}
