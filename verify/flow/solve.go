@@ -1,6 +1,9 @@
 package flow
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Solve runs a sparse data-flow analysis to its fixed point. It calls update for
 // each phi and for the first write of each instruction, in order, and again
@@ -63,8 +66,9 @@ func (s *SSA) definition(value int32) int32 {
 // which a function without loops never makes.
 func (s *SSA) users(definition int32) int32 {
 	if len(s.firstUse) == 0 {
-		s.firstUse, s.uses = filled(s.firstUse, len(s.Values), None), s.uses[:0]
-		for _, user := range s.definitions {
+		s.firstUse, s.uses = filled(s.firstUse, len(s.Values), None), slices.Grow(s.uses[:0], len(s.refs))
+		first, _ := slices.BinarySearch(s.definitions, s.cyclic[0])
+		for _, user := range s.definitions[first:] {
 			instr := s.Values[user].Instr
 			if instr == None {
 				for _, arg := range s.Args(user) {
@@ -84,7 +88,7 @@ func (s *SSA) users(definition int32) int32 {
 }
 
 func (s *SSA) addUse(value, user int32) {
-	if value > Incoming {
+	if !s.Settled(value) {
 		head := &s.firstUse[s.definition(value)]
 		s.uses = append(s.uses, use{user, *head})
 		*head = int32(len(s.uses) - 1)
@@ -93,7 +97,7 @@ func (s *SSA) addUse(value, user int32) {
 
 // listDefinitions finds what Solve visits, and the phis that take a later value.
 func (s *SSA) listDefinitions() {
-	s.definitions, s.cyclic, s.firstUse = s.definitions[:0], s.cyclic[:0], s.firstUse[:0]
+	s.definitions, s.cyclic, s.firstUse = slices.Grow(s.definitions[:0], len(s.Values)), s.cyclic[:0], s.firstUse[:0]
 	for v := int32(Incoming + 1); int(v) < len(s.Values); v++ {
 		switch instr := s.Values[v].Instr; {
 		case instr == None:

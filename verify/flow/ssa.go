@@ -110,7 +110,7 @@ func (s *SSA) Build(g *Graph, dominators *Tree, hidden []Hidden) bool {
 func (s *SSA) gather(hidden []Hidden) {
 	f := s.graph.Function
 	count := int32(len(f.Registers))
-	s.refs, s.spans = s.refs[:0], slices.Grow(s.spans[:0], len(f.Code)+1)
+	s.refs, s.spans = slices.Grow(s.refs[:0], 3*len(f.Code)), slices.Grow(s.spans[:0], len(f.Code)+1)
 	for i := range len(f.Code) + 1 {
 		at, state := span{reads: int32(len(s.refs))}, Hidden{None, None}
 		if hidden != nil {
@@ -174,14 +174,15 @@ func (s *SSA) addOperands(operands []verify.Operand) {
 func (s *SSA) rename(dominators *Tree) {
 	g := s.graph
 	none := Value{Register: None, Instr: None, Prior: None}
-	s.Values, s.undo = append(s.Values[:0], none, none), s.undo[:0]
+	s.Values, s.undo = append(slices.Grow(s.Values[:0], len(g.Function.Code)+len(s.phis)), none, none), s.undo[:0]
 	for _, block := range dominators.Order {
 		state := &s.blocks[block]
 		if parent := dominators.Parent[block]; parent != None {
 			s.restore(s.blocks[parent].undoMark)
 		}
 		for p := state.phis; p != None; p = s.phis[p].next {
-			s.define(Value{Register: s.phis[p].register, Block: block, Instr: None, Prior: None, args: s.phis[p].args})
+			phi := s.define(s.phis[p].register, block, None, None)
+			s.Values[phi].args = s.phis[p].args
 		}
 		for i := g.Blocks[block].Start; i < g.end(block); i++ {
 			s.renameInstr(block, i)
@@ -209,26 +210,29 @@ func (g *Graph) end(block int32) int32 {
 func (s *SSA) renameInstr(block, instr int32) {
 	reads, writes := s.Reads(instr), s.Writes(instr)
 	for i := range reads {
-		reads[i].Value = s.registers[reads[i].Register].current
-		s.readsUndefined = s.readsUndefined || reads[i].Value == Undefined
+		if reads[i].Value = s.registers[reads[i].Register].current; reads[i].Value == Undefined {
+			s.readsUndefined = true
+		}
 	}
 	for i := range writes {
-		v := Value{Register: writes[i].Register, Block: block, Instr: instr, Prior: None}
+		register, prior := writes[i].Register, int32(None)
 		if s.graph.Function.Code[instr].Guard != verify.NoGuard {
-			v.Prior = s.registers[v.Register].current
-			s.readsUndefined = s.readsUndefined || v.Prior == Undefined
+			prior = s.registers[register].current
+			s.readsUndefined = s.readsUndefined || prior == Undefined
 		}
-		writes[i].Value = s.define(v)
+		writes[i].Value = s.define(register, block, instr, prior)
 	}
 }
 
-func (s *SSA) define(v Value) int32 {
-	r := &s.registers[v.Register]
+func (s *SSA) define(register, block, instr, prior int32) int32 {
+	r := &s.registers[register]
 	if r.writes > 1 || r.exposed {
-		s.undo = append(s.undo, Ref{v.Register, r.current})
+		s.undo = append(s.undo, Ref{register, r.current})
 	}
 	r.current = int32(len(s.Values))
-	s.Values = append(s.Values, v)
+	s.Values = append(s.Values, Value{})
+	v := &s.Values[r.current]
+	v.Register, v.Block, v.Instr, v.Prior = register, block, instr, prior
 	return r.current
 }
 

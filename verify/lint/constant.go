@@ -1,17 +1,13 @@
 package lint
 
-import (
-	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/lint/internal/analysis"
-)
+import "github.com/ptxtool/ptxtool/verify"
 
 var constantTooWide = rule{
 	code:    "constant-too-wide",
 	summary: "a constant does not fit where it stands",
 	doc: `ptxas keeps the low bits of an integer that is too wide for its instruction or its
 variable, and says nothing. A constant fits if it does as a signed or as an
-unsigned number. A floating-point constant is too wide if it becomes infinite,
-and the count of a shift if it moves every bit out.`,
+unsigned number. A floating-point constant is too wide if it becomes infinite.`,
 	example: `
 .visible .entry k(.param .u64 out)
 {
@@ -23,9 +19,6 @@ and the count of a shift if it moves every bit out.`,
 	function: func(p *pass) {
 		for i := range p.Code {
 			p.checkConstants(int32(i), p.Code[i].Operands)
-			if kind := p.Ops[i].Kind; kind == analysis.Shl || kind == analysis.Shr {
-				p.checkShift(int32(i))
-			}
 		}
 	},
 	variable: func(p *pass, v *verify.Variable) {
@@ -33,14 +26,6 @@ and the count of a shift if it moves every bit out.`,
 			p.warnAt(v.Truncated.Bounds(), "this value does not fit in the %s of %s", v.Type, v.Name).declared(v)
 		}
 	},
-}
-
-func (p *pass) checkShift(instr int32) {
-	in := &p.Code[instr]
-	count, width := &in.Operands[2], in.Types[0].Bits()
-	if count.Kind == verify.Immediate && !count.Is(verify.Truncated) && count.Value >= uint64(width) && !in.Types[0].IsSigned() {
-		p.warn(instr, "%s by %d moves all %d bits out", in.Text, count.Value, width).remedy("shift a wider type")
-	}
 }
 
 func (p *pass) checkConstants(instr int32, operands []verify.Operand) {

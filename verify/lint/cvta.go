@@ -26,7 +26,7 @@ for a space that the address does not point into. The result points nowhere.`,
 		if p.Traits&analysis.Converts == 0 {
 			return
 		}
-		for i := range p.Instrs {
+		for _, i := range p.Instrs {
 			if p.Ops[i].Is(analysis.Converts) && p.Code[i].Operands[1].Kind == verify.Reg {
 				p.checkCvta(i)
 			}

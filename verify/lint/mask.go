@@ -31,7 +31,7 @@ A kernel without .reqntid or .maxntid is taken to run in whole warps.`,
 		if p.Traits&analysis.Masked == 0 {
 			return
 		}
-		for i := range p.Instrs {
+		for _, i := range p.Instrs {
 			if p.Ops[i].Is(analysis.Masked) {
 				p.checkLanesInMask(i)
 			}

@@ -26,7 +26,7 @@ that holds for all lanes, or c is a width that stands in the place of a field.`,
 		if p.Traits&analysis.Shuffles == 0 {
 			return
 		}
-		for i := range p.Instrs {
+		for _, i := range p.Instrs {
 			if p.Ops[i].Kind == analysis.Shuffle {
 				p.checkClamp(i)
 			}

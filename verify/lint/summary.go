@@ -52,10 +52,7 @@ func (p *pass) callee(instr int32) *verify.Function {
 
 // calls yields the calls by name, and their callees.
 func (p *pass) calls(yield func(int32, *verify.Function) bool) {
-	if p.Traits&analysis.Calls == 0 {
-		return
-	}
-	for i := range p.Instrs {
+	for _, i := range p.Calls {
 		if f := p.callee(i); f != nil && !yield(i, f) {
 			return
 		}
@@ -101,7 +98,7 @@ func (p *pass) summarize() {
 		}
 	}
 	if p.Traits&analysis.Synchronizes != 0 {
-		for i := range p.Instrs {
+		for _, i := range p.Instrs {
 			own.barrier = own.barrier || p.Ops[i].Kind == analysis.Barrier && p.Ops[i].Is(analysis.Aligned) && always(i)
 		}
 	}

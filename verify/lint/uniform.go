@@ -28,7 +28,7 @@ DONE:
 		if p.Traits&analysis.Uniform == 0 {
 			return
 		}
-		for i := range p.Instrs {
+		for _, i := range p.Instrs {
 			if !p.Ops[i].Is(analysis.Uniform) {
 				continue
 			}

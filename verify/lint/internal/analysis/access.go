@@ -96,14 +96,19 @@ func copyPlaces(m *isa.Mnemonic, toSpace, fromSpace isa.Space) []Place {
 
 func (f *Func) findAccesses() {
 	f.Accesses, f.firstAccess = f.Accesses[:0], resized(f.firstAccess, len(f.Code))
-	for i := range f.Instrs {
+	f.Calls = f.Calls[:0]
+	for _, i := range f.Instrs {
+		if f.Ops[i].Kind == Call {
+			f.Calls = append(f.Calls, i)
+		}
 		f.firstAccess[i] = int32(len(f.Accesses))
 		places := f.Ops[i].Places
 		for j := 0; len(places) > 0 && j < len(f.Code[i].Operands); j++ {
 			if o := &f.Code[i].Operands[j]; o.Is(verify.Bracketed) && o.Kind != verify.Tuple {
-				f.Accesses = append(f.Accesses, Access{places[0], i, o, f.Fact(i, o)})
-				if places[0].sized {
-					f.measure(&f.Accesses[len(f.Accesses)-1])
+				f.Accesses = append(f.Accesses, Access{})
+				a := &f.Accesses[len(f.Accesses)-1]
+				if a.Place, a.Instr, a.Operand, a.Address = places[0], i, o, f.Fact(i, o); a.sized {
+					f.measure(a)
 				}
 				places = places[1:]
 			}

@@ -112,7 +112,7 @@ func (f *Func) EarlyUses() []EarlyUse {
 	for _, op := range f.Ops {
 		w.awaited[op.queue] = w.awaited[op.queue] || op.action >= signals
 	}
-	for i := range f.instrsOf(f.Loops().Order) {
+	for _, i := range f.listInstrs(nil, f.Loops().Order) {
 		switch op := f.Ops[i]; {
 		case op.Kind == Call:
 			w.open = w.open[:0]

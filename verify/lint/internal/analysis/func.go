@@ -7,7 +7,6 @@
 package analysis
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/ptxtool/ptxtool/verify"
@@ -31,6 +30,10 @@ type Func struct {
 
 	Ops    []*Op  // beside Code
 	Traits Traits // those of all the instructions together
+
+	// Instrs lists the reachable instructions, each after all that lead to it but
+	// for loops, and Calls the calls among them.
+	Instrs, Calls []int32
 
 	// Accesses lists the addresses that reachable code uses, each after all that
 	// lead to it but for loops.
@@ -86,6 +89,7 @@ func (f *Func) Build(p *verify.Program, fn *verify.Function) bool {
 	f.shape = shapeOf(fn)
 	f.Graph.Build(p, fn)
 	f.Dominators.Build(&f.Graph)
+	f.Instrs = f.listInstrs(f.Instrs, f.Dominators.Order)
 	if !f.SSA.Build(&f.Graph, &f.Dominators, f.carries()) || !f.findFacts() {
 		return false
 	}
@@ -144,19 +148,14 @@ func (f *Func) Loops() *flow.Loops {
 	return &f.loops
 }
 
-// Instrs yields the reachable instructions, each after all that lead to it but for loops.
-func (f *Func) Instrs(yield func(int32) bool) { f.instrsOf(f.Dominators.Order)(yield) }
-
-func (f *Func) instrsOf(blocks []int32) iter.Seq[int32] {
-	return func(yield func(int32) bool) {
-		for _, block := range blocks {
-			for i, end := f.Graph.Blocks[block].Start, f.Graph.Blocks[block].End; i < end; i++ {
-				if !yield(i) {
-					return
-				}
-			}
+func (f *Func) listInstrs(list, blocks []int32) []int32 {
+	list = slices.Grow(list[:0], len(f.Code))
+	for _, block := range blocks {
+		for i, end := f.Graph.Blocks[block].Start, f.Graph.Blocks[block].End; i < end; i++ {
+			list = append(list, i)
 		}
 	}
+	return list
 }
 
 // Guard returns the value of the guard of an instruction, or None.

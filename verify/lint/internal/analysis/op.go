@@ -80,6 +80,7 @@ const (
 	Masked       // its last operand is a member mask
 	Synchronizes // a barrier of a block or of a cluster
 	Shuffles
+	votes
 	Asynchronous // starts, groups or awaits work that does not wait
 	acts         // it does more than to write registers
 	picksBits    // its result may depend on only a part of an operand
@@ -204,6 +205,7 @@ func traitsOf(m *isa.Mnemonic, kind Kind) (traits Traits) {
 		}
 	}
 	add(WritesCarry, m.Has(".cc"))
+	add(votes, kind == Vote)
 	add(NonCoherent, m.Has(".nc"))
 	add(Aligned, m.Has(".aligned"))
 	switch m.Opcode {

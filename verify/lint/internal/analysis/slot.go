@@ -87,7 +87,7 @@ func (f *Func) findSlots() {
 		addressable = addressable || f.slotOf(f.facts[value].Root) != None
 	}
 	s.firstEvent = resized(s.firstEvent, len(f.Code))
-	for i := range f.Instrs {
+	for _, i := range f.Instrs {
 		s.firstEvent[i] = int32(len(s.events))
 		if f.addEvents(i); addressable {
 			f.addEscapes(i)

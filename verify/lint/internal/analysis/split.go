@@ -185,7 +185,7 @@ func (f *Func) splitAtBranch(branch int32, budget int) int {
 					s.members = append(s.members, Member{j, int32(way)})
 				}
 			}
-			if !f.isVoted(f.condition(block), maxVoteDepth) {
+			if f.Traits&votes == 0 || !f.isVoted(f.condition(block), maxVoteDepth) {
 				work = append(work, b.Succs...)
 			} else if next := f.Join(block); next != None {
 				work = append(work, next)

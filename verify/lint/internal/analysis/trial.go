@@ -102,7 +102,7 @@ func (f *Func) castRoles() {
 			t.registers[f.SSA.Values[value+flow.Incoming+1].Register].tainted = true
 		}
 	}
-	for i := range f.Instrs {
+	for _, i := range f.Instrs {
 		for _, ref := range f.SSA.Writes(i) {
 			if t.registers[ref.Register].tainted {
 				t.roles[i] |= taints

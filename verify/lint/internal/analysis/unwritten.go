@@ -62,7 +62,7 @@ func (f *Func) Unwritten() []Unwritten {
 	if !f.SSA.Solve(f.updateTaint) {
 		return nil
 	}
-	for i := range f.Instrs {
+	for _, i := range f.Instrs {
 		for _, ref := range f.SSA.Reads(i) {
 			if u.taints[ref.Value].state&unset != 0 {
 				f.findUses(i)

@@ -26,7 +26,7 @@ func (f *Func) Usages() map[int32]Usage {
 	}
 	clear(f.usages)
 	f.computed = zeroed(f.computed, len(f.SSA.Values))
-	for i := range f.Instrs {
+	for _, i := range f.Instrs {
 		op := f.Ops[i]
 		if op.Kind == Move && len(f.Code[i].Operands) > 1 && f.Code[i].Operands[1].Kind == verify.Var {
 			if source := &f.Code[i].Operands[1]; f.Program.Variables[source.Index].Space == isa.Param {
