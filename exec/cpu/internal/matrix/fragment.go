@@ -65,7 +65,7 @@ func (f *fragment) gather(matrix []uint64, registers [][]uint64) {
 	}
 }
 
-// gatherHalves is gather and readNumbers in one pass, for f16.
+// gatherHalves is gather and a reader in one pass, for f16.
 func (f *fragment) gatherHalves(matrix []number, registers [][]uint64) {
 	halves := halfNumbers()
 	for r := f.registers() - 1; r >= 0; r-- {
