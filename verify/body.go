@@ -40,11 +40,18 @@ func (s *slab) take(n int) []Operand {
 	return s.chunk[s.used-n : s.used : s.used]
 }
 
-// reuse gives up all that s has handed out, and makes room for n operands.
-func (s *slab) reuse(n int) {
-	if s.used = 0; len(s.chunk) < n {
-		s.chunk = make([]Operand, n+n/4)
+// reserve returns list emptied, with room for n elements. Where it must grow it
+// grows well past that: memory costs nothing until it is touched, and each new
+// list is touched afresh.
+func reserve[T any](list []T, n int) []T {
+	const small, spare = 128, 1 << 15
+	switch {
+	case n <= cap(list):
+		return list[:0]
+	case n <= small:
+		return make([]T, 0, 2*n)
 	}
+	return make([]T, 0, n+spare)
 }
 
 // measure counts the instructions of a block, and their operands.
@@ -89,15 +96,16 @@ func (c *checker) define(f *Function, index int32) {
 func (c *checker) startBody(f *Function, index int32) {
 	b := &c.body
 	instrs, operands := measure(f.Syntax.Body)
-	if c.Visit == nil || cap(b.code) < instrs {
+	if c.Visit == nil {
 		b.code = make([]Instr, 0, instrs)
-	}
-	if c.Visit != nil {
-		b.slab.reuse(operands)
+	} else {
+		b.code = reserve(b.code, instrs)
+		chunk := reserve(b.slab.chunk, operands+operands/4) // with the elements of vectors
+		b.slab = slab{chunk: chunk[:cap(chunk)]}
 	}
 	b.fn, b.index, b.faulty, b.tables = f, index, false, b.tables[:0]
 	c.operands.fn, c.operands.ctaGroup = f, ""
-	f.Defined, f.Code, f.Registers = true, b.code[:0], b.registers[:0]
+	f.Defined, f.Code, f.Registers = true, b.code, reserve(b.registers, instrs)
 	c.slots, c.slotBudget = c.slots[:0], 16*operands+256
 	for _, i := range b.moduleRegisters {
 		if i < len(c.symbols) && c.symbols[i].kind == Reg {
@@ -160,17 +168,14 @@ func (c *checker) statements(stmts []ast.Stmt) {
 }
 
 func (c *checker) instruction(s *ast.Instr) {
-	m, ok := c.mnemonics[s.Mnemonic]
-	if !ok {
-		m = isa.Parse(s.Mnemonic)
-		c.mnemonics[s.Mnemonic] = m
-	}
+	m := c.operands.mnemonics.get(s.Mnemonic)
 	if s.Guard != nil && s.Guard.Predicate.Name == specialGuard {
 		s = c.copySpecialGuard(s)
 	}
 	f := c.body.fn
-	f.Code = append(f.Code, Instr{Syntax: s, Mnemonic: m, Operands: c.body.slab.take(len(s.Operands)), Loc: c.body.loc, Guard: NoGuard})
+	f.Code = append(f.Code, Instr{})
 	in := &f.Code[len(f.Code)-1]
+	in.Syntax, in.Mnemonic, in.Operands, in.Loc, in.Guard = s, m.Mnemonic, c.body.slab.take(len(s.Operands)), c.body.loc, NoGuard
 	if s.Guard != nil {
 		c.guard(in)
 	}
@@ -181,10 +186,12 @@ func (c *checker) instruction(s *ast.Instr) {
 		c.jump(&in.Operands[0], s.Operands[0])
 	default:
 		for i, x := range s.Operands {
-			c.operand(in, &in.Operands[i], x)
+			if o := &in.Operands[i]; !c.knownRegister(o, x) {
+				c.operand(in, o, x)
+			}
 		}
 	}
-	c.operands.check(f, in)
+	c.operands.check(in, m)
 }
 
 func (c *checker) guard(in *Instr) {

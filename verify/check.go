@@ -40,7 +40,6 @@ func newChecker(m *ast.Module, opts Options) *checker {
 		Options:       opts,
 		program:       &Program{Syntax: m, AddressBits: 32},
 		scopes:        newScopes(),
-		mnemonics:     map[string]*isa.Mnemonic{},
 		functionIndex: map[string]int32{},
 	}
 	c.operands = newOperandChecker(c.program, func(d diag.Diagnostic) { c.report(d) })
@@ -68,7 +67,6 @@ type checker struct {
 	needs         []need
 	body          body
 	debug         debugInfo
-	mnemonics     map[string]*isa.Mnemonic
 	functions     []functionInfo // beside program.Functions
 	functionIndex map[string]int32
 	missing       missingNames

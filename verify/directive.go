@@ -32,7 +32,7 @@ var directiveRules = [...]directiveRule{
 	{name: ".blocksareclusters", kernel: true, version: 90, sm: 90},
 	{name: ".noreturn", version: 64, sm: 30},
 	{name: ".abi_preserve", version: 90, sm: 80, most: 237},
-	{name: ".abi_preserve_control", version: 90, sm: 80, most: 16},
+	{name: ".abi_preserve_control", version: 90, sm: 80, most: 11},
 }
 
 func directiveRuleFor(name string, kernel bool) *directiveRule {

@@ -37,6 +37,9 @@ func (c *checker) function(s *ast.Func) {
 	if slices.ContainsFunc(slices.Concat(f.Results, f.Params), func(v *Variable) bool { return v.Name == ast.Sink }) {
 		c.errorf(s.Name.Span, codeParameter, "a parameter of %s has no name", f.Name).remedy("only a .callprototype can use _")
 	}
+	if f.Kernel && s.Body == nil {
+		c.require(s.Name.Span, "a kernel without a body", 30, 0)
+	}
 	if f.Kernel {
 		c.checkParameterSize(f)
 	}

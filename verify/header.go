@@ -107,6 +107,9 @@ func (c *checker) version(s *ast.Version) {
 		c.errorf(s.Span, codeHeader, "PTX %d.%d is not a known version; the latest is %s", s.Major, s.Minor, isa.Latest)
 		return
 	}
+	if version == 51 {
+		version = 60 // the manual skips 5.1, and to ptxas it has all that 6.0 has
+	}
 	c.program.Version = version
 }
 
@@ -208,6 +211,6 @@ func (c *checker) checkArch(s *ast.Target) {
 
 // retarget forgets which instructions the target has, since it has changed.
 func (c *operandChecker) retarget() {
-	clear(c.variants)
+	c.mnemonics, c.handles, c.independentHandles = mnemonics{}, unchecked, unchecked
 	clear(c.specials[:])
 }

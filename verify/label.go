@@ -27,7 +27,7 @@ type jump struct {
 func (c *checker) jump(o *Operand, x ast.Expr) {
 	*o = Operand{}
 	name, ok := x.(*ast.Ident)
-	if !ok {
+	if !ok || name.Name == ast.Sink {
 		c.errorf(x.Bounds(), codeBranch, "the target of a branch is a label, not %s", emit.Expr(x))
 		return
 	}

@@ -31,9 +31,11 @@ type operandChecker struct {
 	report  func(diag.Diagnostic)
 
 	// needs holds the first use of each variant and special register, in order.
-	needs    []need
-	variants map[*isa.Requirement]bool // whether the module's version and target meet it
-	specials [256]availability
+	needs     []need
+	mnemonics mnemonics
+	specials  [256]availability
+
+	handles, independentHandles availability // in registers
 
 	fn       *Function
 	ctaGroup string // the .cta_group that fn has used
@@ -49,50 +51,59 @@ const (
 
 // newOperandChecker needs the version, target, options and address size of program to be set.
 func newOperandChecker(program *Program, report func(diag.Diagnostic)) *operandChecker {
-	return &operandChecker{program: program, report: report, variants: map[*isa.Requirement]bool{}}
+	return &operandChecker{program: program, report: report}
 }
 
-// check reports what is wrong with in, an instruction of fn. It gives each
+// check reports what is wrong with in, an instruction of c.fn. It gives each
 // operand its type and its Read and Written flags, and converts immediates.
-func (c *operandChecker) check(fn *Function, in *Instr) {
-	if fn != c.fn {
-		c.fn, c.ctaGroup = fn, ""
-	}
-	variants := in.Variants()
+func (c *operandChecker) check(in *Instr, m *mnemonic) {
+	variants := m.variants
 	if len(variants) == 0 {
 		c.reportMnemonic(in)
 		return
 	}
 	for i := range variants {
 		if v := &variants[i]; c.fitsVariant(in, v) {
-			c.require(in, &v.Requirement)
-			c.applyVariant(in, v)
+			if v.state != available {
+				c.require(in, &v.state, in.Text, v.Requirement)
+			}
+			c.applyVariant(in, v.Variant)
 			if in.Opcode == "tcgen05" {
 				c.checkCTAGroup(in)
 			}
 			return
 		}
 	}
-	c.reportOperands(in)
+	c.reportOperands(in, m)
 }
 
 func takesAnything(v *isa.Variant) bool {
 	return len(v.Operands) == 1 && v.Operands[0].Kind == isa.CallOperands
 }
 
-func (c *operandChecker) fitsVariant(in *Instr, v *isa.Variant) bool {
-	if takesAnything(v) {
+func (c *operandChecker) fitsVariant(in *Instr, v *variant) bool {
+	if takesAnything(v.Variant) {
 		return true
 	}
-	if len(in.Operands) != len(v.Operands) {
+	if len(in.Operands) != len(v.takes) {
 		return false
 	}
-	for i := range v.Operands {
-		if c.fit(&in.Operands[i], &v.Operands[i]).reason != fits {
+	for i, known := range v.takes {
+		have, plain := &in.Operands[i], typeSet(0)
+		if have.Kind == Reg && have.Flags == 0 && have.Value == 0 {
+			if plain = 1 << c.fn.Registers[have.Index].Type; known&plain != 0 {
+				continue
+			}
+		}
+		if c.fit(have, &v.Operands[i]).reason != fits {
 			return false
 		}
+		v.takes[i] |= plain
 	}
-	position, _ := conflict(in, v)
+	if !v.tied {
+		return true
+	}
+	position, _ := conflict(in, v.Variant)
 	return position < 0
 }
 
@@ -117,7 +128,7 @@ func conflict(in *Instr, v *isa.Variant) (position int, problem string) {
 
 // independent reports whether samplers are apart from textures (section 9.7.10.1).
 func (c *operandChecker) independent() bool {
-	return slices.Contains(c.program.Options, "texmode_independent")
+	return c.program.hasOption(optionIndependent)
 }
 
 func (c *operandChecker) applyVariant(in *Instr, v *isa.Variant) {
@@ -125,7 +136,12 @@ func (c *operandChecker) applyVariant(in *Instr, v *isa.Variant) {
 		return
 	}
 	for i := range v.Operands {
-		c.apply(in, &in.Operands[i], &v.Operands[i])
+		have, want := &in.Operands[i], &v.Operands[i]
+		if have.Kind == Reg && want.Kind == isa.Value && !want.Is(isa.Pointer) && !want.Type.IsOpaque() {
+			have.Type, have.Flags = want.Type, have.Flags|accessOf(want) // most are this simple
+		} else {
+			c.apply(in, have, want)
+		}
 	}
 }
 

@@ -8,13 +8,7 @@ import (
 
 // apply records in an operand that fits what the instruction takes it as.
 func (c *operandChecker) apply(in *Instr, have *Operand, want *isa.Operand) {
-	access := Read
-	if want.Is(isa.Result) {
-		if access = Written; want.Is(isa.Accumulator) {
-			access |= Read
-		}
-	}
-	switch {
+	switch access := accessOf(want); {
 	case have.Kind == Invalid:
 	case have.Kind == Pair || have.Kind == Tuple:
 		for i := range have.Elems {
@@ -38,6 +32,16 @@ func (c *operandChecker) apply(in *Instr, have *Operand, want *isa.Operand) {
 	}
 }
 
+func accessOf(want *isa.Operand) OperandFlags {
+	switch {
+	case !want.Is(isa.Result):
+		return Read
+	case want.Is(isa.Accumulator):
+		return Read | Written
+	}
+	return Written
+}
+
 // addressType returns the unsigned type that is as wide as an address operand.
 func (c *operandChecker) addressType(have *Operand) isa.Type {
 	if have.Kind == Reg {
@@ -50,12 +54,14 @@ func (c *operandChecker) applyScalar(in *Instr, have *Operand, t isa.Type, acces
 	switch have.Kind {
 	case Reg:
 		if t.IsOpaque() {
-			c.require(in, &indirectHandle)
+			c.requireHandle(in)
 		}
 	case Immediate:
 		have.convert(t)
 	case Special:
-		c.checkSpecial(in, isa.Special(have.Index))
+		if s := isa.Special(have.Index); c.specials[s] != available {
+			c.require(in, &c.specials[s], s.String(), s.Requirement())
+		}
 	case Element:
 		for i := range have.Elems {
 			index := &have.Elems[i]

@@ -100,7 +100,9 @@ func (c *operandChecker) fitScalar(have *Operand, want *isa.Operand) reason {
 	case have.Kind == Var || have.Kind == Element:
 		return c.fitSymbol(have, want)
 	case have.Kind == Func:
-		return only(want.Is(isa.SymbolOK) && want.Window == isa.Generic && isIntegral(want.Type), wrongKind)
+		// Its address stands wherever any integer can.
+		anyValue := want.Window == isa.Generic && want.Values.Ranges == nil && !want.Is(isa.ConstantOnly|isa.RegisterOnly)
+		return only(anyValue && isIntegral(want.Type) && !want.Type.IsPacked(), wrongKind)
 	}
 	return wrongKind
 }

@@ -14,13 +14,14 @@ import (
 )
 
 // reportOperands reports each operand that does not fit the variant that in comes nearest to.
-func (c *operandChecker) reportOperands(in *Instr) {
-	v := c.nearestVariant(in)
-	if v == nil {
+func (c *operandChecker) reportOperands(in *Instr, m *mnemonic) {
+	nearest := c.nearestVariant(in)
+	if nearest == none {
 		c.reportCount(in)
 		return
 	}
-	c.require(in, &v.Requirement)
+	v := m.variants[nearest].Variant
+	c.require(in, &m.variants[nearest].state, in.Text, v.Requirement)
 	for i := range in.Operands {
 		if m := c.fit(&in.Operands[i], &v.Operands[i]); m.reason != fits {
 			c.reportMisfit(in, i, m)
@@ -31,9 +32,9 @@ func (c *operandChecker) reportOperands(in *Instr) {
 	}
 }
 
-// nearestVariant returns the variant with as many operands as in that it misses least, or nil.
-func (c *operandChecker) nearestVariant(in *Instr) (nearest *isa.Variant) {
-	least := math.MaxInt
+// nearestVariant returns the variant with as many operands as in that it misses least, or none.
+func (c *operandChecker) nearestVariant(in *Instr) int {
+	nearest, least := none, math.MaxInt
 	variants := in.Variants()
 	for i := range variants {
 		v := &variants[i]
@@ -51,7 +52,7 @@ func (c *operandChecker) nearestVariant(in *Instr) (nearest *isa.Variant) {
 			}
 		}
 		if cost < least {
-			nearest, least = v, cost
+			nearest, least = i, cost
 		}
 	}
 	return nearest
@@ -87,7 +88,7 @@ func (c *operandChecker) reportMisfit(in *Instr, position int, m misfit) {
 	if parent != nil && parent.Kind == Vector {
 		i := indexOfPart(parent, m.have)
 		place = fmt.Sprintf("element %d of %s", i+1, place)
-		want.Type, want.Lengths = elementType(parent, m.want, i), nil
+		want.Type, want.Values, want.Lengths = elementType(parent, m.want, i), valuesOf(m.want, i), nil
 	} else if parent != nil {
 		place = m.want.Name + " in " + place
 	}

@@ -4,46 +4,39 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/ptxtool/ptxtool/verify/internal/wording"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
-// indirectHandle is what a texture, sampler or surface in a register needs (section 9.7.10.3).
-var indirectHandle = isa.Requirement{{Feature: "a handle in a register", Version: 31, Targets: []isa.Target{{SM: 20}}}}
+// requireHandle checks a texture, sampler or surface in a register (section 9.7.10.3).
+func (c *operandChecker) requireHandle(in *Instr) {
+	state, clause := &c.handles, isa.Clause{Feature: "a handle in a register", Version: 31, Targets: []isa.Target{{SM: 20}}}
+	if (in.Opcode == "tex" || in.Opcode == "tld4") && c.independent() {
+		state, clause.Version = &c.independentHandles, 43
+	}
+	c.require(in, state, in.Text, isa.Requirement{clause})
+}
 
-// require checks that the module meets a requirement of in.
-func (c *operandChecker) require(in *Instr, r *isa.Requirement) {
-	ok, seen := c.variants[r]
-	if ok {
+// require checks that the module meets a requirement of in, and keeps the answer in state.
+func (c *operandChecker) require(in *Instr, state *availability, feature string, requirement isa.Requirement) {
+	if *state == available {
 		return
 	}
-	requirement := *r
-	if slices.Contains(c.program.Options, "map_f64_to_f32") {
+	if c.program.hasOption(optionMapDoubles) {
 		requirement = slices.DeleteFunc(slices.Clone(requirement), isDoubles)
 	}
-	if !seen {
-		c.needs = append(c.needs, need{requirement, in.Text, in.Syntax.Span})
+	if *state == unchecked {
+		c.needs = append(c.needs, need{requirement, feature, in.Syntax.Span})
 	}
-	c.variants[r] = c.meets(in, requirement)
+	if *state = unavailable; c.meets(in, requirement) {
+		*state = available
+	}
 }
 
 // isDoubles reports whether clause is the one that map_f64_to_f32 lifts.
 func isDoubles(clause isa.Clause) bool {
 	return clause.Feature == ".f64" && slices.Equal(clause.Targets, []isa.Target{{SM: 13}})
-}
-
-func (c *operandChecker) checkSpecial(in *Instr, s isa.Special) {
-	if c.specials[s] == available {
-		return
-	}
-	if c.specials[s] == unchecked {
-		c.needs = append(c.needs, need{s.Requirement(), s.String(), in.Syntax.Span})
-	}
-	c.specials[s] = unavailable
-	if c.meets(in, s.Requirement()) {
-		c.specials[s] = available
-	}
 }
 
 // meets reports whether the module meets a requirement of in. If not, it reports
@@ -106,7 +99,7 @@ func (c *operandChecker) reportRemoved(in *Instr, clause isa.Clause) {
 	}
 	remedy := ""
 	if len(forms) > 0 {
-		remedy = "use " + strings.Join(forms, " or ")
+		remedy = "use " + wording.Either(forms)
 	}
 	c.reportAt(c.mnemonicSpan(in, clause.Feature), codeVersion, message, remedy)
 }

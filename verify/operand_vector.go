@@ -25,11 +25,13 @@ func (c *operandChecker) fitVector(have *Operand, want *isa.Operand) misfit {
 		switch why := fitElement(elem, want); {
 		case why != fits:
 			return misfit{why, elem, want}
-		case i == 0 && elem.Kind == Immediate && !want.Values.Has(int64(elem.Value)):
+		case elem.Kind == Immediate && !valuesOf(want, i).Has(int64(elem.Value)):
 			return misfit{wrongValue, elem, want}
 		case elem.Kind == Sink:
 		case c.ownType(elem) == isa.NoType:
 			return misfit{} // it has been reported
+		case c.ownType(elem) == isa.Pred && want.Is(isa.Exact|isa.RegisterOnly):
+			return misfit{wrongType, elem, want}
 		case i == 0 && want.Is(isa.Indexed):
 			if t := c.ownType(elem); !isIntegral(t) || elem.Kind != Immediate && t.Bits() != 32 {
 				return misfit{wrongType, elem, want}
@@ -54,6 +56,14 @@ func (c *operandChecker) fitVector(have *Operand, want *isa.Operand) misfit {
 	return misfit{}
 }
 
+// valuesOf returns what a constant may be as element i of a vector.
+func valuesOf(want *isa.Operand, i int) isa.Values {
+	if i == 0 {
+		return want.Values
+	}
+	return want.Later
+}
+
 func fitElement(elem *Operand, want *isa.Operand) reason {
 	switch {
 	case elem.Is(Negated):
@@ -64,8 +74,10 @@ func fitElement(elem *Operand, want *isa.Operand) reason {
 		return wrongKind
 	case elem.Kind == Sink:
 		return only(want.Is(isa.Result) && !want.Is(isa.NoSink), wrongKind)
-	case elem.Kind == Immediate || elem.Kind == Special:
+	case elem.Kind == Immediate:
 		return only(!want.Is(isa.Result), wrongKind)
+	case elem.Kind == Special:
+		return only(!want.Is(isa.Result|isa.RegisterOnly), wrongKind)
 	}
 	return only(elem.Kind == Reg || elem.Kind == Invalid, wrongKind)
 }

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/ast/diag"
@@ -63,6 +64,10 @@ func (c *checker) finishErrors() {
 		c.errors[i].Origin = c.program.Origin(&Instr{Loc: &ast.Loc{Place: place}})
 	}
 	c.errors.Sort()
+	// Two operands of one instruction may need the same.
+	c.errors = slices.CompactFunc(c.errors, func(a, b diag.Diagnostic) bool {
+		return a.Line != 0 && a.Position == b.Position && a.Message == b.Message
+	})
 }
 
 // errorf reports an error. Strings among args are cut short, since a name can be of any length.

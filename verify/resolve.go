@@ -39,6 +39,25 @@ func (c *checker) operand(in *Instr, o *Operand, x ast.Expr) {
 	}
 }
 
+// knownRegister resolves x if it is a scalar register of a small range, and
+// reports whether it is. Most operands are, and so are spared the general way.
+func (c *checker) knownRegister(o *Operand, x ast.Expr) bool {
+	name, ok := x.(*ast.Ident)
+	if !ok {
+		return false
+	}
+	sym, member := c.recentRange(name.Name)
+	if sym == nil || sym.kind != Reg || sym.lanes != 1 {
+		return false
+	}
+	index := sym.dense[member] - 1
+	if index == none {
+		index = c.register(sym, member, name.Name)
+	}
+	*o = Operand{Kind: Reg, Index: index}
+	return true
+}
+
 func (c *checker) immediate(o *Operand, v constant) {
 	if *o = (Operand{Kind: Immediate, Type: v.typ, Value: v.bits}); v.typ == isa.NoType {
 		o.Kind = Invalid
@@ -48,7 +67,9 @@ func (c *checker) immediate(o *Operand, v constant) {
 func (c *checker) compound(in *Instr, o *Operand, kind OperandKind, elems ...ast.Expr) {
 	*o = Operand{Kind: kind, Elems: c.body.slab.take(len(elems))}
 	for i, x := range elems {
-		c.operand(in, &o.Elems[i], x)
+		if !c.knownRegister(&o.Elems[i], x) {
+			c.operand(in, &o.Elems[i], x)
+		}
 	}
 }
 

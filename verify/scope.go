@@ -35,6 +35,7 @@ const none = -1
 // family holds the visible symbols that share a prefix, innermost last.
 type family struct {
 	prefix  string
+	key     uint64 // shortKey(prefix)
 	ranges  []int32
 	singles []int32 // declared by their whole names, such as %r7
 }
@@ -68,10 +69,23 @@ func splitNumber(name string) (prefix string, number uint32, ok bool) {
 	return name[:end], uint32(value), end < len(name)
 }
 
+// shortKey packs a prefix into a word. It is 0 for one that does not fit.
+func shortKey(prefix string) (key uint64) {
+	if len(prefix) > 8 {
+		return 0
+	}
+	for i := range len(prefix) {
+		key = key<<8 | uint64(prefix[i])
+	}
+	return key
+}
+
+func (s *scopes) recentFamily(key uint64) **family { return &s.recent[key*0x9e3779b97f4a7c15>>58] }
+
 func (s *scopes) family(prefix string, create bool) *family {
-	last := len(prefix) - 1
-	recent := &s.recent[(uint(prefix[last])+uint(prefix[last/2])*5+uint(last)*11)%uint(len(s.recent))]
-	if f := *recent; f != nil && f.prefix == prefix {
+	key := shortKey(prefix)
+	recent := s.recentFamily(key)
+	if f := *recent; f != nil && f.key == key && (key != 0 || f.prefix == prefix) {
 		return f
 	}
 	f := s.families[prefix]
@@ -79,11 +93,37 @@ func (s *scopes) family(prefix string, create bool) *family {
 		if !create {
 			return nil
 		}
-		f = &family{prefix: prefix}
+		f = &family{prefix: prefix, key: key}
 		s.families[prefix] = f
 	}
 	*recent = f
 	return f
+}
+
+// recentRange is lookup for a short name in a dense range that was met lately, and
+// that nothing can hide. For any other name it returns nil.
+func (s *scopes) recentRange(name string) (found *symbol, member uint32) {
+	if len(name) > 8 {
+		return nil, 0
+	}
+	key, i := uint64(0), 0
+	for ; i < len(name) && name[i]-'0' > 9; i++ {
+		key = key<<8 | uint64(name[i])
+	}
+	f := *s.recentFamily(key)
+	if i == len(name) || f == nil || f.key != key || len(f.ranges) == 0 || len(f.singles) != 0 {
+		return nil, 0
+	}
+	for ; i < len(name); i++ {
+		if name[i]-'0' > 9 {
+			return nil, 0
+		}
+		member = 10*member + uint32(name[i]-'0')
+	}
+	if found = &s.symbols[f.ranges[len(f.ranges)-1]]; int(member) >= len(found.dense) {
+		return nil, 0
+	}
+	return found, member
 }
 
 // lookup returns the innermost symbol for name, or nil, and which member it is

@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"slices"
+
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
@@ -45,7 +47,12 @@ func (c *checker) checkConstantSize() {
 	}
 }
 
-// sharedLimit returns how much shared memory a kernel can declare (section 5.1.7).
+// largeShared returns the targets on which a kernel can declare size bytes of
+// shared memory, which is more than maxSharedBytes (section 5.1.7).
+func largeShared(size int64) (targets []isa.Target) {
+	return slices.DeleteFunc(isa.Targets(), func(t isa.Target) bool { return sharedLimit(t) < size })
+}
+
 func sharedLimit(t isa.Target) int64 {
 	switch {
 	case t.Suffix != 'a':
@@ -58,22 +65,26 @@ func sharedLimit(t isa.Target) int64 {
 
 // checkSharedSize adds up, for each kernel, the shared variables of all that it can call.
 func (c *checker) checkSharedSize() {
-	limit, total := sharedLimit(c.program.Target), int64(0)
+	total := int64(0)
 	for _, v := range c.program.Variables {
 		if v.Space == isa.Shared {
 			total = v.place(total)
 		}
 	}
-	if total <= limit || c.program.Target.SM == 0 {
+	if total <= maxSharedBytes || c.program.Target.SM == 0 {
 		return
 	}
+	limit := sharedLimit(c.program.Target)
 	for i, f := range c.program.Functions {
 		if !f.Kernel || c.errorCount > MaxErrors {
 			continue
 		}
-		if size := c.sharedSize(int32(i)); size > limit {
-			c.errorf(f.Syntax.Name.Span, codeTooLarge, "%s uses %d bytes of .shared variables, but the limit on %s is %d", f.Name, size, c.program.Target, limit).
+		switch size, at := c.sharedSize(int32(i)), f.Syntax.Name.Span; {
+		case size > limit:
+			c.errorf(at, codeTooLarge, "%s uses %d bytes of .shared variables, but the limit on %s is %d", f.Name, size, c.program.Target, limit).
 				remedy("declare an .extern .shared array, and give its size at the launch")
+		case size > maxSharedBytes:
+			c.needs = append(c.needs, need{isa.Requirement{{Targets: largeShared(size)}}, "over 48 KiB of .shared variables", at})
 		}
 	}
 }

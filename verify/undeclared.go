@@ -131,11 +131,11 @@ func (c *checker) visibleNames(like string) []string {
 		}
 	}
 	for s := range isa.Specials() {
-		name := s.String()
-		if s.IsComponent() {
-			name = name[:len(name)-len(".x")]
+		if name := s.String(); s.IsComponent() {
+			names = append(names, name, name[:len(name)-len(".x")])
+		} else {
+			names = append(names, name)
 		}
-		names = append(names, name)
 	}
 	return names
 }

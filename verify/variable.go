@@ -3,6 +3,7 @@ package verify
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/verify/isa"
@@ -85,9 +86,9 @@ func (c *checker) checkType(v *Variable) {
 		c.errorf(d.Span, codeDeclaration, "there are no vectors of %s", v.Type)
 	case int(v.Lanes)*v.Type.Bits() > maxVectorBits:
 		c.errorf(d.Span, codeDeclaration, "%s %s has %d bits, but a declared vector has at most %d", d.Vector, v.Type, int(v.Lanes)*v.Type.Bits(), maxVectorBits)
-	case v.Type == isa.B128:
-		c.require(d.Span, "the type .b128", 83, 70)
-	case v.Type == isa.F16x2:
+	case v.Type == isa.B128 && slices.ContainsFunc(d.Vars, func(v *ast.Var) bool { return v.Dims == nil }):
+		c.require(d.Span, "the type .b128", 83, 70) // ptxas takes arrays of it anywhere
+	case v.Type == isa.F16x2 && v.Lanes == 1:
 		c.require(d.Span, "the type .f16x2", 42, 53)
 	case v.Type.IsOpaque():
 		c.require(d.Span, "an opaque type", 15, 0)

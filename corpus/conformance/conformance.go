@@ -5,10 +5,10 @@ package conformance
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ptxtool/ptxtool/ast/diag"
-	"github.com/ptxtool/ptxtool/grammar"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
@@ -78,11 +78,7 @@ func (b Batch) registerTypes() (types []isa.Type) {
 // Verify returns the verifier's first error for each instruction of b, or "".
 func (b Batch) Verify() ([]string, error) {
 	text, firstLine := b.Module()
-	file, found := grammar.Parse("probe.ptx", []byte(text))
-	for _, module := range file.Modules {
-		_, more := verify.Check(module, verify.Options{})
-		found = append(found, more...)
-	}
+	found := verify.Stream("probe.ptx", []byte(text), verify.Options{}, nil)
 	verdicts := make([]string, len(b.Instrs))
 	for _, d := range found {
 		i := d.Line - firstLine
@@ -91,7 +87,7 @@ func (b Batch) Verify() ([]string, error) {
 		case i < 0 || i >= len(verdicts):
 			return nil, fmt.Errorf("the verifier refuses the frame of the module: %s", d)
 		case verdicts[i] == "":
-			verdicts[i] = d.Message
+			verdicts[i] = fmt.Sprintf("%s [%s]", d.Message, d.Code)
 		}
 	}
 	return verdicts, nil
@@ -115,6 +111,24 @@ func (d Disagreement) String() string {
 
 // Compare returns the disagreements on b, other than the Departures.
 func Compare(ptxas Ptxas, b Batch) ([]Disagreement, error) {
+	suspects, err := disagreements(ptxas, b)
+	if err != nil {
+		return nil, err
+	}
+	// Some errors come only with machine code, which is too slow to make for all.
+	ptxas.Assemble = true
+	var found []Disagreement
+	for _, d := range slices.DeleteFunc(suspects, deliberate) {
+		confirmed, err := disagreements(ptxas, Batch{b.Version, b.Target, []string{d.Instr}})
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, slices.DeleteFunc(confirmed, deliberate)...)
+	}
+	return found, nil
+}
+
+func disagreements(ptxas Ptxas, b Batch) ([]Disagreement, error) {
 	ours, err := b.Verify()
 	if err != nil {
 		return nil, err
@@ -126,7 +140,7 @@ func Compare(ptxas Ptxas, b Batch) ([]Disagreement, error) {
 	var found []Disagreement
 	for i, instr := range b.Instrs {
 		d := Disagreement{b.Version, b.Target, instr, ours[i], theirs[i]}
-		if (d.Ours == "") != (d.Theirs == "") && !deliberate(d) {
+		if (d.Ours == "") != (d.Theirs == "") {
 			found = append(found, d)
 		}
 	}

@@ -83,6 +83,6 @@ func ExamplePage() {
 	fmt.Println(err)
 	// Output:
 	// %laneid is a special register of type .u32. Read it with mov.
-	// It needs at least sm_10, and there PTX 1.3.
+	// It needs sm_10 and PTX 1.3, or later.
 	// "operand-typ" is not a code, an instruction or a special register; did you mean operand-type?
 }

@@ -1,6 +1,7 @@
 package isa
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,9 +15,16 @@ import (
 // then come first. It may also be a special register.
 func Explain(name string) (string, bool) {
 	if s, count := ParseSpecial(name); count > 0 {
-		return fmt.Sprintf("%s is a special register of type %s. Read it with mov.\n%s\n", name, s.Type(), availability(s.Requirement())), true
+		typ := s.Type().String()
+		if count > 1 {
+			typ = ".v4 " + typ
+		}
+		return fmt.Sprintf("%s is a special register of type %s. Read it with mov.\n%s\n", name, typ, availability(s.Requirement())), true
 	}
 	m := Parse(name)
+	if m.Opcode == "" {
+		return "", false
+	}
 	var out strings.Builder
 	var seen []string
 	for _, v := range m.Variants() {
@@ -25,10 +33,11 @@ func Explain(name string) (string, bool) {
 			out.WriteString(text)
 		}
 	}
-	sections := sectionsFor(m)
+	tables, sections := out.Len(), sectionsFor(m)
 	for _, s := range sections {
-		fmt.Fprintf(&out, "%s\n\n", s.title)
-		for line := range strings.SplitSeq(s.body, "\n") {
+		title, body, _ := strings.Cut(s.text, "\n")
+		fmt.Fprintf(&out, "%s\n\n", title)
+		for line := range strings.SplitSeq(strings.TrimSpace(body), "\n") {
 			fmt.Fprintln(&out, strings.TrimRight("    "+line, " "))
 		}
 		out.WriteByte('\n')
@@ -36,17 +45,25 @@ func Explain(name string) (string, bool) {
 	if len(sections) == 0 {
 		return "", false
 	}
+	text := out.String()[tables:]
 	for _, set := range table().common.sets {
-		if uses(out.String(), set.name) {
+		if uses(text, set.name) {
 			fmt.Fprintf(&out, "%s = %s\n", set.name, strings.Join(set.words, " "))
 		}
 	}
-	return out.String() + legend, true
+	out.WriteString(legend)
+	for _, flag := range flagFacts {
+		if hasAttribute(text, flag.name) {
+			fmt.Fprintf(&out, "    %-13s the operand %s\n", flag.name, flag.meaning)
+		}
+	}
+	return out.String(), true
 }
 
 const legend = `Braces mark what is optional. The operands d, p and q are results. An operand has
-the instruction's first type, unless a line such as "b: .u32" says otherwise.
-Section numbers are those of the PTX ISA 9.2 manual.
+the instruction's first type, unless a line such as "b: .u32" says otherwise; {4} is
+a vector. "needs" gives the first version and target. Section numbers are those of
+the PTX ISA 9.2 manual.
 `
 
 // uses reports whether text names a set that it does not define.
@@ -59,18 +76,28 @@ func uses(text, set string) bool {
 	return false
 }
 
+// hasAttribute reports whether a rule in text gives an operand the attribute.
+func hasAttribute(text, attribute string) bool {
+	for line := range strings.Lines(text) {
+		if colon := strings.LastIndex(line, ": "); colon >= 0 && slices.Contains(strings.Fields(line[colon:]), attribute) {
+			return true
+		}
+	}
+	return false
+}
+
 // sectionsFor returns the sections that hold the variants of m, or else those
 // whose names start as m does.
 func sectionsFor(m *Mnemonic) []*section {
-	all := slices.DeleteFunc(slices.Clone(table().byOpcode[m.Opcode]), func(s *section) bool { return s.undocumented })
+	all := slices.DeleteFunc(sectionsOf(m.Opcode), func(s *section) bool { return s.undocumented })
 	for _, wanted := range []func(*section) bool{
 		func(s *section) bool {
 			return len(m.Types) > 0 && slices.ContainsFunc(m.Variants(), func(v Variant) bool { return slices.Contains(s.parsed(), v.Form) })
 		},
-		func(s *section) bool { return len(m.Modifiers) > 0 && slices.Contains(s.names, nameOf(m.Text)) },
 		func(s *section) bool {
-			return slices.ContainsFunc(s.names, func(name string) bool { return startsWithWords(name, m.Text) })
+			return len(m.Modifiers) > 0 && slices.Contains(strings.Fields(s.heading), nameOf(m.Text))
 		},
+		func(s *section) bool { return s.has(m.Text) },
 	} {
 		if found := slices.DeleteFunc(slices.Clone(all), func(s *section) bool { return !wanted(s) }); len(found) > 0 {
 			return found
@@ -104,7 +131,13 @@ func availability(r Requirement) string {
 	}
 	version, _ := r.On(target)
 	if target.Suffix == 0 {
-		return fmt.Sprintf("It needs at least %s, and there PTX %s.", target, version)
+		text := fmt.Sprintf("It needs %s and PTX %s, or later.", target, version)
+		for _, c := range r {
+			if c.Removed {
+				text += fmt.Sprintf(" It is gone from PTX %s on, for %s.", c.Version, cmp.Or(c.Where(), "all targets"))
+			}
+		}
+		return text
 	}
 	var names []string
 	for _, t := range Targets() {

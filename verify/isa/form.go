@@ -23,29 +23,35 @@ type slot struct {
 	optional bool
 }
 
-// parseForms returns a Form for each opcode that line stands for.
-func parseForms(line string, s *scope) []*Form {
+// appendForms adds a Form for each opcode that line stands for.
+func appendForms(forms []*Form, line string, s *scope) []*Form {
 	mnemonic, operands, _ := strings.Cut(line, "  ")
-	end := strings.IndexAny(mnemonic+".", ".{")
+	end := wordEnd(mnemonic)
 	form := Form{syntax: mnemonic[end:], operands: strings.TrimSpace(operands), scope: s}
+	form.slots = make([]slot, 0, strings.Count(form.syntax, "."))
 	for rest := form.syntax; rest != ""; {
 		var place slot
 		if place.optional = rest[0] == '{'; place.optional {
 			place.name, rest, _ = strings.Cut(rest[1:], "}")
 		} else {
-			end := 1 + strings.IndexAny(rest[1:]+".", ".{")
+			end := wordEnd(rest)
 			place.name, rest = rest[:end], rest[end:]
 		}
 		place.words = s.expand(place.name)
 		form.slots = append(form.slots, place)
 	}
-	var forms []*Form
-	for _, opcode := range s.expand(mnemonic[:end]) {
-		form := form
-		form.Opcode = opcode
-		forms = append(forms, &form)
+	for _, form.Opcode = range s.expand(mnemonic[:end]) {
+		forms = append(forms, new(form))
 	}
 	return forms
+}
+
+// wordEnd returns where the second word of a form's mnemonic starts.
+func wordEnd(text string) int {
+	if end := strings.IndexAny(text[1:], ".{"); end >= 0 {
+		return 1 + end
+	}
+	return len(text)
 }
 
 // String returns f in the notation of the manual.
@@ -54,6 +60,10 @@ func (f *Form) String() string { return strings.TrimSpace(f.Opcode + f.syntax + 
 // has reports whether f has a place for a modifier.
 func (f *Form) has(word string) bool {
 	return slices.ContainsFunc(f.slots, func(s slot) bool { return slices.Contains(s.words, word) })
+}
+
+func (f *Form) hasAll(words []string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return !f.has(word) })
 }
 
 // Places returns, for each place of a modifier in f, the words that can stand there.

@@ -13,16 +13,19 @@ type Variant struct {
 	Requirement Requirement
 }
 
-// match returns the variants that m has among forms.
-func match(m *Mnemonic, forms []*Form) (variants []Variant) {
-	name := nameOf(m.Text)
+// match returns the variants that m has among the forms of sections.
+func match(m *Mnemonic, sections []*section, undocumented bool) (variants []Variant) {
+	name := nameAmong(sections, m.Text)
 	if name == "" {
 		return nil
 	}
 	words := withoutRepeats(m.Modifiers)
-	for _, form := range forms {
+	for _, form := range formsOf(sections, m.Opcode, undocumented) {
+		if !form.hasAll(words) {
+			continue // sooner than place would tell
+		}
 		p := form.place(words)
-		if !p.complete() || nameOf(p.text()) != name {
+		if !p.complete() || nameAmong(sections, p.text()) != name {
 			continue
 		}
 		for _, shape := range form.shapes() {

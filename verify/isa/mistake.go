@@ -26,7 +26,7 @@ func (m *Mnemonic) Mistake() *Mistake {
 		return nil
 	}
 	forms := Forms(m.Opcode)
-	if len(forms) == 0 {
+	if len(forms) == 0 || m.Opcode == "" {
 		return &Mistake{UnknownOpcode: true, Message: "unknown instruction " + wording.Brief(m.Opcode), Remedy: wording.DidYouMean(m.Opcode, Opcodes())}
 	}
 	if len(m.Modifiers) > maxModifiers {
@@ -38,13 +38,90 @@ func (m *Mnemonic) Mistake() *Mistake {
 	subject := cmp.Or(name, m.Opcode)
 	switch {
 	case len(p.strays) > 0:
-		return strayMistake(nearest, forms, subject)
+		return m.strayMistake(nearest, forms, subject)
 	case len(p.gaps()) > 0:
 		return gapMistake(nearest, m.Text)
 	case nameOf(p.text()) != name:
 		return &Mistake{Message: fmt.Sprintf("the words of %s must come first, in this order", nameOf(p.text())), Remedy: "write " + p.text()}
 	}
-	return p.ruleMistake(subject)
+	// A modifier may have led to a form whose rules say nothing to the writer.
+	mistake := p.ruleMistake(subject)
+	if groupOf(mistake.Word) != typeGroup {
+		return mistake
+	}
+	for _, word := range words {
+		if needless := m.needless(word); needless != nil {
+			return needless
+		}
+	}
+	for _, form := range forms {
+		if p := form.place(words); p.example() != "" {
+			return gapMistake([]placement{p}, m.Text)
+		}
+	}
+	return mistake
+}
+
+// example returns the instruction that p is with its one gap filled, or "" if that is none.
+func (p placement) example() string {
+	gaps := p.gaps()
+	if len(gaps) != 1 || len(p.strays) > 0 {
+		return ""
+	}
+	filled := p.form.place(append(dottedWords(strings.Join(p.words, "")), gaps[0].words[0]))
+	if len(split(filled.text()).Variants()) == 0 {
+		return ""
+	}
+	return filled.text()
+}
+
+// edited returns m with another word, or "", in the place of word. It returns "" if that is no instruction.
+func (m *Mnemonic) edited(word, other string) string {
+	words := slices.Clone(m.Modifiers)
+	words[slices.Index(words, word)] = other
+	if next := split(m.Opcode + strings.Join(words, "")); len(next.Variants()) > 0 && !next.Undocumented() {
+		return next.Text
+	}
+	return ""
+}
+
+// needless returns the mistake of a word without which m would be right, or else nil.
+func (m *Mnemonic) needless(word string) *Mistake {
+	rest := m.edited(word, "")
+	if rest == "" || groupOf(word) != unordered {
+		return nil
+	}
+	return &Mistake{Word: word, Message: fmt.Sprintf("%s does not take %s", rest, word), Remedy: "leave it out"}
+}
+
+// substitutes returns the words that would make m right in the place of word.
+// For a type they are those of its width, if there are any.
+func (m *Mnemonic) substitutes(word string, known []string) []string {
+	words := slices.DeleteFunc(slices.Clone(known), func(other string) bool {
+		return groupOf(other) != groupOf(word) || m.edited(word, other) == ""
+	})
+	t, isType := ParseType(word)
+	if !isType {
+		return words
+	}
+	sortTypes(words)
+	alike := slices.DeleteFunc(slices.Clone(words), func(other string) bool {
+		u, _ := ParseType(other)
+		return u.Bits() != t.Bits() || u.IsPacked() != t.IsPacked()
+	})
+	if len(alike) > 0 {
+		return alike
+	}
+	return words
+}
+
+// sortTypes puts the everyday types first, and leaves other words as they are.
+func sortTypes(words []string) {
+	slices.SortStableFunc(words, func(a, b string) int {
+		s, _ := ParseType(a)
+		t, _ := ParseType(b)
+		return cmp.Compare(s, t)
+	})
 }
 
 // nearestPlacements returns the placements that need the fewest changes.
@@ -72,43 +149,68 @@ func nearestPlacements(forms []*Form, words []string, name string) (nearest []pl
 	return nearest
 }
 
-func strayMistake(nearest []placement, forms []*Form, subject string) *Mistake {
+func (m *Mnemonic) strayMistake(nearest []placement, forms []*Form, subject string) *Mistake {
 	p := &nearest[0]
 	word := p.strays[0]
 	mistake := &Mistake{Word: word}
 	var known []string
 	for _, form := range forms {
-		known = append(known, form.Modifiers()...)
+		for _, s := range form.slots {
+			known = append(known, slices.DeleteFunc(slices.Clone(s.words), func(word string) bool { return slices.Contains(known, word) })...)
+		}
 	}
 	gaps := p.gaps()
 	rival := slices.IndexFunc(p.form.slots, func(s slot) bool { return slices.Contains(s.words, word) })
 	switch {
 	case !slices.Contains(known, word):
 		mistake.Message = fmt.Sprintf("%s does not take %s", subject, wording.Brief(word))
-		if groupOf(word) != typeGroup {
+		if groupOf(word) == unordered {
 			mistake.Remedy = wording.DidYouMean(word, known)
 		}
 	case rival >= 0 && len(gaps) == 0 && p.words[rival] == word:
 		mistake.Message = fmt.Sprintf("%s has %s once too often", subject, word)
+		return mistake
 	case rival >= 0 && len(gaps) == 0 && p.words[rival] != "":
 		mistake.Message = fmt.Sprintf("%s takes only one of %s and %s", subject, p.words[rival], word)
+		return mistake
 	default:
+		if needless := m.needless(word); needless != nil {
+			return needless
+		}
 		mistake.Message = fmt.Sprintf("%s does not go with the other modifiers of this %s", word, subject)
+		if len(p.strays) == 1 && groupOf(word) == unordered && len(m.Types) == len(m.Modifiers)-1 {
+			mistake.Message = fmt.Sprintf("%s does not take %s", p.text(), word)
+		}
 	}
-	if mistake.Remedy == "" && len(gaps) > 0 {
-		mistake.Remedy = "in its place, use " + wording.Either(fillers(nearest))
+	if mistake.Remedy == "" && (len(gaps) > 0 || groupOf(word) != unordered) {
+		if words := m.substitutes(word, known); len(words) > 0 {
+			mistake.Remedy = "in its place, use " + wording.Either(words)
+		}
 	}
 	if mistake.Remedy == "" {
-		mistake.Remedy = "the nearest form is " + p.form.String()
+		mistake.Remedy = p.form.hint()
 	}
 	return mistake
 }
 
+func (f *Form) hint() string {
+	return fmt.Sprintf(`the nearest form is %s; "ptxtool explain %s" prints them all`, f, f.Opcode)
+}
+
 func gapMistake(nearest []placement, text string) *Mistake {
-	return &Mistake{
-		Message: fmt.Sprintf("%s lacks %s", text, wording.Either(fillers(nearest))),
-		Remedy:  "the nearest form is " + nearest[0].form.String(),
+	words := fillers(nearest)
+	mistake := &Mistake{Message: fmt.Sprintf("%s lacks %s", text, wording.Either(words)), Remedy: nearest[0].form.hint()}
+	if groupOf(words[0]) == typeGroup {
+		sortTypes(words)
+		mistake.Message = fmt.Sprintf("%s lacks a type: %s", text, wording.Either(words))
 	}
+	for _, p := range nearest {
+		if example := p.example(); example != "" {
+			mistake.Remedy = "add one, as in " + example
+			break
+		}
+	}
+	return mistake
 }
 
 // fillers returns the modifiers that would fill the first gap of any of the placements.

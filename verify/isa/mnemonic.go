@@ -99,8 +99,9 @@ func (m *Mnemonic) Variants() []Variant {
 }
 
 func (m *Mnemonic) match() {
-	if m.variants = match(m, Forms(m.Opcode)); m.variants == nil {
-		m.variants = match(m, UndocumentedForms(m.Opcode))
+	sections := sectionsOf(m.Opcode)
+	if m.variants = match(m, sections, false); m.variants == nil {
+		m.variants = match(m, sections, true)
 		m.undocumented = m.variants != nil
 	}
 }

@@ -20,6 +20,7 @@ type Operand struct {
 	AtMost    string    // the operand that this one cannot exceed, where both are constants
 	Lengths   []int     // the numbers of elements that a vector may have; nil for a scalar
 	Values    Values    // what an integer constant may be; in a vector, the first element
+	Later     Values    // in a vector, what the constants after the first may be
 	Selectors []string  // patterns of path.Match for what may follow a register: ".b[0-3]"
 	Elems     []Operand // of a Pair or a Tuple
 }
@@ -41,41 +42,67 @@ const (
 // OperandFlags qualify an Operand.
 type OperandFlags uint32
 
-// The flags. The table spells them as in flagNames.
+// The flags, in the order of flagFacts, which says what each means.
 const (
-	Result       OperandFlags = 1 << iota // the instruction writes it
-	Accumulator                           // a Result that is read too
-	Wider                                 // a register may be wider than Type (section 9.4.1)
-	Exact                                 // ptxas's lenience about kinds of one width does not hold
-	ConstantOnly                          // no register
-	RegisterOnly                          // no constant
-	Sink                                  // may be _
-	NoSink                                // no element may be _
-	Discarded                             // must be _
-	SpecialOK                             // may be a special register
-	SymbolOK                              // may be the name of a variable or function
-	Pieces                                // the elements together make up one Type
-	Indexed                               // the first element is an integer index
-	Bare                                  // a vector that may be one scalar without braces
-	Braced                                // a scalar that may stand in braces
-	Negatable                             // may be -a
-	OrTexture                             // a sampler that a texture stands in for, unless the mode is independent
-	PowerOfTwo                            // of a constant
-	Fraction                              // a constant must be above 0, and at most 1
-	Pointer                               // an address outside brackets, of either size
-	FullWidth                             // an address that, if generic or global, cannot have 32 bits in a 64-bit module
-	NoShort                               // an address that needs a register of 32 bits or more
-	TensorMemory                          // an address in a 32-bit register
-	Unified                               // an address that may have .unified
-	Stored                                // an address that is written to
-	OfFunction                            // an address in .param::func
-	FromModifier                          // Type is one that the mnemonic names
+	Result OperandFlags = 1 << iota
+	Accumulator
+	Wider
+	Exact
+	ConstantOnly
+	RegisterOnly
+	Sink
+	NoSink
+	Discarded
+	SpecialOK
+	SymbolOK
+	Pieces
+	Indexed
+	Bare
+	Braced
+	Negatable
+	OrTexture
+	PowerOfTwo
+	Fraction
+	Pointer
+	FullWidth
+	NoShort
+	TensorMemory
+	Unified
+	Stored
+	OfFunction
+	FromModifier // Type is one that the mnemonic names; the table has no word for it
 )
 
-var flagNames = [...]string{
-	"result", "accumulator", "wider", "exact", "constant", "register", "sink", "no-sink", "discarded", "special",
-	"symbol", "pieces", "indexed", "bare", "braced", "negatable", "or-texture", "power-of-two", "fraction", "pointer",
-	"full-width", "no-short", "tensor-memory", "unified", "stored", "of-function",
+// flagFact is how the table spells a flag, and what it says of an operand.
+type flagFact struct{ name, meaning string }
+
+var flagFacts = [...]flagFact{
+	{"result", "is written"},
+	{"accumulator", "is a result that is read too"},
+	{"wider", "may be a register that is wider than the type"},
+	{"exact", "does not let integers and floating-point numbers of one width stand for each other"},
+	{"constant", "is never a register"},
+	{"register", "is never a constant"},
+	{"sink", "may be _"},
+	{"no-sink", "has no element that is _"},
+	{"discarded", "must be _"},
+	{"special", "may be a special register"},
+	{"symbol", "may be a variable, which stands for its address"},
+	{"pieces", "has elements that together are as wide as the type"},
+	{"indexed", "has an integer index as its first element"},
+	{"bare", "may be one scalar without braces"},
+	{"braced", "may stand in braces, even as a scalar"},
+	{"negatable", "may be written -a"},
+	{"or-texture", "may be a texture, unless the texturing mode is independent"},
+	{"power-of-two", "is a power of two, if it is a constant"},
+	{"fraction", "is above 0 and at most 1, if it is a constant"},
+	{"pointer", "is an address of either size, without brackets"},
+	{"full-width", "has 64 bits in a 64-bit module, if it is a generic or global address"},
+	{"no-short", "is an address in a register of 32 bits or more"},
+	{"tensor-memory", "is an address in a 32-bit register"},
+	{"unified", "may be followed by .unified"},
+	{"stored", "is an address that is written to"},
+	{"of-function", "names an argument or result of a call"},
 }
 
 // Is reports whether o has any of the flags.
@@ -121,7 +148,11 @@ func (v Values) String() string {
 
 // parseOperands reads "d|p, [a, b], [c]". Until a rule says otherwise, a value
 // has the first type of m, and an address its first state space.
-func parseOperands(text string, m *Mnemonic) (operands []Operand) {
+func parseOperands(text string, m *Mnemonic) []Operand {
+	if text == "" {
+		return nil
+	}
+	operands := make([]Operand, 0, 1+strings.Count(text, ","))
 	for text != "" {
 		var o Operand
 		var item string
@@ -192,6 +223,9 @@ func (u *use) qualify(o *Operand, attributes []string) {
 		case word == "at-most":
 			i++
 			o.AtMost = attributes[i]
+		case word == "then":
+			i++
+			o.Later.Ranges = parseRanges(attributes[i])
 		case word == "step":
 			i++
 			o.Values.Step = int64(number(attributes[i]))
@@ -210,10 +244,12 @@ func (u *use) qualify(o *Operand, attributes []string) {
 			o.Lengths = u.lengths(word[1 : len(word)-1])
 		case word[0] == '-' || '0' <= word[0] && word[0] <= '9':
 			o.Values.Ranges = parseRanges(word)
-		case slices.Contains(flagNames[:], word):
-			o.Flags |= 1 << slices.Index(flagNames[:], word)
 		default:
-			panic(tableFault(word))
+			bit := slices.IndexFunc(flagFacts[:], func(f flagFact) bool { return f.name == word })
+			if bit < 0 {
+				panic(tableFault(word))
+			}
+			o.Flags |= 1 << bit
 		}
 	}
 }

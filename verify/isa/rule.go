@@ -145,6 +145,8 @@ func (u *use) feature(c condition) string {
 	var text strings.Builder
 	for i := range c {
 		switch t := &c[i]; {
+		case t.negated && i == 0 && groupOf(u.form.scope.expand(t.alternatives[0])[0]) == spaceGroup:
+			text.WriteString("a generic address")
 		case t.negated && i == 0:
 			text.WriteString("leaving out " + u.choices(t))
 		case t.negated:

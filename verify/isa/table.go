@@ -1,143 +1,32 @@
 package isa
 
 import (
-	"embed"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
 )
-
-// The table is text, in the notation that table/README.md explains. It is part
-// of the program, so a fault in it panics; the tests read all of it.
-//
-//go:embed table/*.txt
-var chapters embed.FS
-
-// section is the text under one heading. It is parsed when one of its opcodes is first used.
-type section struct {
-	names []string // the opcodes, each with the modifiers that must follow it directly
-	title string
-	body  string
-
-	undocumented bool
-
-	parse  sync.Once
-	shared *scope
-	forms  []*Form
-}
-
-type index struct {
-	sections []*section
-	byOpcode map[string][]*section
-	common   *scope
-}
-
-var (
-	indexOnce sync.Once
-	theIndex  index
-)
-
-// table reads the headings of all chapters, once.
-func table() *index {
-	indexOnce.Do(func() {
-		theIndex.byOpcode = make(map[string][]*section, 256)
-		files, _ := chapters.ReadDir("table")
-		for _, file := range files {
-			text, _ := chapters.ReadFile("table/" + file.Name())
-			for _, part := range strings.Split(string(text), "\n[")[1:] {
-				theIndex.add(part, file.Name() == "undocumented.txt")
-			}
-		}
-	})
-	return &theIndex
-}
-
-func (x *index) add(text string, undocumented bool) {
-	heading, body, _ := strings.Cut(text, "\n")
-	names, title, _ := strings.Cut(heading, "] ")
-	if heading == "*]" {
-		x.common = &scope{}
-		x.common.read(body)
-		return
-	}
-	s := &section{names: strings.Fields(names), title: title, body: strings.TrimSpace(body), undocumented: undocumented}
-	x.sections = append(x.sections, s)
-	for _, name := range s.names {
-		opcode, _, _ := strings.Cut(name, ".")
-		if !slices.Contains(x.byOpcode[opcode], s) {
-			x.byOpcode[opcode] = append(x.byOpcode[opcode], s)
-		}
-	}
-}
-
-// Opcodes returns the first word of every instruction, sorted.
-func Opcodes() []string { return slices.Sorted(maps.Keys(table().byOpcode)) }
-
-// Forms returns the forms that the manual gives an opcode, or all instructions if opcode is "".
-func Forms(opcode string) []*Form { return formsOf(opcode, false) }
-
-// UndocumentedForms is like Forms, for those that only ptxas knows.
-func UndocumentedForms(opcode string) []*Form { return formsOf(opcode, true) }
-
-func formsOf(opcode string, undocumented bool) []*Form {
-	sections := table().byOpcode[opcode]
-	if opcode == "" {
-		sections = table().sections
-	}
-	var forms []*Form
-	for _, s := range sections {
-		if s.undocumented != undocumented {
-			continue
-		}
-		for _, form := range s.parsed() {
-			if opcode == "" || form.Opcode == opcode {
-				forms = append(forms, form)
-			}
-		}
-	}
-	return forms
-}
-
-// nameOf returns the longest name in a heading that text starts with, or "".
-func nameOf(text string) (longest string) {
-	opcode, _, _ := strings.Cut(text, ".")
-	for _, s := range table().byOpcode[opcode] {
-		for _, name := range s.names {
-			if len(name) > len(longest) && startsWithWords(text, name) {
-				longest = name
-			}
-		}
-	}
-	return longest
-}
-
-func startsWithWords(text, prefix string) bool {
-	rest, ok := strings.CutPrefix(text, prefix)
-	return ok && (rest == "" || rest[0] == '.')
-}
 
 // parsed returns the forms of s. A paragraph without forms holds for the whole section.
 func (s *section) parsed() []*Form {
 	s.parse.Do(func() {
-		s.shared = &scope{outer: table().common}
-		for paragraph := range strings.SplitSeq(s.body, "\n\n") {
-			local := s.shared
-			lines := strings.Split(paragraph, "\n")
-			count := 0
-			for count < len(lines) && isForm(lines[count]) {
-				count++
+		shared := &scope{outer: &table().common}
+		_, body, _ := strings.Cut(s.text, "\n")
+		for paragraph := range strings.SplitSeq(strings.TrimSpace(body), "\n\n") {
+			end := 0
+			for line := range strings.Lines(paragraph) {
+				if !isForm(line) {
+					break
+				}
+				end += len(line)
 			}
-			if count > 0 {
-				local = &scope{outer: s.shared}
+			if end == 0 {
+				shared.read(paragraph)
+				continue
 			}
-			for _, line := range lines[count:] {
-				local.readLine(line)
-			}
-			for _, line := range lines[:count] {
-				s.forms = append(s.forms, parseForms(line, local)...)
+			local := &scope{outer: shared}
+			local.read(paragraph[end:])
+			for line := range strings.Lines(paragraph[:end]) {
+				s.forms = appendForms(s.forms, strings.TrimSpace(line), local)
 			}
 		}
 	})
@@ -178,8 +67,9 @@ func (s *scope) readLine(line string) {
 		s.rules = appendRules(s.rules, line)
 		return
 	}
-	var words []string
-	for word := range strings.FieldsSeq(line[last+len(" = "):]) {
+	members := line[last+len(" = "):]
+	words := make([]string, 0, 1+strings.Count(members, " "))
+	for word := range strings.SplitSeq(members, " ") {
 		words = append(words, s.expand(word)...)
 	}
 	for name := range strings.SplitSeq(line[:last], " = ") {
@@ -220,11 +110,6 @@ func (s *scope) expand(word string) []string {
 		words = append(words, stem+strconv.Itoa(n)+suffix)
 	}
 	return words
-}
-
-// covers reports whether word is among those that pattern expands to.
-func (s *scope) covers(pattern, word string) bool {
-	return slices.Contains(s.expand(pattern), word)
 }
 
 // eachRule visits the rules in force in s, the outermost first.

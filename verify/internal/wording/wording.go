@@ -11,13 +11,13 @@ import (
 
 // Either returns "a, b or c", with the middle of a long list left out.
 func Either[T any](choices []T) string {
-	const most = 16
+	const most = 20
 	words := make([]string, len(choices))
 	for i, choice := range choices {
 		words[i] = fmt.Sprint(choice)
 	}
 	if len(words) > most {
-		words = slices.Concat(words[:3], []string{"..."}, words[len(words)-2:])
+		words = slices.Concat(words[:8], []string{"..."}, words[len(words)-2:])
 	}
 	last := len(words) - 1
 	if last < 1 {
@@ -26,6 +26,7 @@ func Either[T any](choices []T) string {
 	return strings.Join(words[:last], ", ") + " or " + words[last]
 }
 
+// DidYouMean names the known word that is nearest to word, or returns "" if none is near.
 func DidYouMean(word string, known []string) string {
 	const longest = 64
 	if len(word) > longest {
