@@ -135,6 +135,9 @@ func TestEveryVectorLevel(t *testing.T) {
 	if runtime.GOARCH != "amd64" {
 		t.Skip("only amd64 has several levels")
 	}
+	if testing.Short() {
+		t.Skip("it runs most tests twice more")
+	}
 	for _, feature := range []string{"avx512f", "avx2"} {
 		again := osexec.Command(os.Args[0], "-test.short", "-test.run=ControlFlow|TestMemory$|Warps|Synchronisation|Compiled|LockStep|OutOfBounds|Misaligned")
 		again.Env = append(os.Environ(), "GODEBUG=cpu."+feature+"=off")

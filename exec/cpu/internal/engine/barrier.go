@@ -188,7 +188,7 @@ func (b *block) countWarp(bar *barrier, w int) {
 // complete releases a barrier that is full. A thread that has ended counts as arrived at one for the whole block.
 func (b *block) complete(bar *barrier) {
 	whole := bar.expected == 0 || bar.expected == int(alignUp(uint64(b.threads), lanes.Warp))
-	if bar.warps == 0 || bar.warps*lanes.Warp != bar.expected && !(whole && bar.counted.Covers(b.alive)) {
+	if full := bar.warps*lanes.Warp == bar.expected || whole && bar.counted.Covers(b.alive); bar.warps == 0 || !full {
 		return
 	}
 	var outcome tally

@@ -37,7 +37,7 @@ func (d *decoder) arithmetic() {
 func (d *decoder) emitTogether(ops []op) {
 	var late [][2]reg
 	for i, o := range ops {
-		if i == len(ops)-1 || !readsAny(ops[i+1:], o.out[0]) && !(d.guard.present && d.guard.reg == o.out[0]) {
+		if needed := readsAny(ops[i+1:], o.out[0]) || d.guard.present && d.guard.reg == o.out[0]; i == len(ops)-1 || !needed {
 			d.emit(o)
 			continue
 		}

@@ -69,7 +69,7 @@ func (d *decoder) shareParams() {
 		if !spans[v].brief {
 			continue
 		}
-		kind := [2]int64{v.Size, int64(v.Align)}
+		kind := [2]int64{v.Size, v.Align}
 		if i := slices.IndexFunc(owners[kind], func(owner *verify.Variable) bool { return spans[owner].last < spans[v].first }); i >= 0 {
 			spans[owners[kind][i]].last, d.addresses[v] = spans[v].last, d.variable(owners[kind][i])
 		} else {
