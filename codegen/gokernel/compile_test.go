@@ -9,6 +9,7 @@ import (
 	"os"
 	osexec "os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -83,6 +84,9 @@ func TestLanguageAssembles(t *testing.T) {
 	ptx := compile(t, languagePath, "", codegen.Options{})
 	if !bytes.Equal(ptx, compile(t, languagePath, "", codegen.Options{})) {
 		t.Error("two compilations differ")
+	}
+	if generic := regexp.MustCompile(`atom(\.(acquire|cta|gpu))*\.(max|cas).*`).Find(ptx); generic != nil {
+		t.Errorf("%s would fault on a local variable", generic)
 	}
 	assemble(t, ptx)
 }

@@ -73,6 +73,17 @@ func Atomics(in, out []int64) {
 	put(&r, gpu.AtomicSwap(own, r.x), gpu.AtomicCAS(own, r.y, 1), atomic.AddInt64(own, 3), atomic.AndInt64(own, r.y), atomic.SwapInt64(own, 4), atomic.LoadInt64(own))
 	var local atomic.Int32
 	put(&r, local.Add(int32(r.x)), local.Swap(2), local.Load())
+	if put(&r, anywhere(own), anywhere(&r.x)); gpu.BarrierCount(false) == gpu.ThreadIdx().X {
+		put(&r, anywhere(&tally.sum))
+	}
+}
+
+// anywhere does not know the space of p, and a GPU has no atomics in local memory.
+//
+//ptx:noinline
+func anywhere(p *int64) int64 {
+	atomic.StoreInt64(p, atomic.LoadInt64(p)+1)
+	return gpu.AtomicMax(p, 5) + gpu.AtomicCAS(p, 5, 6)
 }
 
 //ptx:constant
