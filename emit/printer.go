@@ -36,7 +36,9 @@ func (p *printer) part(m *ast.Module) {
 	switch {
 	case p.module == nil && m.Source != nil:
 		p.out = make([]byte, 0, 3*len(m.Source.Text)/2)
-	case p.module != nil && p.module != m && p.canonical:
+	case p.module == nil:
+		p.out = make([]byte, 0, likelySize(m))
+	case p.module != m && p.canonical:
 		p.put("\n\nFatbin ptx code:\n================")
 		p.wantBlank = true
 	}
@@ -47,6 +49,18 @@ func (p *printer) part(m *ast.Module) {
 	}
 	p.stmts(m.Stmts)
 	p.commentsBefore(noComment - 1)
+}
+
+// likelySize guesses at the text of a module that a program built, to spare the copies of a growing buffer.
+func likelySize(m *ast.Module) int {
+	const bytesPerLine = 48
+	lines := len(m.Stmts)
+	for _, stmt := range m.Stmts {
+		if f, ok := stmt.(*ast.Func); ok && f.Body != nil {
+			lines += len(f.Params) + len(f.Body.Stmts)
+		}
+	}
+	return bytesPerLine * lines
 }
 
 func (p *printer) finish() []byte {

@@ -13,10 +13,15 @@ func (r *Report) Verdict() string {
 	if r.KnownWarnings > 0 {
 		parts = append(parts, counted(r.KnownWarnings, "known warning", "known warnings"))
 	}
-	if n := len(r.Failures()); n > 0 {
-		return "failed: " + counted(n, "problem", "problems") + " in " + strings.Join(parts, ", ")
+	n := len(r.Failures())
+	failed := "failed: " + counted(n, "problem", "problems")
+	switch {
+	case n == 0:
+		return "passed: " + strings.Join(parts, ", ")
+	case r.Kernels == 0:
+		return failed
 	}
-	return "passed: " + strings.Join(parts, ", ")
+	return failed + " in " + strings.Join(parts, ", ")
 }
 
 func counted(n int, one, many string) string {

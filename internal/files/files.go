@@ -75,10 +75,28 @@ func walk(folder string, extensions []string) (found []string, err error) {
 // A file over diag.MaxSourceBytes gives a diag.List.
 func Read(path string, stdin io.Reader) ([]byte, error) {
 	if path == Standard {
-		return io.ReadAll(io.LimitReader(stdin, diag.MaxSourceBytes+1))
+		return readStream(path, stdin)
 	}
-	if info, err := os.Stat(path); err == nil && info.Size() > diag.MaxSourceBytes {
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && info.Size() > diag.MaxSourceBytes:
 		return nil, diag.TooLarge(path)
+	case err != nil || info.Mode().IsRegular():
+		return os.ReadFile(path)
 	}
-	return os.ReadFile(path)
+	stream, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer stream.Close()
+	return readStream(path, stream)
+}
+
+// readStream reads a pipe or a device, which may never end.
+func readStream(path string, stream io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(stream, diag.MaxSourceBytes+1))
+	if len(data) > diag.MaxSourceBytes {
+		return nil, diag.TooLarge(Name(path))
+	}
+	return data, err
 }

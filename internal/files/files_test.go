@@ -53,11 +53,12 @@ func TestInOrder(t *testing.T) {
 }
 
 func ExampleExpand() {
-	paths, _ := files.Expand([]string{"-", "../../corpus/bench/testdata"}, ".cu")
+	paths, _ := files.Expand([]string{"-", "../../examples/ci"}, ".yml")
 	for _, path := range paths {
 		fmt.Println(filepath.Base(files.Name(path)))
 	}
 	// Output:
 	// <stdin>
-	// kernels.cu
+	// github.yml
+	// gitlab.yml
 }
