@@ -61,7 +61,7 @@ from where the last run stopped.`,
 	f.StringVar(&flags.replay, "replay", "", "check only the finding in this `folder`")
 	f.DurationVar(&flags.Timeout, "timeout", fuzz.DefaultTimeout, "the limit for one program")
 	f.IntVarP(&flags.Jobs, "jobs", "j", 0, "how many programs are checked at once (default: one for each processor)")
-	f.IntVar(&flags.Sample, "sample", fuzz.DefaultSample, "put one program in `N` to ptxas, a GPU and the Go compiler")
+	f.IntVar(&flags.Sample, "sample", fuzz.DefaultSample, "give one program in `N` every check, with ptxas, a GPU and the Go compiler")
 	f.BoolVar(&flags.noPeers, "no-peers", false, "do not use ptxas, a GPU or the Go compiler")
 	addFormatFlag(cmd)
 	return cmd

@@ -30,7 +30,7 @@ type Campaign struct {
 	Seed          uint64
 	Shard, Shards int // Shard counts from 0; no Shards means one
 	Jobs          int // 0 means one for each processor
-	Sample        int // one program in so many goes to the peers
+	Sample        int // one program in so many gets every check, those of the peers too
 
 	// Progress, if not nil, is called after each program, never twice at once.
 	Progress func(Counts)
@@ -47,7 +47,7 @@ type Counts struct {
 }
 
 const (
-	matrixEvery  = 32 // one program in so many is compiled in four more ways
+	matrixEvery  = 64 // one program in so many is compiled in four more ways, as are those of the sample
 	goRarity     = 8  // Go programs are few, so their sample is this much denser
 	programBytes = 4096
 	saveEvery    = 10 * time.Second
@@ -167,7 +167,7 @@ func (r *running) try(ctx, inTime context.Context, j job) error {
 	}
 	program, config := decode(j.data, r.Against != "")
 	configs, sample := []Config{config}, r.Sample
-	if j.number%matrixEvery == 0 && r.Against == "" {
+	if (j.number%matrixEvery == 0 || j.number%uint64(sample) == 0) && r.Against == "" {
 		configs = append(configs, matrix(program.Dialect, config)...)
 	}
 	if program.Dialect == gen.Go {
