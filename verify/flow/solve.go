@@ -99,15 +99,15 @@ func (s *SSA) addUse(value, user int32) {
 func (s *SSA) listDefinitions() {
 	s.definitions, s.cyclic, s.firstUse = slices.Grow(s.definitions[:0], len(s.Values)), s.cyclic[:0], s.firstUse[:0]
 	for v := int32(Incoming + 1); int(v) < len(s.Values); v++ {
-		switch instr := s.Values[v].Instr; {
-		case instr == None:
+		switch s.Values[v].Instr {
+		case None:
 			for _, arg := range s.Args(v) {
 				if arg > v {
 					s.cyclic = append(s.cyclic, v)
 					break
 				}
 			}
-		case instr == s.Values[v-1].Instr:
+		case s.Values[v-1].Instr:
 			continue
 		}
 		s.definitions = append(s.definitions, v)

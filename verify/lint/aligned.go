@@ -33,7 +33,7 @@ among them, and the result is undefined.`,
 			i := slices.IndexFunc(s.Members, func(m analysis.Member) bool {
 				return p.Ops[m.Instr].Is(analysis.Aligned) && !p.Ops[m.Instr].Is(analysis.Synchronizes)
 			})
-			if i >= 0 && p.Differs(s.Instr, s.Condition) == analysis.WithinWarp && p.Confirm(s.Instr, s.Condition) == analysis.WithinWarp && p.fresh(s.Members[i].Instr) {
+			if i >= 0 && p.SplitsWarp(s.Instr, s.Condition) && p.fresh(s.Members[i].Instr) {
 				p.warnSplit(s, s.Members[i], "only some lanes of a warp reach this %s", p.Code[s.Members[i].Instr].Text)
 			}
 		}

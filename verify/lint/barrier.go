@@ -96,7 +96,8 @@ func (p *pass) mayArrive(instr int32) bool {
 // hasRival reports whether the threads on another way out of a split execute an instruction that matches.
 func (p *pass) hasRival(s analysis.Split, m analysis.Member, matches func(instr int32) bool) bool {
 	const maxMembers = 256
-	return len(s.Members) > maxMembers || slices.ContainsFunc(s.Members, func(other analysis.Member) bool { return other.Way != m.Way && matches(other.Instr) })
+	return len(s.Members) > maxMembers ||
+		slices.ContainsFunc(s.Members, func(other analysis.Member) bool { return other.Way != m.Way && matches(other.Instr) })
 }
 
 // barrierAfter reports whether the threads that go past a member surely come to a barrier.

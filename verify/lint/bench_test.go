@@ -41,7 +41,7 @@ func BenchmarkLinter(b *testing.B) {
 					linter.Visit(p, f)
 				}
 			}
-			linter.Finish(p)
+			_ = linter.Finish(p)
 		}
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*instrs), "ns/instruction")

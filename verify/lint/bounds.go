@@ -25,7 +25,7 @@ index of the thread is checked too, for the threads that surely come there.`,
 		for i := range p.Accesses {
 			a := &p.Accesses[i]
 			v := p.Variable(a.Address)
-			if v == nil || v.Space == isa.Param || v.Size == 0 || v.Space == isa.Shared && v.Linkage == ".extern" || within(v, int64(a.Address.Offset), a.Size) {
+			if v == nil || v.Space == isa.Param || !hasSize(v) || within(v, int64(a.Address.Offset), a.Size) {
 				continue
 			}
 			if a.Address.Exact() {
@@ -37,6 +37,11 @@ index of the thread is checked too, for the threads that surely come there.`,
 	},
 }
 
+// hasSize reports whether the size of v is known before the launch.
+func hasSize(v *verify.Variable) bool {
+	return v.Size > 0 && (v.Space != isa.Shared || v.Linkage != ".extern")
+}
+
 func within(v *verify.Variable, offset int64, size int32) bool {
 	return 0 <= offset && offset <= v.Size-int64(max(size, 1))
 }
@@ -46,7 +51,8 @@ func (p *pass) warnOutside(a *analysis.Access, v *verify.Variable, offset int64,
 	if a.Writes {
 		verb = "writes"
 	}
-	p.warn(a.Instr, "%s%s %s bytes %d to %d of %s, which has %d", who, p.Code[a.Instr].Text, verb, offset, offset+int64(max(a.Size, 1))-1, v.Name, v.Size).declared(v)
+	last := offset + int64(max(a.Size, 1)) - 1
+	p.warn(a.Instr, "%s%s %s bytes %d to %d of %s, which has %d", who, p.Code[a.Instr].Text, verb, offset, last, v.Name, v.Size).declared(v)
 }
 
 func (p *pass) checkThreadBounds(a *analysis.Access, v *verify.Variable) {
@@ -59,7 +65,8 @@ func (p *pass) checkThreadBounds(a *analysis.Access, v *verify.Variable) {
 		return
 	}
 	crowd := p.Crowd(a.Instr, true)
-	if first := bits.TrailingZeros64(crowd.Threads); crowd.Doubt == analysis.Certain && crowd.Threads != 0 && !within(v, footprint.Offsets[first], a.Size) {
+	first := bits.TrailingZeros64(crowd.Threads)
+	if crowd.Doubt == analysis.Certain && crowd.Threads != 0 && !within(v, footprint.Offsets[first], a.Size) {
 		p.warnOutside(a, v, footprint.Offsets[first], phrase(sprintf("in thread %d, ", first)))
 	}
 }

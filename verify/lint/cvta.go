@@ -47,11 +47,13 @@ func (p *pass) checkCvta(instr int32) {
 		if address.Origins&analysis.Host != 0 && !address.Narrow() {
 			spaces |= analysis.Global
 		}
+		doubledGlobal := op.Space == isa.Global &&
+			(takes == isa.Global && address.Origins == genericGlobal || takes == isa.Generic && address.Origins == analysis.Global)
+		otherSpace := takes == isa.Generic && address.Origins&analysis.Plain == 0 && spaces != 0 && spaces&analysis.OriginOf(op.Space) == 0
 		switch {
-		case op.Space == isa.Global && (address.Origins == genericGlobal) == (takes == isa.Global) && (address.Origins == genericGlobal || address.Origins == analysis.Global):
-		case takes == isa.Generic && address.Origins&analysis.Plain == 0 && spaces != 0 && spaces&analysis.OriginOf(op.Space) == 0 && p.Traits&analysis.TestsSpace == 0:
+		case otherSpace && p.Traits&analysis.TestsSpace == 0:
 			wanted = describe(analysis.OriginOf(op.Space).Generic())
-		default:
+		case !doubledGlobal:
 			return
 		}
 		wrong = address.Origins

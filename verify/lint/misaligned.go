@@ -42,7 +42,8 @@ its low bits.`,
 					base = "the pointer in " + base
 				}
 				if p.fresh(a.Address.Root<<4 | int32(residue&15)) {
-					p.warn(a.Instr, "%s needs an address that is a multiple of %d, but its offset from %s is not one", p.Code[a.Instr].Text, a.Align, base).declared(v)
+					p.warn(a.Instr, "%s needs an address that is a multiple of %d, but its offset from %s is not one",
+						p.Code[a.Instr].Text, a.Align, base).declared(v)
 				}
 			case 1<<min(a.Address.Stride(), 8) < int(a.Align) && !p.TestsAlignment(a.Address):
 				p.checkStride(a)
@@ -78,7 +79,8 @@ func (p *pass) checkStride(a *analysis.Access) {
 	first := bits.TrailingZeros64(crowd.Threads)
 	for thread := first + 1; thread < analysis.CrowdSize && thread/analysis.WarpSize == first/analysis.WarpSize; thread++ {
 		if distance := footprint.Offsets[thread] - footprint.Offsets[first]; crowd.Threads>>thread&1 == 1 && distance%int64(a.Align) != 0 {
-			p.warn(a.Instr, "%s needs addresses that are multiples of %d, but those of threads %d and %d differ by %d", p.Code[a.Instr].Text, a.Align, first, thread, distance).
+			p.warn(a.Instr, "%s needs addresses that are multiples of %d, but those of threads %d and %d differ by %d",
+				p.Code[a.Instr].Text, a.Align, first, thread, distance).
 				remedy("scale the index by the size of the access")
 			return
 		}

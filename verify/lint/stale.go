@@ -57,7 +57,9 @@ func (p *pass) readsBack(store, load *analysis.Access) bool {
 	if !ok || !ok2 || p.Exclusive(store.Instr, load.Instr) {
 		return false
 	}
-	if !p.Precedes(store.Instr, load.Instr) && !(p.Invariant(&written, store.Instr) && p.Invariant(&read, load.Instr)) {
+	// On a later trip of a loop, only an address that stays the same meets the store.
+	stays := p.Invariant(&written, store.Instr) && p.Invariant(&read, load.Instr)
+	if !stays && !p.Precedes(store.Instr, load.Instr) {
 		return false
 	}
 	if distance, ok := written.Distance(&read); ok && analysis.Meets(distance, store.Size, load.Size) {

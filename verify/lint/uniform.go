@@ -48,7 +48,7 @@ DONE:
 }
 
 func (p *pass) checkUniform(instr int32, what phrase, value int32, remedy phrase) {
-	if value != none && p.Differs(instr, value) == analysis.WithinWarp && p.Confirm(instr, value) == analysis.WithinWarp {
+	if value != none && p.SplitsWarp(instr, value) {
 		p.warn(instr, "the %s of this %s differs among the lanes of a warp", what, p.Code[instr].Text).
 			see(p.span(p.Source(value)), "this differs among them").remedy("%s", remedy)
 	}

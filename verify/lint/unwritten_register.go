@@ -32,9 +32,14 @@ decides a branch, forms an address, or is stored or passed on.`,
 	},
 }
 
-// inRegister reports whether a finding is about an ordinary register.
+// inRegister reports whether a finding is about an ordinary register of the
+// function. Other functions can write one that is declared at module scope.
 func (p *pass) inRegister(u analysis.Unwritten) bool {
-	return u.Variable == nil && u.Register != p.Carry()
+	if u.Variable != nil || u.Register == p.Carry() {
+		return false
+	}
+	declaration := p.Registers[u.Register].Syntax
+	return declaration == nil || declaration.Start >= p.Syntax.Start
 }
 
 func (p *pass) warnUnwritten(u analysis.Unwritten) {

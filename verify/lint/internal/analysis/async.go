@@ -169,8 +169,7 @@ func (w *waiting) advance(instr int32, op *Op) {
 			if !x.covered {
 				x.wait = instr
 			}
-		case x.covered || x.queue != copies && x.queue != multiplies || w.Loops().Header[w.Graph.BlockOf[instr]] != w.loops.Header[w.Graph.BlockOf[x.instr]],
-			w.Follows(x.instr, instr) && (w.Guard(instr) == None || w.Guard(x.instr) != None):
+		case x.covered || !w.canSkip(instr, &x):
 			continue
 		default:
 			x.wait, x.covered = instr, true
@@ -178,6 +177,15 @@ func (w *waiting) advance(instr int32, op *Op) {
 		kept = append(kept, x)
 	}
 	w.open = kept
+}
+
+// canSkip reports whether a thread that starts some work may go round a wait for it.
+func (w *waiting) canSkip(wait int32, x *work) bool {
+	loops := w.Loops()
+	if x.queue != copies && x.queue != multiplies || loops.Header[w.Graph.BlockOf[wait]] != loops.Header[w.Graph.BlockOf[x.instr]] {
+		return false
+	}
+	return !w.Follows(x.instr, wait) || w.Guard(wait) != None && w.Guard(x.instr) == None
 }
 
 // checkUses reports the open work that an instruction needs, and drops its queue.
@@ -223,7 +231,7 @@ func (w *waiting) uses(instr int32, x *work) bool {
 	return false
 }
 
-const maxPhis = 2
+const maxPhis, maxPhiArgs = 2, 4
 
 // holds reports whether a value that an instruction reads is a result of the latest run of a multiply.
 func (w *waiting) holds(instr, value, multiply int32, phis int) bool {
@@ -231,7 +239,9 @@ func (w *waiting) holds(instr, value, multiply int32, phis int) bool {
 		start, ok := w.pending[value]
 		return ok && start == multiply
 	}
-	if block := w.SSA.Values[value].Block; phis == 0 || len(w.SSA.Args(value)) > 4 || w.loops.Header[block] == block && w.loops.Contains(block, w.Graph.BlockOf[instr]) {
+	block := w.SSA.Values[value].Block
+	earlierTrip := w.loops.Header[block] == block && w.loops.Contains(block, w.Graph.BlockOf[instr])
+	if earlierTrip || phis == 0 || len(w.SSA.Args(value)) > maxPhiArgs {
 		return false
 	}
 	return slices.ContainsFunc(w.SSA.Args(value), func(arg int32) bool { return w.holds(instr, arg, multiply, phis-1) })

@@ -85,11 +85,11 @@ func (op *Op) compute(a, b, c uint64) uint64 {
 		return op.shiftRight(x, uint32(b))
 	case Extract:
 		length := min(uint8(c), 64)
-		if field := op.shiftRight(x, uint32(uint8(b))) & lowBits(length); !op.signed {
-			return field
-		} else {
+		field := op.shiftRight(x, uint32(uint8(b))) & lowBits(length)
+		if op.signed {
 			return signExtend(field, length)
 		}
+		return field
 	case And, Or, Xor:
 		return logic(op.Kind, x, y)
 	case Not:

@@ -121,5 +121,5 @@ func (f *Func) stays(from, to int32) bool {
 		return to == succs[0]
 	}
 	other := succs[0] + succs[1] - to
-	return f.leaves(from, other) && (f.control.regions[other].bare && !f.control.regions[to].bare || f.control.regions[other].bare == f.control.regions[to].bare)
+	return f.leaves(from, other) && (f.control.regions[other].bare || !f.control.regions[to].bare)
 }

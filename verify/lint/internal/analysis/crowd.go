@@ -46,7 +46,8 @@ func (f *Func) divide(crowd Crowd, instr, guard int32) (pass, fail Crowd) {
 	formula := f.Formula(guard)
 	if formula == nil || formula.FirstBlockOnly || f.Code[instr].Guard == verify.NoGuard {
 		doubt := Unknown
-		if compare := f.SSA.Values[guard].Instr; compare != None && f.Ops[compare].Kind == Compare && f.Ops[compare].orders() && f.Ops[compare].combine == Other {
+		compare := f.SSA.Values[guard].Instr
+		if compare != None && f.Ops[compare].Kind == Compare && f.Ops[compare].orders() && f.Ops[compare].combine == Other {
 			doubt = Bounded
 		}
 		crowd.Doubt = max(crowd.Doubt, doubt)

@@ -134,7 +134,7 @@ func (f *Func) addValue(value int32, depth int) int8 {
 		}
 	}
 	// The index of the block is zero, and so is its product with anything.
-	if isZero := func(arg int8) bool { return arg != None && m.isZero(arg) }; (op.Kind == Mul || op.Kind == Mad) && (isZero(next.args[0]) || isZero(next.args[1])) {
+	if (op.Kind == Mul || op.Kind == Mad) && (m.isZero(next.args[0]) || m.isZero(next.args[1])) {
 		next.args[0], next.args[1] = 0, 0
 	}
 	if min(next.args[0], next.args[1], next.args[2]) == None {
@@ -166,12 +166,12 @@ func (f *Func) addOperand(instr int32, o *verify.Operand, depth int) int8 {
 }
 
 func (m *Formula) isZero(arg int8) bool {
-	for ; arg != 0; arg = m.steps[arg].args[0] {
+	for ; arg > 0; arg = m.steps[arg].args[0] {
 		if op := m.steps[arg].op; op == nil || op.Kind != Move && op.Kind != Convert {
 			return false
 		}
 	}
-	return true
+	return arg == 0
 }
 
 func (m *Formula) add(s step) int8 {

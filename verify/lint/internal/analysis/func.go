@@ -82,7 +82,7 @@ func (f *Func) first(s stage) bool {
 }
 
 // Build analyses fn. It reports false for a function too tangled to analyse in
-// linear time, of which only Ops and Traits are then known.
+// linear time.
 func (f *Func) Build(p *verify.Program, fn *verify.Function) bool {
 	f.Program, f.Function, f.ready, f.tested, f.reloads = p, fn, 0, f.tested[:0], f.reloads[:0]
 	f.classify()

@@ -66,14 +66,19 @@ func (f *Func) Confirm(instr, value int32) Scope {
 	return min(found, scope)
 }
 
+// SplitsWarp reports whether a value is confirmed to differ within a warp.
+func (f *Func) SplitsWarp(instr, value int32) bool {
+	return f.Differs(instr, value) == WithinWarp && f.Confirm(instr, value) == WithinWarp
+}
+
 // Source returns the instruction that brings the difference among threads into a value, or None.
 func (f *Func) Source(value int32) int32 {
 	source := int32(None)
 	for n := 0; n < maxTrace && value > flow.Incoming; n++ {
-		v, next := &f.SSA.Values[value], int32(None)
+		v, next, widest := &f.SSA.Values[value], int32(None), Alike
 		offer := func(other int32) {
-			if other > flow.Incoming && other < value && f.spreadOf(other).scope() != Alike && (next == None || f.spreadOf(other).scope() > f.spreadOf(next).scope()) {
-				next = other
+			if other > flow.Incoming && other < value && f.spreadOf(other).scope() > widest {
+				next, widest = other, f.spreadOf(other).scope()
 			}
 		}
 		if v.Instr == None {
