@@ -178,7 +178,8 @@ func (b *Builder) piece(values []*ssa.Value, from []Piece, skip int, want Piece)
 	t := max(Container(want.Bits), ssa.I32)
 	var result *ssa.Value
 	for i, at := 0, -skip; i < len(from) && at < want.Bits; i, at = i+1, at+from[i].Bits {
-		x := Int{b.One(b.Bits(values[i])), from[i].Bits}
+		// The last limb of a long integer may be wider than its bits would have on their own.
+		x := Int{b.One(b.Resize(b.Bits(values[i]), Container(from[i].Bits), false)), from[i].Bits}
 		if at < 0 {
 			x = b.Shift(ssa.LShr, x, b.Const(ssa.I32, int64(-at)))
 			x = b.Extend(x, from[i].Bits+at, false)
