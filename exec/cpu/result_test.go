@@ -198,6 +198,17 @@ func TestSpinningOnWeakLoadsEnds(t *testing.T) {
 	}
 }
 
+// This too is a race, in which a GPU reads for a whole warp before it writes.
+func TestOneWarpShiftsInLockStep(t *testing.T) {
+	s := snippet{launch: blocks(3, 64), body: `.shared .u32 row[65]; mov.u32 c, row; mad.lo.u32 c, t, 4, c; st.shared.u32 [c], t; bar.sync 0;
+		ld.shared.u32 d, [c]; add.u32 e, d, 100; st.shared.u32 [c+4], e; bar.sync 0; ld.shared.u32 v, [c+4];`}
+	got, _, err := s.run(t, cpu.Options{Threads: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkEach(t, "shift", got, func(i uint32) uint32 { return i%64 + 100 })
+}
+
 func TestCompiledKernels(t *testing.T) {
 	text, err := os.ReadFile("testdata/features.ptx")
 	if err != nil {

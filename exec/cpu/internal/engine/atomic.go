@@ -101,12 +101,11 @@ func (m *modification) run(b *block, o *op) {
 // modifyInPlace serves consecutive elements that no other worker can touch.
 func (m *modification) modifyInPlace(b *block, o *op) bool {
 	address, value := b.reg(o.a), b.reg(o.b)
-	if dx, dy := m.strides(address); address.Form&vec.Affine == 0 || !m.isConsecutive(b, dx, dy) {
-		return false
-	}
-	memory, fresh := m.asRegister(b, address.Base), b.scratch(uint8(m.element))
+	memory, fresh := m.consecutive(b, address), b.scratch(uint8(m.element))
 	if memory == nil {
-		m.stretch(b, address.Base+uint64(b.first*m.size), m.size) // so that it serves next time
+		if address.Form&vec.Affine != 0 {
+			m.stretch(b, address.Base, m.size) // so that it serves next time
+		}
 		return false
 	}
 	b.fill(value)

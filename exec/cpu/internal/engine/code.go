@@ -45,8 +45,9 @@ type op struct {
 	isMove   bool      // between registers of one width
 	fleeting bool      // only the next op reads its result, and only once
 	discards bool      // nothing reads its result
-	name     string    // of its kernel
+	name     string    // of its kernel, if that gives every lane
 	transfer *transfer // of a plain load
+	stores   *transfer // of a plain store
 }
 
 // condition is a predicate, perhaps negated. The zero condition always holds.

@@ -99,7 +99,7 @@ func (d *decoder) accelerate(o *op, m *isa.Mnemonic) {
 	}
 	o.run, o.kernel, o.name = shortcut(m), kernel, m.Text
 	if partial {
-		o.run = runPartial
+		o.run, o.name = runPartial, ""
 	}
 }
 

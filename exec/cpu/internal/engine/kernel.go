@@ -104,6 +104,7 @@ func (k *kernel) finish(d *decoder) {
 		if !k.machine.Sanitize && vec.Best() != vec.Portable {
 			n.ops = recordTapes(n.ops)
 		}
+		n.ops = joinStores(n.ops)
 	}
 }
 

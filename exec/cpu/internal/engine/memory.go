@@ -107,7 +107,11 @@ func (d *decoder) st() bool {
 
 func (d *decoder) store(to *verify.Operand, from []reg, space isa.Space, t isa.Type, kind race.Kind) {
 	address, x := d.transfer(to, space, t, from, kind|race.Write)
-	d.emit(op{run: x.store, in: append([]reg{address}, from...), effect: stores})
+	o := op{run: x.store, in: append([]reg{address}, from...), effect: stores, stores: x}
+	if kind != 0 {
+		o.run, o.stores = x.storeStrong, nil
+	}
+	d.emit(o)
 }
 
 // readWord reads eight bytes, some of which may lie in the slack that mem.Bytes leaves.
@@ -155,10 +159,6 @@ func (x *transfer) loadUniform(b *block, o *op, address uint64) bool {
 }
 
 func (x *transfer) store(b *block, o *op) {
-	if x.kind&race.Strong != 0 {
-		x.storeStrong(b, o)
-		return
-	}
 	if address := b.reg(o.a); address.Form&vec.Affine != 0 && x.direct && b.watch == nil && x.storeRegular(b, o, address) {
 		return
 	}

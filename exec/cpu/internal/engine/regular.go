@@ -77,6 +77,14 @@ func (a *access) asRegister(b *block, address uint64) *vec.Value {
 	return &b.window
 }
 
+// consecutive is asRegister for any address.
+func (a *access) consecutive(b *block, address *vec.Value) *vec.Value {
+	if dx, dy := a.strides(address); address.Form&vec.Affine == 0 || !a.isConsecutive(b, dx, dy) {
+		return nil
+	}
+	return a.asRegister(b, address.Base)
+}
+
 // lend is a load whose register is read only before memory can change, and so can point there.
 func (x *transfer) lend(b *block, o *op) {
 	v, address := b.reg(o.d), b.reg(o.a)
