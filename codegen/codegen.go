@@ -122,6 +122,11 @@ func blame(m *ssa.Module, lowered lower.Result) diag.List {
 		origin := lowered.Origins[min(max(d.Line, 1), len(lowered.Origins))-1]
 		problems[i] = m.Errorf(origin, d.Code, "the PTX for this is not valid: %s", d.Message)
 		problems[i].Remedy = d.Remedy
+		// The user chooses a target by a flag, and cannot write the header.
+		if rest, ok := strings.CutPrefix(d.Remedy, "write .target "); ok {
+			lowest, _, _ := strings.Cut(rest, ",")
+			problems[i].Code, problems[i].Message, problems[i].Remedy = target.Unsupported, d.Message, "compile with --arch "+lowest
+		}
 	}
 	return slices.CompactFunc(problems, func(a, b diag.Diagnostic) bool { return a.String() == b.String() })
 }

@@ -31,6 +31,7 @@ func TestRefusals(t *testing.T) {
 		{src: "@g = global {[99999999 x i8], i8} {[99999999 x i8] undef, i8 1}", line: 1, code: "unsupported", want: "64 MiB"},
 		{src: "@g = global " + strings.Repeat("[1 x ", 300), line: 1, code: "unsupported", want: "256 deep"},
 		{src: "define void @f() naked {\nunreachable\n}", line: 1, code: "unsupported", want: "naked"},
+		{src: "\ndefine ptx_kernel void @f() \"nvvm.cluster_dim\"=\"2\" {\nret void\n}", line: 2, code: "unsupported", want: "needs sm_90"},
 		{src: "define ptx_kernel i32 @f() {\nret i32 0\n}", line: 1, code: "ir-invalid", want: "must return void"},
 		{src: kernel("%a = frob i32 1"), line: 2, code: "ir-syntax", want: "frob"},
 		{src: kernel("%a = add i32 %n, 1 | %b = add i64 %a, 1"), line: 3, code: "ir-invalid", want: "%a has type i64"},

@@ -51,6 +51,9 @@ func (e *expander) value(v *ssa.Value) *ssa.Value {
 	case ssa.LoadVector, ssa.StoreVector:
 		return e.require(v)
 	}
+	if w := e.shiftedOut(v); w != nil {
+		return w
+	}
 	in := e.machine.Select(v)
 	if in.Available {
 		return v

@@ -20,6 +20,17 @@ func (e *expander) integer(v *ssa.Value) *ssa.Value {
 	}
 }
 
+// shiftedOut returns the result of a shift by a constant that leaves no bit, which in PTX would read as a mistake.
+func (e *expander) shiftedOut(v *ssa.Value) *ssa.Value {
+	switch {
+	case v.Op < ssa.Shl || v.Op > ssa.AShr || v.Args[1].Op != ssa.Const || v.Args[1].Uint() < uint64(v.Type.Bits()):
+		return nil
+	case v.Op == ssa.AShr:
+		return e.BinaryConst(ssa.AShr, v.Args[0], int64(v.Type.Bits()-1))
+	}
+	return e.Const(v.Type, 0)
+}
+
 // promoted computes an I8 or I16 operation in the low bits of an I32.
 func (e *expander) promoted(v *ssa.Value) *ssa.Value {
 	signed := false

@@ -115,6 +115,9 @@ func (l *lowerer) header(f *ssa.Func) *ast.Func {
 	h.Signature = l.signature(&f.Signature, f.Kernel, l.names.params(f), l.names.local("func_retval0"))
 	if f.Kernel {
 		h.Directives = l.launchDirectives(f.Launch)
+		for _, d := range h.Directives {
+			d.Span = h.Span
+		}
 	}
 	return h
 }

@@ -332,3 +332,11 @@ define i32 @without_flag(i32 %x) {
   %r = call i32 @llvm.cttz.i32(i32 %x)
   ret i32 %r
 }
+
+; A shift past the width is poison, and harmless while nothing depends on it.
+; expect i8 @unused_shift(i8 5) = 5
+define i8 @unused_shift(i8 %x) {
+  %poison = shl i8 %x, 127
+  %r = select i1 false, i8 %poison, i8 %x
+  ret i8 %r
+}
