@@ -191,7 +191,11 @@ func (c *checker) instruction(s *ast.Instr) {
 			}
 		}
 	}
-	c.operands.check(in, m)
+	if c.errorCount <= MaxErrors {
+		c.operands.check(in, m)
+	} else {
+		c.body.faulty = true // finding the words for errors that are left out would take long
+	}
 }
 
 func (c *checker) guard(in *Instr) {

@@ -107,19 +107,36 @@ func (c *checker) indirectCall(site *callSite, name *ast.Ident) {
 	case Prototype:
 		sym, _ := c.lookup(tableName.Name)
 		c.matchCall(site, &c.body.fn.Prototypes[table.Index], &ast.Ident{Span: sym.at, Name: sym.name})
-	case CallTable:
-		var targets []*Function
-		for _, target := range table.Elems {
-			if target.Kind == Func {
-				targets = append(targets, c.program.Functions[target.Index])
-			}
-		}
-		c.matchTargets(site, targets)
-	case Var:
-		c.matchTargets(site, c.tableTargets(c.program.Variables[table.Index], tableName))
+	case CallTable, Var:
+		c.matchTargets(site, c.distinctTargets(table, tableName))
 	default:
 		c.errorf(tableName.Span, codeCall, "%s is %s, but a .callprototype, a .calltargets list or an array of functions is needed", tableName.Name, c.whatIs(tableName.Name))
 	}
+}
+
+// distinctTargets returns one function of each signature that a table has. They
+// are kept, since both a table and the calls through it can be many.
+func (c *checker) distinctTargets(table *Operand, name *ast.Ident) []*Function {
+	sym, _ := c.lookup(name.Name)
+	if sym.targets != nil {
+		return *sym.targets
+	}
+	var all, distinct []*Function
+	if table.Kind == Var {
+		all = c.tableTargets(c.program.Variables[table.Index], name)
+	}
+	for _, target := range table.Elems {
+		if target.Kind == Func {
+			all = append(all, c.program.Functions[target.Index])
+		}
+	}
+	for _, f := range all {
+		if !slices.ContainsFunc(distinct, func(other *Function) bool { _, differs := differ(f, other); return !differs }) {
+			distinct = append(distinct, f)
+		}
+	}
+	sym.targets = &distinct
+	return distinct
 }
 
 // tableTargets returns the functions that an array is initialized with.

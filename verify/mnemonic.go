@@ -11,6 +11,7 @@ type mnemonic struct {
 	*isa.Mnemonic
 	text     string // as Text, but one step nearer
 	variants []variant
+	mistake  *isa.Mistake // once it has been reported
 }
 
 // variant is an isa.Variant, with what one module has found out about it.
@@ -27,7 +28,7 @@ type typeSet uint32
 func newMnemonic(text string) *mnemonic {
 	parsed := isa.Parse(text)
 	variants := parsed.Variants()
-	m := &mnemonic{parsed, parsed.Text, make([]variant, len(variants))}
+	m := &mnemonic{Mnemonic: parsed, text: parsed.Text, variants: make([]variant, len(variants))}
 	for i := range variants {
 		v := &variants[i]
 		tied := slices.ContainsFunc(v.Operands, func(o isa.Operand) bool { return o.AtMost != "" || o.Is(isa.Negatable) })

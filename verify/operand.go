@@ -59,7 +59,7 @@ func newOperandChecker(program *Program, report func(diag.Diagnostic)) *operandC
 func (c *operandChecker) check(in *Instr, m *mnemonic) {
 	variants := m.variants
 	if len(variants) == 0 {
-		c.reportMnemonic(in)
+		c.reportMnemonic(in, m)
 		return
 	}
 	for i := range variants {
@@ -145,8 +145,11 @@ func (c *operandChecker) applyVariant(in *Instr, v *isa.Variant) {
 	}
 }
 
-func (c *operandChecker) reportMnemonic(in *Instr) {
-	mistake := in.Mistake()
+func (c *operandChecker) reportMnemonic(in *Instr, m *mnemonic) {
+	if m.mistake == nil {
+		m.mistake = m.Mistake()
+	}
+	mistake := m.mistake
 	code := codeModifier
 	if mistake.UnknownOpcode {
 		code = codeUnknownOpcode

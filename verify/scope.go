@@ -1,7 +1,10 @@
 package verify
 
 import (
+	"hash/maphash"
 	"math"
+	"math/bits"
+	"slices"
 
 	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/verify/isa"
@@ -15,12 +18,14 @@ type symbol struct {
 	typ    isa.Type    // of a register
 	lanes  uint8       // of a register: 1 unless it is a vector
 	ranged bool
-	depth  int32 // of its block; the module's is 0
-	index  int32 // as Operand.Index, or none for a register that is not used yet
-	hides  int32 // the symbol of the same name in an outer block, or none
+	depth  int32  // of its block; the module's is 0
+	index  int32  // as Operand.Index, or none for a register that is not used yet
+	hash   uint32 // of the name, unless it is a range
+	next   int32  // the symbol before it in its bucket, plus one
 
-	syntax *ast.Var
-	family *family // if it is a range, or its name ends in a number
+	syntax  *ast.Var
+	targets *[]*Function // of a table that has been called through
+	family  *family      // if it is a range, or a range could hide it or clash with it
 
 	// A range gives each member an index when it is first used. They are kept
 	// plus one, in dense if the text pays for that much, and otherwise in sparse.
@@ -40,21 +45,24 @@ type family struct {
 	singles []int32 // declared by their whole names, such as %r7
 }
 
-// scopes is the stack of visible names. All blocks share one map, and leaving a
-// block undoes what it declared.
+// scopes is the stack of visible names. All blocks share one hash table, whose
+// chains are stacks too: the innermost name comes first, and leaving a block pops it.
 type scopes struct {
 	symbols  []symbol
-	byName   map[string]int32
+	buckets  []int32 // the last symbol in each, plus one
+	seed     maphash.Seed
 	families map[string]*family
 	recent   [64]*family // spares numbered registers a look-up in families
 	depth    int32
+
+	longestRange int // the longest prefix that any range has had
 
 	slots      []int32 // from which symbol.dense is cut
 	slotBudget int
 }
 
 func newScopes() scopes {
-	return scopes{byName: map[string]int32{}, families: map[string]*family{}}
+	return scopes{buckets: make([]int32, 64), seed: maphash.MakeSeed(), families: map[string]*family{}}
 }
 
 // splitNumber splits "%r12" into "%r" and 12. As ptxas does, it takes all the
@@ -69,9 +77,12 @@ func splitNumber(name string) (prefix string, number uint32, ok bool) {
 	return name[:end], uint32(value), end < len(name)
 }
 
+// shortName is how many bytes fit in a word.
+const shortName = 8
+
 // shortKey packs a prefix into a word. It is 0 for one that does not fit.
 func shortKey(prefix string) (key uint64) {
-	if len(prefix) > 8 {
+	if len(prefix) > shortName {
 		return 0
 	}
 	for i := range len(prefix) {
@@ -103,7 +114,7 @@ func (s *scopes) family(prefix string, create bool) *family {
 // recentRange is lookup for a short name in a dense range that was met lately, and
 // that nothing can hide. For any other name it returns nil.
 func (s *scopes) recentRange(name string) (found *symbol, member uint32) {
-	if len(name) > 8 {
+	if len(name) > shortName {
 		return nil, 0
 	}
 	key, i := uint64(0), 0
@@ -129,25 +140,38 @@ func (s *scopes) recentRange(name string) (found *symbol, member uint32) {
 // lookup returns the innermost symbol for name, or nil, and which member it is
 // if that is a range. The pointer holds until the next declaration.
 func (s *scopes) lookup(name string) (found *symbol, member uint32) {
-	prefix, member, numbered := splitNumber(name)
-	if numbered {
-		f := s.family(prefix, false)
-		if f == nil {
-			return nil, 0
+	hash := s.hash(name)
+	for i := *s.bucket(hash); i != 0 && found == nil; i = s.symbols[i-1].next {
+		if sym := &s.symbols[i-1]; sym.hash == hash && sym.name == name {
+			found = sym
 		}
-		for i := len(f.ranges) - 1; i >= 0 && found == nil; i-- {
-			if r := &s.symbols[f.ranges[i]]; member < r.count {
-				found = r
+	}
+	if found != nil && found.depth == s.depth {
+		return found, 0
+	}
+	prefix, member, numbered := splitNumber(name)
+	if !numbered || len(prefix) > s.longestRange {
+		return found, 0
+	}
+	if f := s.family(prefix, false); f != nil {
+		for _, i := range slices.Backward(f.ranges) {
+			if r := &s.symbols[i]; member < r.count && (found == nil || r.depth > found.depth) {
+				return r, member
 			}
 		}
-		if len(f.singles) == 0 || found != nil && s.symbols[f.singles[len(f.singles)-1]].depth < found.depth {
-			return found, member
-		}
 	}
-	if i, ok := s.byName[name]; ok && (found == nil || s.symbols[i].depth >= found.depth) {
-		return &s.symbols[i], 0
-	}
-	return found, member
+	return found, 0
+}
+
+func (s *scopes) hash(name string) uint32 { return uint32(maphash.String(s.seed, name)) }
+
+func (s *scopes) bucket(hash uint32) *int32 { return &s.buckets[hash&uint32(len(s.buckets)-1)] }
+
+// link puts a single name at the head of its chain.
+func (s *scopes) link(id int) {
+	sym := &s.symbols[id]
+	head := s.bucket(sym.hash)
+	sym.next, *head = *head, int32(id+1)
 }
 
 // local returns the symbol that the current block has for name, or nil.
@@ -160,22 +184,29 @@ func (s *scopes) local(name string) *symbol {
 
 // add declares a single name in the current block.
 func (s *scopes) add(sym symbol) {
-	id := int32(len(s.symbols))
-	sym.depth, sym.hides = s.depth, none
-	if outer, ok := s.byName[sym.name]; ok {
-		sym.hides = outer
-	}
-	s.byName[sym.name] = id
-	if prefix, _, ok := splitNumber(sym.name); ok {
+	id := len(s.symbols)
+	sym.depth, sym.hash = s.depth, s.hash(sym.name)
+	// A label never clashes with a range, and only recentRange needs to know that one hides a member.
+	if prefix, _, ok := splitNumber(sym.name); ok && (sym.kind != Label || len(sym.name) <= shortName) {
 		sym.family = s.family(prefix, true)
-		sym.family.singles = append(sym.family.singles, id)
+		sym.family.singles = append(sym.family.singles, int32(id))
+	}
+	if id >= len(s.buckets) {
+		s.buckets = make([]int32, 4<<bits.Len(uint(id)))
+		for i := range s.symbols {
+			if !s.symbols[i].ranged {
+				s.link(i)
+			}
+		}
 	}
 	s.symbols = append(s.symbols, sym)
+	s.link(id)
 }
 
 // addRange declares a range in the current block, and returns a symbol there that it overlaps, or nil.
 func (s *scopes) addRange(sym symbol) (overlap *symbol) {
 	f := s.family(sym.name, true)
+	s.longestRange = max(s.longestRange, len(sym.name))
 	if n := len(f.ranges); n > 0 && s.symbols[f.ranges[n-1]].depth == s.depth {
 		if overlap = &s.symbols[f.ranges[n-1]]; sym.count <= overlap.count {
 			return overlap
@@ -239,11 +270,7 @@ func (s *scopes) leave(mark int) {
 		case f != nil:
 			f.singles = f.singles[:len(f.singles)-1]
 		}
-		if sym.hides == none {
-			delete(s.byName, sym.name)
-		} else {
-			s.byName[sym.name] = sym.hides
-		}
+		*s.bucket(sym.hash) = sym.next
 	}
 	s.symbols = s.symbols[:mark]
 	s.depth--

@@ -90,10 +90,13 @@ func (c *checker) checkSharedSize() {
 }
 
 func (c *checker) sharedSize(kernel int32) (size int64) {
-	reached, counted := map[int32]bool{kernel: true}, map[*Variable]bool{}
-	for work := []int32{kernel}; len(work) > 0; work = work[1:] {
-		info := &c.functions[work[0]]
-		for _, list := range [][]*Variable{info.shared, c.program.Functions[work[0]].Variables} {
+	counted := map[*Variable]bool{}
+	c.functions[kernel].reachedFrom = kernel + 1
+	for work := []int32{kernel}; len(work) > 0; {
+		index := work[len(work)-1]
+		work = work[:len(work)-1]
+		info := &c.functions[index]
+		for _, list := range [...][]*Variable{info.shared, c.program.Functions[index].Variables} {
 			for _, v := range list {
 				if v.Space == isa.Shared && v.Linkage != ".extern" && !counted[v] {
 					counted[v], size = true, v.place(size)
@@ -101,8 +104,8 @@ func (c *checker) sharedSize(kernel int32) (size int64) {
 			}
 		}
 		for _, callee := range info.callees {
-			if !reached[callee] {
-				reached[callee], work = true, append(work, callee)
+			if reached := &c.functions[callee].reachedFrom; *reached != kernel+1 {
+				*reached, work = kernel+1, append(work, callee)
 			}
 		}
 	}
