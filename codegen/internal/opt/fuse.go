@@ -59,7 +59,7 @@ func (u *fuser) value(v *ssa.Value) *ssa.Value {
 			return u.Resize(x.Args[0], v.Type, v.Op == ssa.SExt)
 		}
 	case ssa.Store:
-		if x := v.Args[1]; x.Op == ssa.Trunc && v.Order == ssa.NotAtomic {
+		if x := v.Args[1]; x.Op == ssa.Trunc && x.Args[0].Op != ssa.Const && v.Order == ssa.NotAtomic {
 			v.Lane, v.Args[1] = x.Type, x.Args[0]
 		}
 	}
