@@ -32,7 +32,7 @@ var statements = []string{
 	"rem.u32 D, S, 7", "clz.b32 D, S", "selp.b32 D, N, S, p", "setp.lt.s32 p, S, N", "setp.hs.u32 q, S, N", "setp.eq.b32 p, S, N",
 	"setp.gt.and.s32 p|q, S, N, q", "xor.pred p, p, q", "not.pred q, p", "mov.pred q, p", "@p add.u32 D, S, N", "@!q mov.b32 D, N", "@q setp.ne.u32 q, S, N",
 	"mul.wide.s32 x, S, N", "mad.wide.u32 x, S, N, x", "cvt.s64.s32 x, S", "cvt.u64.u32 x, S", "cvt.u32.u64 D, x", "shr.s64 x, x, K", "add.u64 x, x, -9",
-	"mov.b64 {D, _}, x", "mov.b64 x, {S, S}", "setp.lt.s64 p, x, 500", "add.cc.u32 D, S, N; addc.u32 D, S, 0",
+	"mov.b64 {D, _}, x", "mov.b64 x, {S, S}", "setp.lt.s64 p, x, 500", "setp.gt.u64 q, x, 500", "add.cc.u32 D, S, N; addc.u32 D, S, 0",
 	"cvt.rn.f32.s32 D, S", "add.f32 D, S, S", "mul.f32 D, S, S", "fma.rn.f32 D, S, S, S", "neg.f32 D, S", "sin.approx.f32 D, S", "lg2.approx.f32 D, S", "setp.ltu.f32 p, S, S",
 	"{ .reg .b32 f, g; neg.f32 f, S; fma.rn.f32 g, f, S, S; mul.f32 D, g, S; }", "{ .reg .b32 f; add.u32 f, S, N; xor.b32 D, f, S; mov.b32 D, f; }",
 	"{ .reg .b32 f, g, h; sub.f32 f, S, S; neg.f32 g, S; fma.rn.f32 h, g, f, S; fma.rn.f32 D, S, S, h; sub.f32 D, S, f; add.f32 D, S, 1.5; }",

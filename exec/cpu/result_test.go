@@ -87,6 +87,9 @@ func TestControlFlow(t *testing.T) {
 		{snippet{name: "alloca", body: `stacksave.u64 z; and.b32 a, t, 7; mad.wide.u32 y, a, 4, 4; alloca.u64 x, y, 8; add.u64 x, x, y;
 			st.local.u32 [x+-4], i; alloca.u64 y, 4; st.local.u32 [y], 1; ld.local.u32 v, [x+-4]; stackrestore.u64 z;`},
 			func(i uint32) uint32 { return i }},
+		{snippet{name: "uniform comparisons", body: `mov.u32 a, %nctaid.x; sub.u32 a, a, 9; cvt.s64.s32 x, a; shr.s32 b, a, 40; shr.u32 v, a, 30;
+			setp.lt.s32 p, b, 0; @p add.u32 v, v, 10; setp.gt.u32 p, a, 5; @p add.u32 v, v, 100; setp.ge.u64 p, x, 5; @p add.u32 v, v, 1000; setp.ge.s64 p, x, 5; @p mov.b32 v, 0;`},
+			always(1113)},
 		{snippet{name: "carry", body: `add.cc.u32 a, t, -10; addc.cc.u32 b, -1, 0; addc.u32 v, 4, 0;`},
 			func(i uint32) uint32 { return when(i%64 >= 10, 5, 4) }},
 	})

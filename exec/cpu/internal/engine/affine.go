@@ -113,6 +113,9 @@ func (n number) value(x uint64) int64 {
 	return int64(uint32(x))
 }
 
+// rank maps the numbers to int64s in the same order.
+func (n number) rank(x uint64) int64 { return n.value(x ^ bit(n.wide && !n.signed)<<63) }
+
 func (n number) slope(x uint64) int64 { return number{n.wide, true}.value(x) }
 
 // extent returns the extremes of a value, if it is affine and wraps nowhere in the block.
@@ -161,6 +164,10 @@ func (n number) convert() runFunc {
 func (n number) shiftRight() runFunc {
 	return func(b *block, o *op) {
 		x, y := b.reg(o.a), b.reg(o.b)
+		if x.Form|y.Form == vec.Uniform && !n.wide {
+			b.setUniform(o.d, uint64(n.value(x.Base)>>uint32(y.Base)))
+			return
+		}
 		low, high, ok := n.extent(b, x)
 		switch by := uint32(y.Base); {
 		case !ok || y.Form != vec.Uniform:
@@ -219,7 +226,13 @@ func (n number) comparison(m *isa.Mnemonic) runFunc {
 		holds = above
 	}
 	return func(b *block, o *op) {
-		if x, y := b.reg(o.a), b.reg(o.b); (x.Form|y.Form)&vec.Varying == 0 {
+		x, y := b.reg(o.a), b.reg(o.b)
+		if x.Form|y.Form == vec.Uniform {
+			first, second := n.rank(x.Base), n.rank(y.Base)
+			b.setUniform(o.d, holds>>(bit(first >= second)+bit(first > second))&1)
+			return
+		}
+		if (x.Form|y.Form)&vec.Varying == 0 {
 			xLow, xHigh, xOK := n.extent(b, x)
 			yLow, yHigh, yOK := n.extent(b, y)
 			possible := below*bit(xLow < yHigh) | equal*(bit(xLow <= yHigh)&bit(yLow <= xHigh)) | above*bit(xHigh > yLow)

@@ -85,9 +85,9 @@ func (a *access) consecutive(b *block, address *vec.Value) *vec.Value {
 	return a.asRegister(b, address.Base)
 }
 
-// lend is a load whose register is read only before memory can change, and so can point there.
-func (x *transfer) lend(b *block, o *op) {
-	v, address := b.reg(o.d), b.reg(o.a)
+// runLend is a load whose register is read only before memory can change, and so can point there.
+func runLend(b *block, o *op) {
+	x, v, address := o.transfer, b.reg(o.d), b.reg(o.a)
 	v.Lanes, v.Form = v.Own, vec.Varying
 	if address.Form&vec.Affine != 0 {
 		if dx, dy := x.strides(address); !x.isConsecutive(b, dx, dy) {

@@ -145,7 +145,7 @@ func (s *simplifier) avoidCopy(i int) {
 	reader, between := &s.ops[last], s.ops[i+1:last]
 	if !reader.isMove || reader.guard.present {
 		if o.transfer != nil && o.transfer.direct && !slices.ContainsFunc(s.ops[i+1:last+1], func(o op) bool { return o.run != nil && !o.pure && o.transfer == nil }) {
-			o.run = o.transfer.lend
+			o.run = runLend
 			s.widths[o.d] |= lent
 		}
 		return
