@@ -81,7 +81,11 @@ func (c *checker) checkHeaderOrder(m *ast.Module, opening []ast.Stmt) {
 		if len(m.Stmts) > 0 {
 			at = m.Stmts[min(rank, len(m.Stmts)-1)].Bounds()
 		}
-		if !c.damaged() {
+		switch {
+		case c.damaged():
+		case len(m.Stmts) == 0:
+			c.errorf(at, codeHeader, "the file is empty, or has only comments").remedy(headerRemedy)
+		default:
 			c.errorf(at, codeHeader, "expected %s here", name).remedy(headerRemedy)
 		}
 		return

@@ -121,7 +121,7 @@ func index() string {
 	for _, g := range groups() {
 		fmt.Fprintf(&out, "%s:\n", g.heading)
 		for _, t := range g.topics {
-			fmt.Fprintf(&out, "  %-22s %s\n", t.code, t.summary)
+			fmt.Fprintf(&out, "  %-24s %s\n", t.code, t.summary)
 		}
 		out.WriteByte('\n')
 	}

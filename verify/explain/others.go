@@ -20,7 +20,8 @@ Some threads that a barrier or a warp-wide instruction counts on do not reach it
 reach another. The usual cause is a barrier under a condition that differs by thread.`},
 
 	{code: "trap", summary: "the kernel stopped itself (run)", doc: `
-A thread ran trap, failed an assertion or, in a Go kernel, panicked.`},
+A thread ran trap, failed an assertion, overflowed its stack, called or branched through
+a wrong value or, in a Go kernel, panicked.`},
 
 	{code: "timeout", summary: "the kernel outlasted its time limit (run)", doc: `
 The diagnostic shows where a thread was when --timeout ran out.`},
@@ -29,8 +30,9 @@ The diagnostic shows where a thread was when --timeout ran out.`},
 At least one of the accesses writes. Put a barrier between them, or make both atomic.`},
 
 	{code: "uninitialized", summary: "a value is used that nothing has written (run --sanitize)", doc: `
-Registers and shared and local memory start with no value, whatever a GPU happens to
-leave in them.`},
+Shared, local and malloc memory start with no value, whatever a GPU happens to leave in
+them. Copying such a value is no fault; branching on it, using it as an address,
+printing it or storing it in global memory is.`},
 
 	{code: "unsupported", summary: "the input is valid, but ptxtool cannot compile or run it", doc: `
 What is not implemented is refused by name, and never skipped.`},
