@@ -41,7 +41,7 @@ type failed struct {
 // Limits on shrinking.
 const (
 	maxShrinkTime = 20 * time.Second
-	briefRun      = 100 * time.Millisecond // after which a kernel is taken to be endless
+	briefRun      = 200 * time.Millisecond // after which a kernel is taken to be endless
 )
 
 // shrinkAndSave saves the finding at once, and again when it is smaller.
@@ -61,9 +61,7 @@ func (f *failed) shrinkAndSave(ctx context.Context, folder string) (*Finding, er
 	shrinking, stop := context.WithTimeout(ctx, maxShrinkTime)
 	defer stop()
 	hasty := f.checker
-	if f.Code == Endless {
-		hasty.kernelTimeout = briefRun
-	}
+	hasty.kernelTimeout = briefRun
 	f.program.Shrink(shrinking, func(p *gen.Program) bool { return f.again(shrinking, hasty, newCase(p, f.config)) != nil })
 	smaller := newCase(f.program, f.config)
 	if failure := f.again(context.WithoutCancel(ctx), f.checker, smaller); failure != nil {
