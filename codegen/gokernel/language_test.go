@@ -3,6 +3,7 @@ package gokernel_test
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -81,8 +82,14 @@ func TestKernelsMeanWhatGoMeans(t *testing.T) {
 	}
 }
 
+var languagePTX = flag.String("language-ptx", "", "testdata/language, compiled, for a machine with a GPU and no go command")
+
 func TestKernelsMeanWhatGoMeansOnAGPU(t *testing.T) {
-	compareWithGo(t, load(t, openGPU(t), compile(t, languagePath, "", codegen.Options{})))
+	if device := openGPU(t); *languagePTX != "" {
+		compareWithGo(t, load(t, device, readFile(t, *languagePTX)))
+	} else {
+		compareWithGo(t, load(t, device, compile(t, languagePath, "", codegen.Options{})))
+	}
 }
 
 func comparePanics(t *testing.T, runner *exec.Runner) {
