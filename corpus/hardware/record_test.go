@@ -8,7 +8,6 @@ import (
 
 	"github.com/ptxtool/ptxtool/corpus/sweep"
 	"github.com/ptxtool/ptxtool/exec/cpu"
-	"github.com/ptxtool/ptxtool/internal/testenv"
 )
 
 // "ptxtool devices check --save testdata" writes this file on a machine with a
@@ -37,13 +36,6 @@ func checksumsOfCPU(t *testing.T) []sweep.Checksum {
 
 func TestCPUMatchesRecord(t *testing.T) {
 	sums := checksumsOfCPU(t)
-	if testenv.Updating() && !testing.Short() {
-		fresh := Record{Device: "the CPU executor"}
-		fresh.Add(sums...)
-		if err := os.WriteFile(recordPath, fresh.Encode(), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
 	file, err := os.ReadFile(recordPath)
 	if err != nil {
 		t.Fatal(err)

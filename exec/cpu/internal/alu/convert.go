@@ -124,8 +124,8 @@ func floatToFloat(d *decoder, toType, fromType isa.Type) Func {
 		case integral:
 			x = mode.Integral(x)
 		}
-		if to.ftz {
-			return to.Flush(to.Round(x, mode))
+		if to.ftz && to.Abs(to.Round(2*x, mode)) < 2*to.MinNormal() { // see underflowing
+			return to.Sign() * bit(math.Signbit(x))
 		}
 		return to.Round(x, mode)
 	})

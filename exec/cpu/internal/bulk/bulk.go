@@ -62,8 +62,12 @@ func newCopier(p *verify.Program, in *verify.Instr) (c *copier, err error) {
 		c.element = in.Types[0].Bytes()
 	}
 	operations := []string{".add", ".and", ".or", ".xor", ".inc", ".dec", ".min", ".max"}
+	space := c.to
+	if in.Opcode == "cp" && slices.Contains(in.Types, isa.F32) {
+		space = isa.Shared // an H100 keeps subnormals, as atom does there, although the manual says that it flushes them
+	}
 	if i := slices.IndexFunc(operations, in.Has); i >= 0 {
-		c.combine, err = alu.Atomic(p, operations[i], in.Types[0], c.to)
+		c.combine, err = alu.Atomic(p, operations[i], in.Types[0], space)
 	}
 	return c, err
 }

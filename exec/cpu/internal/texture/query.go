@@ -1,6 +1,7 @@
 package texture
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ptxtool/ptxtool/exec"
@@ -50,6 +51,12 @@ func count(condition bool) int {
 
 func (t *Texture) query(query string) int {
 	switch query {
+	case ".height":
+		return max(t.Image.query(query, false), 1)
+	case ".depth":
+		if t.Cube {
+			return t.Layers // a surface counts faces too
+		}
 	case ".normalized_coords":
 		return count(t.Normalized)
 	case ".filter_mode":
@@ -66,11 +73,11 @@ func (t *Texture) query(query string) int {
 func (img *Image) query(query string, asFloat bool) int {
 	switch query {
 	case ".width":
-		return img.extents()[0]
-	case ".height":
-		return img.extents()[1]
+		return img.Width
+	case ".height": // layers count as one more axis
+		return cmp.Or(img.Height, img.Layers)
 	case ".depth":
-		return img.extents()[2]
+		return img.Planes() * count(img.Height > 0 && (img.Cube || img.Depth+img.Layers > 0))
 	case ".array_size":
 		return img.Layers
 	case ".channel_order":
