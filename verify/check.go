@@ -31,7 +31,11 @@ type Options struct {
 // If there are errors the Program is incomplete, and must not be run.
 func Check(m *ast.Module, opts Options) (*Program, diag.List) {
 	c := newChecker(m, opts)
-	c.part(c.header(m))
+	for _, stmt := range c.header(m) {
+		c.chargeNeedsTo(stmt)
+		c.moduleStmt(stmt)
+	}
+	c.chargeNeedsTo(nil)
 	return c.finish()
 }
 

@@ -26,6 +26,8 @@ type debugInfo struct {
 func (c *checker) requireOnce(seen *bool, at ast.Node, feature string, version isa.Version) {
 	if !*seen {
 		*seen = true
+		defer c.chargeNeedsTo(c.operands.owner)
+		c.chargeNeedsTo(nil) // no one function is to blame
 		c.require(at.Bounds(), feature, version, 0)
 	}
 }

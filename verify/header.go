@@ -215,6 +215,6 @@ func (c *checker) checkArch(s *ast.Target) {
 
 // retarget forgets which instructions the target has, since it has changed.
 func (c *operandChecker) retarget() {
-	c.mnemonics, c.handles, c.independentHandles = mnemonics{}, unchecked, unchecked
+	c.mnemonics, c.handles, c.independentHandles = mnemonics{}, availability{}, availability{}
 	clear(c.specials[:])
 }

@@ -14,6 +14,13 @@ type need struct {
 	isa.Requirement
 	feature string
 	at      ast.Span
+	owner   ast.Node // the module for its header, a statement at module scope, or nil
+}
+
+// chargeNeedsTo makes owner answer for the needs that follow.
+func (c *checker) chargeNeedsTo(owner ast.Node) {
+	c.operands.owner = owner
+	c.operands.turn++
 }
 
 // require checks a feature that came with a version and, unless sm is 0, a target.
@@ -23,7 +30,7 @@ func (c *checker) require(at ast.Span, feature string, version isa.Version, sm u
 		if sm != 0 {
 			clause.Targets = []isa.Target{{SM: sm}}
 		}
-		c.needs = append(c.needs, need{isa.Requirement{clause}, feature, at})
+		c.needs = append(c.needs, need{isa.Requirement{clause}, feature, at, c.operands.owner})
 	}
 	switch p := c.program; {
 	case p.Version == 0 || p.Target.SM == 0:
@@ -40,7 +47,7 @@ func (c *checker) require(at ast.Span, feature string, version isa.Version, sm u
 // requireBefore checks a feature that a version removed, and reports whether it may be used.
 func (c *checker) requireBefore(at ast.Span, feature string, version isa.Version, remedy string) bool {
 	if !c.hasNeed(feature) {
-		c.needs = append(c.needs, need{isa.Requirement{{Version: version, Removed: true}}, feature, at})
+		c.needs = append(c.needs, need{isa.Requirement{{Version: version, Removed: true}}, feature, at, c.operands.owner})
 	}
 	if c.program.Version >= version {
 		c.errorf(at, codeVersion, "%s is not allowed from PTX %s on", feature, version).Remedy = remedy
@@ -49,14 +56,19 @@ func (c *checker) requireBefore(at ast.Span, feature string, version isa.Version
 }
 
 func (c *checker) hasNeed(feature string) bool {
-	return slices.ContainsFunc(c.needs, func(n need) bool { return n.feature == feature })
+	for i := len(c.needs) - 1; i >= 0 && c.needs[i].owner == c.operands.owner; i-- {
+		if c.needs[i].feature == feature {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *checker) finishNeeds() {
 	p := c.program
 	p.needs = append(c.needs, c.operands.needs...)
 	p.needsKnown = !c.damaged() && !slices.ContainsFunc(c.errors, func(d diag.Diagnostic) bool { return d.Code != codeVersion && d.Code != codeTarget })
-	p.MinVersion, _, _ = p.versionOn(p.Target)
+	p.MinVersion, _, _ = versionOn(p.Target, p.needs)
 }
 
 // Minimum is the lowest header with which a module is valid.
@@ -77,10 +89,33 @@ type Cause struct {
 
 // Minimum returns the lowest target that has all that p uses, and the lowest
 // version for it. It reports false if there is no such target.
-func (p *Program) Minimum() (Minimum, bool) {
+func (p *Program) Minimum() (Minimum, bool) { return p.minimum(p.needs) }
+
+// MinimumOf is Minimum for a module with p's header, no debug data, and only
+// these functions and variables. The Program must come from Check.
+func (p *Program) MinimumOf(functions []*Function, variables []*Variable) (Minimum, bool) {
+	p.indexNeeds.Do(func() {
+		p.needsOf = map[ast.Node][]need{}
+		for _, n := range p.needs {
+			p.needsOf[n.owner] = append(p.needsOf[n.owner], n)
+		}
+	})
+	lists := append(make([][]need, 0, 1+len(functions)), p.needsOf[p.Syntax])
+	for _, f := range functions {
+		lists = append(lists, p.needsOf[f.Syntax])
+	}
+	for _, v := range variables {
+		if needs := p.needsOf[v.Decl]; needs != nil {
+			lists = append(lists, needs)
+		}
+	}
+	return p.minimum(lists...)
+}
+
+func (p *Program) minimum(lists ...[]need) (Minimum, bool) {
 	var obstacle *need
 	for _, target := range isa.Targets() {
-		version, cause, ok := p.versionOn(target)
+		version, cause, ok := versionOn(target, lists...)
 		if ok {
 			return Minimum{version, target, p.cause(cause), p.cause(obstacle)}, true
 		}
@@ -118,22 +153,26 @@ func because(cause Cause, otherwise string) string {
 	return "for " + cause.Feature
 }
 
-// versionOn returns the lowest version in which p is valid on a target, and what
+// versionOn returns the lowest version that meets the needs on a target, and what
 // sets it. If there is none, it returns what stands in the way.
-func (p *Program) versionOn(target isa.Target) (version isa.Version, cause *need, ok bool) {
+func versionOn(target isa.Target, lists ...[]need) (version isa.Version, cause *need, ok bool) {
 	version = target.MinVersion()
-	for i := range p.needs {
-		lowest, ok := p.needs[i].On(target)
-		if !ok {
-			return 0, &p.needs[i], false
-		}
-		if lowest > version {
-			version, cause = lowest, &p.needs[i]
+	for _, needs := range lists {
+		for i := range needs {
+			lowest, ok := needs[i].On(target)
+			if !ok {
+				return 0, &needs[i], false
+			}
+			if lowest > version {
+				version, cause = lowest, &needs[i]
+			}
 		}
 	}
-	for i := range p.needs {
-		if !p.needs[i].Allows(version, target) {
-			return 0, &p.needs[i], false
+	for _, needs := range lists {
+		for i := range needs {
+			if !needs[i].Allows(version, target) {
+				return 0, &needs[i], false
+			}
 		}
 	}
 	return version, cause, true

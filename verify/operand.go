@@ -30,8 +30,10 @@ type operandChecker struct {
 	program *Program
 	report  func(diag.Diagnostic)
 
-	// needs holds the first use of each variant and special register, in order.
+	// needs holds each owner's first use of each variant and special register, in order.
 	needs     []need
+	owner     ast.Node
+	turn      int32 // counts the owners
 	mnemonics mnemonics
 	specials  [256]availability
 
@@ -41,17 +43,17 @@ type operandChecker struct {
 	ctaGroup string // the .cta_group that fn has used
 }
 
-type availability uint8
+// availability is whether the module meets a requirement.
+type availability struct {
+	turn int32 // in which the requirement was last added to the needs, or 0
+	met  bool
+}
 
-const (
-	unchecked availability = iota
-	available
-	unavailable
-)
+func (c *operandChecker) isSettled(a availability) bool { return a.met && a.turn == c.turn }
 
 // newOperandChecker needs the version, target, options and address size of program to be set.
 func newOperandChecker(program *Program, report func(diag.Diagnostic)) *operandChecker {
-	return &operandChecker{program: program, report: report}
+	return &operandChecker{program: program, report: report, owner: program.Syntax, turn: 1}
 }
 
 // check reports what is wrong with in, an instruction of c.fn. It gives each
@@ -64,7 +66,7 @@ func (c *operandChecker) check(in *Instr, m *mnemonic) {
 	}
 	for i := range variants {
 		if v := &variants[i]; c.fitsVariant(in, v) {
-			if v.state != available {
+			if !c.isSettled(v.state) {
 				c.require(in, &v.state, in.Text, v.Requirement)
 			}
 			c.applyVariant(in, v.Variant)

@@ -59,7 +59,7 @@ func (c *operandChecker) applyScalar(in *Instr, have *Operand, t isa.Type, acces
 	case Immediate:
 		have.convert(t)
 	case Special:
-		if s := isa.Special(have.Index); c.specials[s] != available {
+		if s := isa.Special(have.Index); !c.isSettled(c.specials[s]) {
 			c.require(in, &c.specials[s], s.String(), s.Requirement())
 		}
 	case Element:

@@ -20,18 +20,16 @@ func (c *operandChecker) requireHandle(in *Instr) {
 
 // require checks that the module meets a requirement of in, and keeps the answer in state.
 func (c *operandChecker) require(in *Instr, state *availability, feature string, requirement isa.Requirement) {
-	if *state == available {
+	if c.isSettled(*state) {
 		return
 	}
 	if c.program.hasOption(optionMapDoubles) {
 		requirement = slices.DeleteFunc(slices.Clone(requirement), isDoubles)
 	}
-	if *state == unchecked {
-		c.needs = append(c.needs, need{requirement, feature, in.Syntax.Span})
+	if state.turn != c.turn {
+		c.needs = append(c.needs, need{requirement, feature, in.Syntax.Span, c.owner})
 	}
-	if *state = unavailable; c.meets(in, requirement) {
-		*state = available
-	}
+	*state = availability{c.turn, c.meets(in, requirement)}
 }
 
 // isDoubles reports whether clause is the one that map_f64_to_f32 lifts.

@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"sync"
+
 	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/verify/isa"
@@ -21,8 +23,10 @@ type Program struct {
 	// MinVersion is the lowest version in which the module is valid on Target.
 	MinVersion isa.Version
 	needs      []need
-	needsKnown bool     // no error hides a need
-	header     ast.Span // the first .target
+	indexNeeds sync.Once
+	needsOf    map[ast.Node][]need // by owner
+	needsKnown bool                // no error hides a need
+	header     ast.Span            // the first .target
 }
 
 // Function is a kernel or a device function.

@@ -84,7 +84,7 @@ func (c *checker) checkSharedSize() {
 			c.errorf(at, codeTooLarge, "%s uses %d bytes of .shared variables, but the limit on %s is %d", f.Name, size, c.program.Target, limit).
 				remedy("declare an .extern .shared array, and give its size at the launch")
 		case size > maxSharedBytes:
-			c.needs = append(c.needs, need{isa.Requirement{{Targets: largeShared(size)}}, "over 48 KiB of .shared variables", at})
+			c.needs = append(c.needs, need{isa.Requirement{{Targets: largeShared(size)}}, "over 48 KiB of .shared variables", at, f.Syntax})
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -19,9 +20,10 @@ type body struct {
 	lines    []line
 	locals   []local // registers, then a label for each place in the code, then variables
 
-	variables map[*verify.Variable]int32
-	text      []byte // of the line being written
-	uses      []use
+	variables  map[*verify.Variable]int32
+	prototypes []*ast.Prototype // beside those of function
+	text       []byte           // of the line being written
+	uses       []use
 }
 
 // hole marks where a line takes a local's name. PTX text cannot hold it.
@@ -82,6 +84,9 @@ func (b *body) writeCode() {
 	code := b.function.Code
 	for i := range code {
 		b.markLabels(code[i].Operands)
+		if in := &code[i]; in.Opcode == "bra" {
+			b.locals[b.label(in.Operands[0].Index)].name = emit.Expr(in.Syntax.Operands[0])
+		}
 	}
 	pragmas := b.scanSyntax()
 	for i := range int32(len(code) + 1) {
@@ -89,15 +94,13 @@ func (b *body) writeCode() {
 		if span.Start = span.End - 1; int(i) < len(code) {
 			span = code[i].Syntax.Span
 		}
+		pragmas = b.writePragmas(pragmas, i, true)
 		if b.locals[b.label(i)].class != "" {
 			b.name(b.label(i), true)
 			b.put(":")
 			b.endLine(span)
 		}
-		for _, pragma := range pragmas[i] {
-			b.put(emit.Stmt(pragma))
-			b.endLine(pragma.Span)
-		}
+		pragmas = b.writePragmas(pragmas, i, false)
 		if int(i) < len(code) {
 			b.instruction(&code[i])
 			b.endLine(span)
@@ -115,11 +118,27 @@ func (b *body) markLabels(operands []verify.Operand) {
 	}
 }
 
-// scanSyntax names the labels and finds the pragmas, which the resolved form leaves out.
-func (b *body) scanSyntax() map[int32][]*ast.Pragma {
-	pragmas := map[int32][]*ast.Pragma{}
+// pragma is one in a body. Before a label it belongs to another basic block than after it.
+type pragma struct {
+	*ast.Pragma
+	next        int32 // the instruction that follows
+	beforeLabel bool
+}
+
+// writePragmas writes those at the start of list that stand at the given place, and returns the rest.
+func (b *body) writePragmas(list []pragma, next int32, beforeLabel bool) []pragma {
+	for ; len(list) > 0 && list[0].next == next && list[0].beforeLabel == beforeLabel; list = list[1:] {
+		b.put(emit.Stmt(list[0].Pragma))
+		b.endLine(list[0].Span)
+	}
+	return list
+}
+
+// scanSyntax finds what the resolved form leaves out: pragmas, the directives
+// of prototypes, and the names of labels that only a table lists.
+func (b *body) scanSyntax() (pragmas []pragma) {
 	if b.function.Syntax.Body == nil {
-		return pragmas
+		return nil
 	}
 	next := int32(0)
 	ast.Inspect(b.function.Syntax.Body, func(n ast.Node) bool {
@@ -127,10 +146,15 @@ func (b *body) scanSyntax() map[int32][]*ast.Pragma {
 		case *ast.Instr:
 			next++
 		case *ast.Pragma:
-			pragmas[next] = append(pragmas[next], n)
+			pragmas = append(pragmas, pragma{Pragma: n, next: next})
+		case *ast.Prototype:
+			b.prototypes = append(b.prototypes, n)
 		case *ast.Label:
-			if label := &b.locals[b.label(next)]; label.name == "" {
-				label.name = n.Name
+			label := &b.locals[b.label(next)]
+			if label.name = cmp.Or(label.name, n.Name); label.name == n.Name {
+				for i := len(pragmas) - 1; i >= 0 && pragmas[i].next == next; i-- {
+					pragmas[i].beforeLabel = true
+				}
 			}
 		case *ast.Block:
 			return true
@@ -178,7 +202,9 @@ func (b *body) operands(open string, list []verify.Operand, separator, close str
 		if bracketed {
 			b.put("[")
 		}
-		if b.operand(o, untyped); bracketed {
+		if b.operand(o, untyped); bracketed && o.Is(verify.Selected) {
+			b.put("].unified")
+		} else if bracketed {
 			b.put("]")
 		}
 	}
@@ -213,6 +239,9 @@ func (b *body) operand(o *verify.Operand, untyped bool) {
 	case verify.Prototype:
 		s := b.function.Prototypes[o.Index]
 		b.put(fmt.Sprintf("(%s) _ (%s)", strings.Join(b.parameters(s.Results), ", "), strings.Join(b.parameters(s.Params), ", ")))
+		if text := directives(b.prototypes[o.Index].Directives); text != "" {
+			b.put(" " + text)
+		}
 	case verify.Pair:
 		b.operands("", o.Elems, "|", "", untyped)
 	case verify.List:
@@ -222,7 +251,7 @@ func (b *body) operand(o *verify.Operand, untyped bool) {
 	default:
 		b.operands("{", o.Elems, ", ", "}", untyped)
 	}
-	if o.Is(verify.Selected) {
+	if o.Is(verify.Selected) && !o.Is(verify.Bracketed) {
 		b.put(o.Selector())
 	} else if o.Value != 0 {
 		b.text = strconv.AppendInt(append(b.text, '+'), int64(o.Value), 10)

@@ -18,7 +18,7 @@ import (
 )
 
 const module = `.version 8.0
-.target sm_80
+.target sm_90
 .address_size 64
 .file 1 "k.cu"
 .global .u32 table[4] = {1, 2};
@@ -37,6 +37,8 @@ LOOP:
 	setp.lt.u32 %p, %r3, 10;
 	@%p bra LOOP;
 	call (%r4), minus, (%r3, %r1);
+	P: .callprototype _ ();
+	call %rd1, P;
 END:
 	st.shared.u32 [tile], %r4;
 	ret;
@@ -75,8 +77,12 @@ func TestEdits(t *testing.T) {
 		{edits: []string{"@%p", "@!%p"}, want: "+    @!%p bra LOOP;"},
 		{edits: []string{"+16", "+-16"}, want: "[%rd1+-16]"},
 		{edits: []string{`.pragma "nounroll";`, ""}, want: `-    .pragma "nounroll";`},
+		{edits: []string{"LOOP:", "", `"nounroll";`, `"nounroll"; LOOP:`}, want: `    .pragma "nounroll";`},
+		{edits: []string{`"nounroll";`, `"nounroll"; UNUSED:`}},
+		{edits: []string{"[%rd1+16]", "[%rd1+16].unified"}, want: "+    ld.global.s8 %r1, [%rd1+16].unified;"},
+		{edits: []string{"_ ();", "_ () .noreturn;"}, want: "+    call %rd1, () _ () .noreturn;"},
 		{edits: []string{"tile[64]", "tile[68]"}, want: "+    .shared .align 4 .b8 [68 bytes] tile"},
-		{edits: []string{"sm_80", "sm_86"}, want: "module changed\n  target: sm_80 -> sm_86\n"},
+		{edits: []string{"sm_90", "sm_86"}, want: "module changed\n  target: sm_90 -> sm_86\n"},
 		{edits: []string{"{1, 2}", "{1, 3}"}, want: "initial value, from byte 4: 02 -> 03"},
 		{edits: []string{"generic(table)", "table"}, want: "variable where changed\n  addresses[0]"},
 		{edits: []string{"width = 4", "width = 8"}, want: "variable image changed"},

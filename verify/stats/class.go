@@ -24,6 +24,8 @@ const (
 	Texture         Class = "texture"
 )
 
+var classes = [...]Class{Integer, Float, Move, Conversion, Memory, Atomic, Control, Synchronization, Warp, Matrix, Texture}
+
 func classOf(m *isa.Mnemonic) Class {
 	switch m.Opcode {
 	case "mov", "selp", "slct":

@@ -2,6 +2,8 @@
 package stats
 
 import (
+	"slices"
+
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/flow"
 	"github.com/ptxtool/ptxtool/verify/isa"
@@ -34,7 +36,13 @@ type Kernel struct {
 
 // Kernels returns the figures of the kernels that p defines, in its order.
 func Kernels(p *verify.Program) (kernels []Kernel) {
-	m := &measurer{Program: p, functions: map[*verify.Function]*function{}, syntax: indexSyntax(p.Syntax)}
+	m := &measurer{
+		Program: p, functions: map[*verify.Function]*function{}, classes: map[*isa.Mnemonic]int{},
+		reachedFrom: make([]*verify.Function, len(p.Variables)),
+	}
+	for _, f := range p.Functions {
+		m.functions[f] = &function{Function: f}
+	}
 	for _, f := range p.Functions {
 		if f.Kernel && f.Defined {
 			kernels = append(kernels, m.kernel(f))
@@ -45,29 +53,41 @@ func Kernels(p *verify.Program) (kernels []Kernel) {
 
 type measurer struct {
 	*verify.Program
-	functions map[*verify.Function]*function
-	graph     flow.Graph
-	syntax    syntaxIndex
+	functions   map[*verify.Function]*function
+	classes     map[*isa.Mnemonic]int // places in classes
+	reachedFrom []*verify.Function    // for each variable, the last kernel that names it
+	graph       flow.Graph
 }
 
 // function is what one function adds to any kernel that can call it.
 type function struct {
-	classes                         map[Class]int
+	*verify.Function
+	measured    bool
+	reachedFrom *verify.Function // the last kernel that can call it
+
+	counts                          [len(classes)]int
 	registers, predicates, barriers int
-	functions                       []*verify.Function // that it names
+	callees                         []*function        // all that it names
 	variables                       []*verify.Variable // that it names or declares
 }
 
 func (m *measurer) kernel(f *verify.Function) Kernel {
 	k := Kernel{Name: f.Name, Classes: map[Class]int{}}
-	functions, variables := m.reach(f)
-	for _, f := range functions {
-		own := m.function(f)
-		for class, count := range own.classes {
-			k.Classes[class] += count
-			k.Instructions += count
+	reached, variables := m.reach(f)
+	functions := make([]*verify.Function, len(reached))
+	var counts [len(classes)]int
+	for i, own := range reached {
+		functions[i] = own.Function
+		for class, count := range own.counts {
+			counts[class] += count
 		}
+		k.Instructions += len(own.Code)
 		k.Registers, k.Predicates, k.Barriers = max(k.Registers, own.registers), max(k.Predicates, own.predicates), max(k.Barriers, own.barriers)
+	}
+	for class, count := range counts {
+		if count > 0 {
+			k.Classes[classes[class]] = count
+		}
 	}
 	for _, v := range variables {
 		switch v.Space {
@@ -82,7 +102,11 @@ func (m *measurer) kernel(f *verify.Function) Kernel {
 	for _, v := range f.Params {
 		k.ParameterBytes = place(v, k.ParameterBytes)
 	}
-	k.Version, k.Target = m.lowestHeader(functions, variables)
+	lowest, ok := m.MinimumOf(functions, variables)
+	if !ok {
+		lowest = verify.Minimum{Version: m.Version, Target: m.Target}
+	}
+	k.Version, k.Target = lowest.Version.String(), lowest.Target.String()
 	return k
 }
 
@@ -94,15 +118,21 @@ func place(v *verify.Variable, end int64) int64 {
 	return (end+v.Align-1)/v.Align*v.Align + v.Size
 }
 
-func (m *measurer) function(f *verify.Function) *function {
-	if own, known := m.functions[f]; known {
-		return own
+func (m *measurer) measure(own *function) {
+	if own.measured {
+		return
 	}
-	own := &function{classes: map[Class]int{}, variables: append([]*verify.Variable(nil), f.Variables...)}
-	m.functions[f] = own
+	f := own.Function
+	own.measured = true
+	own.variables = slices.DeleteFunc(slices.Clone(f.Variables), func(v *verify.Variable) bool { return v.Space == isa.Param })
 	for i := range f.Code {
 		in := &f.Code[i]
-		own.classes[classOf(in.Mnemonic)]++
+		class, known := m.classes[in.Mnemonic]
+		if !known {
+			class = slices.Index(classes[:], classOf(in.Mnemonic))
+			m.classes[in.Mnemonic] = class
+		}
+		own.counts[class]++
 		own.barriers = max(own.barriers, barriersTaken(in))
 		m.collectNames(own, in.Operands)
 	}
@@ -114,7 +144,6 @@ func (m *measurer) function(f *verify.Function) *function {
 		}
 		return 0
 	})
-	return own
 }
 
 // barriersTaken counts as ptxas does: up to the highest one named, and all if a register names it.
