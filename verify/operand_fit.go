@@ -100,8 +100,8 @@ func (c *operandChecker) fitScalar(have *Operand, want *isa.Operand) reason {
 	case have.Kind == Var || have.Kind == Element:
 		return c.fitSymbol(have, want)
 	case have.Kind == Func:
-		// Its address stands wherever any integer can.
-		anyValue := want.Window == isa.Generic && want.Values.Ranges == nil && !want.Is(isa.ConstantOnly|isa.RegisterOnly)
+		// Its address stands for any integer whose type the mnemonic names.
+		anyValue := want.Is(isa.FromModifier) && want.Window == isa.Generic && !want.Is(isa.ConstantOnly|isa.RegisterOnly|isa.Exact)
 		return only(anyValue && isIntegral(want.Type) && !want.Type.IsPacked(), wrongKind)
 	}
 	return wrongKind

@@ -51,7 +51,7 @@ func moduleDepartures() []Departure {
 		},
 		{
 			Example: head + ".entry k() { .reg .f32 f; add.f32 f, f, k; }\n",
-			Reason:  "ptxas takes the name of a function as a value of any type. The verifier takes it as an integer.",
+			Reason:  "ptxas takes the name of a function for a value of most types. The verifier takes it only for an integer of the type that the mnemonic names.",
 		},
 		{
 			Example: head + ".entry k() { .reg .b64 t, s; .reg .f32 f<4>; tex.1d.v4.f32.f32 {f0, f1, f2, f3}, [t, s, {f0}]; }\n",

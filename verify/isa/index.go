@@ -72,7 +72,7 @@ func (s *section) has(words string) bool {
 type index struct {
 	once     sync.Once
 	sections []section
-	common   scope
+	common   *scope
 }
 
 var theIndex index
@@ -81,7 +81,7 @@ var theIndex index
 func table() *index {
 	x := &theIndex
 	x.once.Do(func() {
-		x.common.read(commonChapter)
+		x.common = newScope(nil, commonChapter)
 		x.sections = make([]section, 0, 128)
 		for _, chapter := range [...]string{
 			compareChapter, controlChapter, convertChapter, copyChapter, floatChapter, integerChapter, logicChapter,

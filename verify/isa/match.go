@@ -115,7 +115,14 @@ func (p *placement) gaps() (gaps []slot) {
 	return gaps
 }
 
-func (p *placement) complete() bool { return len(p.strays) == 0 && len(p.gaps()) == 0 }
+func (p *placement) complete() bool {
+	for i, s := range p.form.slots {
+		if !s.optional && p.words[i] == "" {
+			return false
+		}
+	}
+	return len(p.strays) == 0
+}
 
 func (u *use) variant(s shape, m *Mnemonic) Variant {
 	v := Variant{Form: u.form, Syntax: s.text, Operands: parseOperands(s.text, m)}

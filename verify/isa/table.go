@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 )
 
-// parsed returns the forms of s. A paragraph without forms holds for the whole section.
+// parsed returns the forms of s. A paragraph without forms holds for the rest of the section.
 func (s *section) parsed() []*Form {
 	s.parse.Do(func() {
-		shared := &scope{outer: &table().common}
+		shared := table().common
 		_, body, _ := strings.Cut(s.text, "\n")
 		for paragraph := range strings.SplitSeq(strings.TrimSpace(body), "\n\n") {
 			end := 0
@@ -20,11 +21,10 @@ func (s *section) parsed() []*Form {
 				end += len(line)
 			}
 			if end == 0 {
-				shared.read(paragraph)
+				shared = newScope(shared, paragraph)
 				continue
 			}
-			local := &scope{outer: shared}
-			local.read(paragraph[end:])
+			local := newScope(shared, paragraph[end:])
 			for line := range strings.Lines(paragraph[:end]) {
 				s.forms = appendForms(s.forms, strings.TrimSpace(line), local)
 			}
@@ -42,8 +42,12 @@ func isForm(line string) bool {
 // scope holds the sets and rules of a paragraph, of a section or of the whole table.
 type scope struct {
 	outer *scope
+	text  string
 	sets  []set
-	rules []rule
+
+	// Most forms are only ever told apart by their modifiers, so rules are read late.
+	parse  sync.Once
+	parsed []rule
 }
 
 type set struct {
@@ -51,30 +55,43 @@ type set struct {
 	words []string
 }
 
-func (s *scope) read(text string) {
-	for line := range strings.Lines(text) {
-		s.readLine(line)
+// lines yields the sets of s, or else its rules.
+func (s *scope) lines(sets bool, yield func(string)) {
+	for line := range strings.SplitSeq(s.text, "\n") {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && strings.Contains(line, " = ") == sets {
+			yield(line)
+		}
 	}
 }
 
-func (s *scope) readLine(line string) {
-	line = strings.TrimSpace(line)
-	if line == "" || line[0] == '#' {
-		return
-	}
-	last := strings.LastIndex(line, " = ")
-	if last < 0 {
-		s.rules = appendRules(s.rules, line)
-		return
-	}
-	members := line[last+len(" = "):]
-	words := make([]string, 0, 1+strings.Count(members, " "))
-	for word := range strings.SplitSeq(members, " ") {
-		words = append(words, s.expand(word)...)
-	}
-	for name := range strings.SplitSeq(line[:last], " = ") {
-		s.sets = append(s.sets, set{name, words})
-	}
+func newScope(outer *scope, text string) *scope {
+	s := &scope{outer: outer, text: text, sets: make([]set, 0, strings.Count(text, " = "))}
+	s.lines(true, func(line string) {
+		last := strings.LastIndex(line, " = ")
+		members := line[last+len(" = "):]
+		words := make([]string, 0, 1+strings.Count(members, " "))
+		for word := range strings.SplitSeq(members, " ") {
+			if s.set(word) == nil && !strings.ContainsAny(word, "{(") {
+				words = append(words, word)
+			} else {
+				words = append(words, s.expand(word)...)
+			}
+		}
+		for name := range strings.SplitSeq(line[:last], " = ") {
+			s.sets = append(s.sets, set{name, words})
+		}
+	})
+	return s
+}
+
+func (s *scope) rules() []rule {
+	s.parse.Do(func() {
+		count := 0
+		s.lines(false, func(string) { count++ })
+		s.parsed = make([]rule, 0, count+strings.Count(s.text, " goes with "))
+		s.lines(false, func(line string) { s.parsed = appendRules(s.parsed, line) })
+	})
+	return s.parsed
 }
 
 // set returns the words of the innermost set with the given name, or nil.
@@ -117,8 +134,9 @@ func (s *scope) eachRule(visit func(*rule)) {
 	if s.outer != nil {
 		s.outer.eachRule(visit)
 	}
-	for i := range s.rules {
-		visit(&s.rules[i])
+	rules := s.rules()
+	for i := range rules {
+		visit(&rules[i])
 	}
 }
 

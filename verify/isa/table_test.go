@@ -45,7 +45,11 @@ func TestRulesNameKnownWords(t *testing.T) {
 			}
 		}
 		for _, form := range s.parsed() {
-			for _, r := range slices.Concat(form.scope.rules, form.scope.outer.rules) {
+			var rules []rule
+			for scope := form.scope; scope != table().common; scope = scope.outer {
+				rules = append(rules, scope.rules()...)
+			}
+			for _, r := range rules {
 				for _, term := range slices.Concat(r.when, r.then) {
 					for _, name := range term.alternatives {
 						if !slices.ContainsFunc(form.scope.expand(name), func(word string) bool { return known[word] }) && !strings.Contains(s.text, name+" = ") {
