@@ -17,6 +17,9 @@ inputs:
   timeout:
     description: The time limit of each recorded launch.
     default: 30s
+  flags:
+    description: More flags for the gate, such as --fast-math or --ignore=CODE, one on each line.
+    default: ""
   sarif:
     description: If set, the file to write a SARIF report to.
     default: ""
@@ -39,11 +42,15 @@ runs:
         BASELINE: ${{ inputs.baseline }}
         ARCH: ${{ inputs.arch }}
         TIMEOUT: ${{ inputs.timeout }}
+        FLAGS: ${{ inputs.flags }}
         SARIF: ${{ inputs.sarif }}
       run: |
-        paths=()
+        flags=() paths=()
+        while IFS= read -r flag; do
+          if [ -n "$flag" ]; then flags+=("$flag"); fi
+        done <<<"$FLAGS"
         while IFS= read -r path; do
           if [ -n "$path" ]; then paths+=("$path"); fi
         done <<<"$PATHS"
         "$RUNNER_TEMP/ptxtool" gate --baseline="$BASELINE" --arch="$ARCH" --timeout="$TIMEOUT" --format=github \
-          --report="markdown=$GITHUB_STEP_SUMMARY" ${SARIF:+"--report=sarif=$SARIF"} -- "${paths[@]}"
+          --report="markdown=$GITHUB_STEP_SUMMARY" ${SARIF:+"--report=sarif=$SARIF"} "${flags[@]}" -- "${paths[@]}"

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -62,9 +63,12 @@ func diffPair(cmd *cobra.Command, pair files.Pair, options diff.Options) outcome
 	case pair.New == "":
 		changes = []diff.Change{{Kind: "file", Name: pair.Old, Status: diff.Removed}}
 	default:
-		before, oldErr := readPrograms(cmd, pair.Old)
+		var before []*verify.Program
+		var oldErr error
+		var reading sync.WaitGroup
+		reading.Go(func() { before, oldErr = readPrograms(cmd, pair.Old) })
 		after, newErr := readPrograms(cmd, pair.New)
-		if oldErr != nil || newErr != nil {
+		if reading.Wait(); oldErr != nil || newErr != nil {
 			return failure(oldErr, newErr)
 		}
 		changes = diff.Files(before, after, options)

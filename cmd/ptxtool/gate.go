@@ -75,8 +75,11 @@ func (flags *gateFlags) check(cmd *cobra.Command, _ []string) (err error) {
 	}
 	formats := strings.Split(cmd.Flags().Lookup("format").Value.Type(), "|")
 	for _, request := range flags.reports {
-		if format, path, _ := strings.Cut(request, "="); path == "" || !slices.Contains(formats, format) {
+		switch format, path, _ := strings.Cut(request, "="); {
+		case path == "" || !slices.Contains(formats, format):
 			return fmt.Errorf("--report %s: want FORMAT=FILE, with one of %s", request, strings.Join(formats, ", "))
+		case filepath.Clean(path) == filepath.Clean(flags.baseline):
+			return fmt.Errorf("--report %s would overwrite the baseline", request)
 		}
 	}
 	return flags.setTolerances(gate.NewBaseline())
@@ -121,15 +124,14 @@ func (flags *gateFlags) judge(cmd *cobra.Command, paths []string) (*gate.Report,
 	if bar.clear(); err != nil {
 		return nil, err
 	}
-	if flags.update {
-		if err := baseline.Update(measured); err != nil {
-			return nil, err
-		}
-		if err := files.Write(flags.baseline, baseline.Encode()); err != nil {
-			return nil, err
-		}
+	if !flags.update {
+		return baseline.Compare(measured), nil
 	}
-	return baseline.Compare(measured), nil
+	verdict, err := baseline.Update(measured)
+	if err != nil {
+		return nil, err
+	}
+	return verdict, files.Write(flags.baseline, baseline.Encode())
 }
 
 // readBaseline refuses a damaged one even with --update, which would lose its tolerances.
@@ -150,10 +152,8 @@ func (flags *gateFlags) readBaseline() (*gate.Baseline, error) {
 func (flags *gateFlags) publish(cmd *cobra.Command, verdict *gate.Report) error {
 	var err error
 	switch format := formatOf(cmd); format {
-	case report.JSON:
-		err = printDiagnostics(cmd, verdict.Failures())
-	case report.Text:
-		err = errors.Join(printDiagnostics(cmd, verdict.Failures()), writeOutput(cmd, files.Standard, verdict.Summary()))
+	case report.Text, report.JSON:
+		err = errors.Join(printDiagnostics(cmd, verdict.Failures()), writeOutput(cmd, files.Standard, gateSummary(verdict, format)))
 	default:
 		err = writeGateReport(cmd, verdict, format, files.Standard)
 	}
@@ -176,8 +176,16 @@ func writeGateReport(cmd *cobra.Command, verdict *gate.Report, format report.For
 	if err := errors.Join(w.Write(verdict.Failures()), w.Close()); err != nil {
 		return err
 	}
-	if format == report.Text {
-		out.Write(verdict.Summary())
+	return writeOutput(cmd, path, append(out.Bytes(), gateSummary(verdict, format)...))
+}
+
+// gateSummary returns the changes and the verdict, in the formats that have a place for them.
+func gateSummary(verdict *gate.Report, format report.Format) []byte {
+	switch format {
+	case report.Text:
+		return verdict.Summary()
+	case report.JSON:
+		return verdict.JSON()
 	}
-	return writeOutput(cmd, path, out.Bytes())
+	return nil
 }

@@ -74,6 +74,10 @@ func (r *running) prepare(paths []string) (err error) {
 	if r.opts, err = r.options(r.cmd); err != nil {
 		return err
 	}
+	if r.record != "" || r.replay != "" {
+		// Blocks in parallel reach their atomics in another order each time.
+		r.opts.CPU.Threads = cmp.Or(r.opts.CPU.Threads, 1)
+	}
 	if r.replay == "" {
 		r.spec, err = r.runFlags.spec()
 	} else if r.recorded, err = launch.ReadRecording(r.replay); err == nil {

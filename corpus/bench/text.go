@@ -137,7 +137,8 @@ func (s *session) gateText(path string, _ []byte) error {
 	if err != nil {
 		return err
 	}
-	return gate.NewBaseline().Update(measured)
+	_, err = gate.NewBaseline().Update(measured)
+	return err
 }
 
 func (s *session) reduceText(path string, text []byte) error {

@@ -37,17 +37,27 @@ func NewBaseline() *Baseline {
 	return b
 }
 
-// Update replaces all but the tolerances by what m found. If m has Errors, it returns those and changes nothing.
-func (b *Baseline) Update(m *Measurement) error {
+// Update replaces all but the tolerances by what m found. Its Report passes, and lists
+// what has changed. If m has Errors, it returns those and changes nothing.
+func (b *Baseline) Update(m *Measurement) (*Report, error) {
 	if err := m.Errors().Err(); err != nil {
-		return err
+		return nil, err
+	}
+	var changes []Change
+	if len(b.figures) > 0 {
+		changes = b.Compare(m).Changes
 	}
 	clear(b.figures)
 	clear(b.places)
 	for _, in := range m.inputs {
 		maps.Copy(b.figures, in.figures)
 	}
-	return nil
+	report := b.Compare(m)
+	for _, c := range changes {
+		c.Fails = false
+		report.Changes = append(report.Changes, c)
+	}
+	return report, nil
 }
 
 // Encode returns the baseline's text: a sorted line for each kernel, launch and kind of warning.

@@ -24,9 +24,13 @@ type Check struct {
 
 // Change is a figure that differs from the baseline's, or a kernel or launch that is new or gone.
 type Change struct {
-	File, Kernel, Figure string
-	Old, New, Difference string
-	Fails                bool
+	File       string `json:"file"`
+	Kernel     string `json:"kernel"`
+	Figure     string `json:"figure"`
+	Old        string `json:"old"`
+	New        string `json:"new"`
+	Difference string `json:"change"`
+	Fails      bool   `json:"fails"`
 }
 
 // Failures returns all that fails the gate.
@@ -64,25 +68,6 @@ type comparison struct {
 	*Baseline
 	*Report
 	unmatched map[string][]subject // of the baseline, by file
-}
-
-// movedFrom pairs each file that only the baseline knows with the one new input that has its first kernel.
-func (c comparison) movedFrom(inputs []*input) map[*input]string {
-	present, arrivals := map[string]bool{}, map[string][]*input{}
-	for _, in := range inputs {
-		if present[in.file] = true; c.unmatched[in.file] == nil {
-			for _, kernel := range in.kernels {
-				arrivals[kernel] = append(arrivals[kernel], in)
-			}
-		}
-	}
-	moved := map[*input]string{}
-	for _, file := range slices.Sorted(maps.Keys(c.unmatched)) {
-		if first := c.unmatched[file][0]; !present[file] && first.kind == kernelKind && len(arrivals[first.name]) == 1 {
-			moved[arrivals[first.name][0]] = file
-		}
-	}
-	return moved
 }
 
 // compareInput holds in against what the baseline has under the name file.

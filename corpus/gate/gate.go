@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/ptxtool/ptxtool/ast/diag"
@@ -51,6 +50,7 @@ type Measurement struct {
 type input struct {
 	path     string // as given
 	file     string // as a baseline names it
+	modules  int    // more than one in the output of cuobjdump
 	kernels  []string
 	figures  map[subject]figures
 	places   map[subject]diag.Location
@@ -95,7 +95,7 @@ func Measure(ctx context.Context, paths []string, opts Options) (*Measurement, e
 	if err := measureAll(modules, opts.measureModule); err != nil {
 		return nil, err
 	}
-	r := replayer{opts, slices.Clone(m.inputs)}
+	r := newReplayer(opts, m.inputs)
 	if err := measureAll(launches, func(in *input) error { return r.replay(ctx, in) }); err != nil {
 		return nil, err
 	}

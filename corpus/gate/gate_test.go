@@ -22,7 +22,7 @@ func Example() {
 	if err != nil {
 		panic(err)
 	}
-	if err := baseline.Update(measured); err != nil {
+	if _, err := baseline.Update(measured); err != nil {
 		panic(err)
 	}
 	fmt.Println(baseline.Compare(measured).Verdict())

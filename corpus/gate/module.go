@@ -29,6 +29,7 @@ func (o Options) measureModule(in *input) error {
 		return err
 	}
 	file, found := grammar.Parse(in.path, text)
+	in.modules = len(file.Modules)
 	for _, module := range file.Modules {
 		program, errs := verify.Check(module, verify.Options{})
 		if found = append(found, errs...); !found.Has(diag.Error) {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/exec/cpu"
@@ -17,10 +18,24 @@ import (
 // replayer repeats recorded launches on today's modules, never on the PTX that they hold.
 type replayer struct {
 	Options
-	modules []*input
+	definers map[string][]*input // of each kernel
+
+	mutex    sync.Mutex
+	last     *input
+	loadLast func() (*launch.Module, error)
 }
 
-func (r replayer) replay(ctx context.Context, in *input) error {
+func newReplayer(opts Options, modules []*input) *replayer {
+	r := &replayer{Options: opts, definers: map[string][]*input{}}
+	for _, m := range modules {
+		for _, kernel := range slices.Compact(slices.Sorted(slices.Values(m.kernels))) {
+			r.definers[kernel] = append(r.definers[kernel], m)
+		}
+	}
+	return r
+}
+
+func (r *replayer) replay(ctx context.Context, in *input) error {
 	recording, err := launch.ReadRecording(in.path)
 	if err != nil {
 		return err
@@ -29,7 +44,7 @@ func (r replayer) replay(ctx context.Context, in *input) error {
 	s := subject{launchKind, in.file, kernel}
 	in.places[s] = diag.Location{Position: diag.Position{File: in.path}}
 
-	candidates := r.candidates(recording)
+	candidates := r.candidates(in, recording)
 	switch {
 	case len(candidates) == 0:
 		d := diag.FileErrorf(in.path, MissingKernel, "kernel %s: no valid module among the inputs defines it, so its launch cannot be replayed", kernel)
@@ -40,7 +55,7 @@ func (r replayer) replay(ctx context.Context, in *input) error {
 		d.Remedy = "record the launch again from one of them, by that path"
 		return diag.List{d}
 	}
-	module, err := launch.Load(candidates[0].path, nil, kernel, r.Compile)
+	module, err := r.load(candidates[0], kernel)
 	if err != nil {
 		return err
 	}
@@ -52,32 +67,31 @@ func (r replayer) replay(ctx context.Context, in *input) error {
 	return nil
 }
 
-// candidates returns the modules with the recording's kernel whose paths end most like the recorded one.
-func (r replayer) candidates(recording *launch.Recording) (best []*input) {
-	recorded, longest := pathFromEnd(recording.Module), 0
-	for _, m := range r.modules {
-		if !slices.Contains(m.kernels, recording.Spec.Kernel) {
-			continue
-		}
-		own, shared := pathFromEnd(m.path), 0
-		for shared < min(len(own), len(recorded)) && own[shared] == recorded[shared] {
-			shared++
-		}
-		if shared > longest {
-			best, longest = nil, shared
-		}
-		if shared == longest {
+// candidates returns the modules with the recording's kernel whose paths end most
+// like the recorded one, and of those the nearest to the recording.
+func (r *replayer) candidates(in *input, recording *launch.Recording) (best []*input) {
+	var highest [2]int
+	for _, m := range r.definers[recording.Spec.Kernel] {
+		score := [2]int{sharedEnd(filepath.Clean(m.path), filepath.Clean(recording.Module)), sharedFolders(m.file+"/", in.file)}
+		switch slices.Compare(score[:], highest[:]) {
+		case 1:
+			best, highest = []*input{m}, score
+		case 0:
 			best = append(best, m)
 		}
 	}
 	return best
 }
 
-// pathFromEnd splits a path that may have been written on another system.
-func pathFromEnd(path string) []string {
-	parts := strings.FieldsFunc(filepath.Clean(path), func(r rune) bool { return r == '/' || r == '\\' })
-	slices.Reverse(parts)
-	return parts
+// load reads or compiles a module once for a run of launches that share it, and holds no other.
+func (r *replayer) load(m *input, kernel string) (*launch.Module, error) {
+	r.mutex.Lock()
+	if r.last != m || m.modules > 1 {
+		r.last, r.loadLast = m, sync.OnceValues(func() (*launch.Module, error) { return launch.Load(m.path, nil, kernel, r.Compile) })
+	}
+	load := r.loadLast
+	r.mutex.Unlock()
+	return load()
 }
 
 // blameLaunch names the kernel and the recording in each failure. Arguments that

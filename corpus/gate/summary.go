@@ -2,6 +2,7 @@ package gate
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -47,4 +48,16 @@ func (r *Report) Summary() []byte {
 	table.Flush()
 	fmt.Fprintln(&out, "gate", r.Verdict())
 	return out.Bytes()
+}
+
+// JSON returns what Summary does, as one object on one line.
+func (r *Report) JSON() []byte {
+	text, _ := json.Marshal(struct { // these types always encode
+		Passed        bool     `json:"passed"`
+		Kernels       int      `json:"kernels"`
+		Launches      int      `json:"launches"`
+		KnownWarnings int      `json:"known_warnings"`
+		Changes       []Change `json:"changes"`
+	}{r.Passed(), r.Kernels, r.Launches, r.KnownWarnings, append([]Change{}, r.Changes...)})
+	return append(text, '\n')
 }

@@ -29,6 +29,25 @@ func TestWriteKeepsPermissionsAndLeavesNothingBehind(t *testing.T) {
 	}
 }
 
+func TestWriteThroughLinksAndDescriptors(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs /dev/fd and symbolic links")
+	}
+	t.Chdir(t.TempDir())
+	if err := errors.Join(os.Symlink("log", "link"), files.Write("link", []byte("first "))); err != nil {
+		t.Fatal(err)
+	}
+	log, err := os.OpenFile("log", os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer log.Close()
+	err = files.Write(fmt.Sprint("/dev/fd/", log.Fd()), []byte("second"))
+	if data, _ := os.ReadFile("log"); err != nil || string(data) != "first second" {
+		t.Errorf("got %q, %v", data, err)
+	}
+}
+
 func TestInOrder(t *testing.T) {
 	var paths, got []string
 	for i := range 500 {

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Write makes data the contents of path, whole or not at all. It writes through
@@ -32,11 +33,11 @@ func write(path string, data io.Reader) error {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return replace(path, data)
+		return replace(danglingTarget(path), data)
 	case err != nil:
 		return err
-	case !info.Mode().IsRegular(): // such as /dev/null, which must not be replaced
-		file, err := os.Create(path)
+	case !info.Mode().IsRegular() || isDescriptor(path): // such as /dev/null, which must not be replaced
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 		if err != nil {
 			return err
 		}
@@ -50,4 +51,21 @@ func write(path string, data io.Reader) error {
 		return err
 	}
 	return replace(target, data)
+}
+
+// isDescriptor reports whether path names a file that is open already, perhaps a log that holds more.
+func isDescriptor(path string) bool {
+	return path == "/dev/stdout" || path == "/dev/stderr" || strings.HasPrefix(path, "/dev/fd/")
+}
+
+// danglingTarget follows symbolic links to a file that does not exist yet.
+func danglingTarget(path string) string {
+	target, err := os.Readlink(path)
+	if err != nil {
+		return path
+	}
+	if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil && !filepath.IsAbs(target) {
+		target = filepath.Join(folder, target)
+	}
+	return danglingTarget(target)
 }

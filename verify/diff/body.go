@@ -24,6 +24,7 @@ type body struct {
 	prototypes []*ast.Prototype // beside those of function
 	text       []byte           // of the line being written
 	uses       []use
+	lineUses   int // where those of that line start
 }
 
 // hole marks where a line takes a local's name. PTX text cannot hold it.
@@ -43,8 +44,14 @@ type use struct {
 // local is something whose name does not matter. It may only stand for one of the same class.
 type local struct{ name, class string }
 
+// body takes over the memory of the one that it returned last.
 func (s *side) body(f *verify.Function) *body {
-	b := &body{side: s, function: f, variables: map[*verify.Variable]int32{}}
+	b := &s.last
+	*b = body{
+		side: s, function: f, variables: map[*verify.Variable]int32{}, text: b.text,
+		lines: slices.Grow(b.lines[:0], len(f.Code)), uses: slices.Grow(b.uses[:0], 3*len(f.Code)),
+		locals: slices.Grow(b.locals[:0], len(f.Registers)+len(f.Code)+1),
+	}
 	for _, r := range f.Registers {
 		b.locals = append(b.locals, local{r.Name, s.storedType(r.Type).String()})
 	}
@@ -172,8 +179,13 @@ func (b *body) name(local int32, defines bool) {
 }
 
 func (b *body) endLine(span ast.Span) {
-	b.lines = append(b.lines, line{string(b.text), b.uses, span})
-	b.text, b.uses = b.text[:0], b.uses[len(b.uses):]
+	shape, known := b.shapes[string(b.text)]
+	if !known {
+		shape = string(b.text)
+		b.shapes[shape] = shape
+	}
+	b.lines = append(b.lines, line{shape, b.uses[b.lineUses:], span})
+	b.text, b.lineUses = b.text[:0], len(b.uses)
 }
 
 func (b *body) instruction(in *verify.Instr) {

@@ -19,10 +19,12 @@ type side struct {
 	*verify.Program
 	Options
 	mnemonics map[mnemonicUse]string
+	shapes    map[string]string // each is stored once
+	last      body
 }
 
 func sideOf(p *verify.Program, options Options) *side {
-	return &side{Program: p, Options: options, mnemonics: map[mnemonicUse]string{}}
+	return &side{Program: p, Options: options, mnemonics: map[mnemonicUse]string{}, shapes: map[string]string{}}
 }
 
 func (s *side) globals() map[string]*verify.Variable {
