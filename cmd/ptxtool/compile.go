@@ -34,6 +34,7 @@ lowest .version that suffices.`,
 		Args: withUsage(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Log = cmd.ErrOrStderr()
+			prepareHeap(args[0])
 			module, err := compileInput(cmd, args[0], *options)
 			if err != nil {
 				return err

@@ -31,3 +31,11 @@ func paceFrom(liveBytes uint64) {
 		paceFrom(stats.NextGC * 100 / (100 + percent)) // the goal follows from what was live
 	}, struct{}{})
 }
+
+// prepareHeap spares a large input the page faults that would be a quarter of its time.
+func prepareHeap(path string) {
+	const large = 256 << 10 // for less, the faults cost less than the remedy
+	if info, err := os.Stat(path); err == nil && info.Size() >= large && os.Getenv("GOGC") == "" {
+		preferHugePages(freeGrowth - 2*runtimeMinimum)
+	}
+}

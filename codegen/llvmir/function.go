@@ -48,7 +48,9 @@ func (t *translator) define(g *ir.Global) {
 	t.receiveParams(g, f)
 	for _, i := range t.body.Order {
 		t.block, t.b.Block = &t.body.Blocks[i], t.blocks[i].first
-		t.statements(t.body.Instrs[t.block.Start:t.block.End])
+		instrs := t.body.Instrs[t.block.Start:t.block.End]
+		t.b.Block.Values = slices.Grow(t.b.Block.Values, len(instrs)+len(instrs)/4)
+		t.statements(instrs)
 		t.blocks[i].last = t.b.Block
 	}
 	t.connectPhis()

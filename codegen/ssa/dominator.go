@@ -43,7 +43,7 @@ type searched struct {
 
 // findParents is the method SEMI-NCA (Georgiadis, 2005), which no graph makes slow in practice.
 func (d Dominators) findParents(f *Func) {
-	var few [32]searched
+	var few [64]searched
 	all := append(slices.Grow(few[:0], len(f.Blocks)), searched{block: f.Blocks[0]})
 	// Until the end, first holds the index in all.
 	for at := int32(0); len(all) < len(f.Blocks); {

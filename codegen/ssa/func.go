@@ -22,14 +22,9 @@ type Func struct {
 	numValues, numBlocks int32
 	valueSlab            []Value
 	blockSlab            []Block
-	floating             map[floatingKey]*Value
+	constants            constants
 	symbols              map[any]*Value
 	incoming             []incoming
-}
-
-type floatingKey struct {
-	bits int64
-	kind uint64 // the Op and the Type; a whole word, so that the key hashes as plain memory
 }
 
 type incoming struct {
@@ -75,7 +70,7 @@ func (f *Func) NewBlock() *Block {
 // NewValue returns a value that is in no block yet. Front ends use a Builder instead.
 func (f *Func) NewValue(op Op, t Type, args ...*Value) *Value {
 	if len(f.valueSlab) == 0 {
-		f.valueSlab = make([]Value, min(max(f.numValues/4, 16), 256))
+		f.valueSlab = make([]Value, min(max(f.numValues/8, 16), 256))
 	}
 	v := &f.valueSlab[0]
 	f.valueSlab = f.valueSlab[1:]
@@ -93,20 +88,6 @@ func (f *Func) Const(t Type, n int64) *Value {
 
 // Undef returns a value of type t that may be anything.
 func (f *Func) Undef(t Type) *Value { return f.intern(Undef, t, 0) }
-
-func (f *Func) intern(op Op, t Type, bits int64) *Value {
-	key := floatingKey{bits, uint64(op)<<8 | uint64(t)}
-	v := f.floating[key]
-	if v == nil {
-		if f.floating == nil {
-			f.floating = map[floatingKey]*Value{}
-		}
-		v = f.NewValue(op, t)
-		v.Int = bits
-		f.floating[key] = v
-	}
-	return v
-}
 
 // Bool returns a constant predicate.
 func (f *Func) Bool(truth bool) *Value {
@@ -198,5 +179,5 @@ func (f *Func) placeIncoming() {
 // Release lets go of all of f's body but an empty entry block, so that it can be collected.
 func (f *Func) Release() {
 	f.Blocks = []*Block{{Func: f}}
-	f.valueSlab, f.blockSlab, f.floating, f.symbols = nil, nil, nil, nil
+	f.valueSlab, f.blockSlab, f.constants, f.symbols = nil, nil, constants{}, nil
 }

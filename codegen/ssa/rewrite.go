@@ -39,7 +39,7 @@ func (f *Func) UseCounts() []int32 {
 func (f *Func) Rewrite(edit func(b *Builder, v *Value) *Value) bool {
 	b := &Builder{Func: f}
 	values, blocks, changed := f.numValues, f.numBlocks, false
-	var old []*Value
+	old := make([]*Value, 0, 128)
 	for _, block := range f.Blocks {
 		old = append(old[:0], block.Values...)
 		block.Values, b.Block = block.Values[:0], block

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,7 +61,7 @@ func (b *Body) startOperands() { b.first = len(b.slab) }
 
 func (b *Body) add(v Value) {
 	if len(b.slab) == cap(b.slab) {
-		b.slab = append(make([]Value, 0, 2*cap(b.slab)+256), b.operands()...)
+		b.slab = append(make([]Value, 0, max(2*cap(b.slab), 2*cap(b.Instrs))+16), b.operands()...)
 		b.first = 0
 	}
 	b.slab = append(b.slab, v)
@@ -68,16 +69,18 @@ func (b *Body) add(v Value) {
 
 func (b *Body) operands() []Value { return b.slab[b.first:len(b.slab):len(b.slab)] }
 
+const manyNames = 256
+
 // Parse reads and checks the body of f into b.
 func (m *Module) Parse(f *Global, b *Body) {
-	if len(b.names) > 1024 || b.names == nil {
-		b.names = map[string]int32{}
-	}
-	clear(b.names)
 	b.Func, b.Locals, b.Blocks, b.Instrs, b.slab = f, b.Locals[:0], b.Blocks[:0], b.Instrs[:0], b.slab[:0]
 	// There is about one instruction to a line, and growing step by step would touch twice the memory.
 	lines := min(strings.Count(m.Source.Text[f.Body.Start:f.Body.End], "\n"), int(f.Body.End-f.Body.Start)/16)
 	b.Instrs, b.Locals = slices.Grow(b.Instrs, lines), slices.Grow(b.Locals, lines)
+	if len(b.names) > manyNames || b.names == nil {
+		b.names = map[string]int32{}
+	}
+	clear(b.names)
 	b.numbers, b.unnamed = numbered{dense: b.numbers.dense[:0]}, 0
 	p := m.parserAt(f.Body.Start + 1)
 	p.body = b
@@ -174,6 +177,12 @@ func (p *parser) local(name localName, t *Type) int32 {
 	if index = int32(len(b.Locals)); isNumber {
 		b.numbers.set(number, index)
 	} else {
+		// A body that has begun to name its values names most of them, and a map grows at great cost.
+		if len(b.names) == manyNames {
+			roomy := make(map[string]int32, cap(b.Locals))
+			maps.Copy(roomy, b.names)
+			b.names = roomy
+		}
 		b.names[name.text] = index
 	}
 	return index - 1

@@ -3,6 +3,7 @@ package lower
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/codegen/ssa"
@@ -48,26 +49,58 @@ func (w *web) join(other *web) {
 	if w, other = w.root(), other.root(); w == other || len(w.ranges)+len(other.ranges) > maxLiveRanges {
 		return
 	}
-	if all, ok := normalized(slices.Concat(w.ranges, other.ranges)); ok {
-		w.ranges, other.ranges, other.merged = all, nil, w
+	if len(w.ranges) < len(other.ranges) {
+		w, other = other, w
 	}
+	if slices.ContainsFunc(other.ranges, w.conflicts) {
+		return
+	}
+	for _, r := range other.ranges {
+		w.insert(r)
+	}
+	other.ranges, other.merged = nil, w
 }
 
-// normalized sorts ranges and joins those of one value that touch. It fails if two values overlap.
-func normalized(ranges []liveRange) ([]liveRange, bool) {
+// touching returns the bounds in w.ranges of those that overlap r, or that touch it and have its value.
+func (w *web) touching(r liveRange) (from, to int) {
+	from = sort.Search(len(w.ranges), func(i int) bool { return w.ranges[i].end >= r.start })
+	if from < len(w.ranges) && w.ranges[from].end == r.start && w.ranges[from].value != r.value {
+		from++
+	}
+	to = from
+	for to < len(w.ranges) && (w.ranges[to].start < r.end || w.ranges[to].start == r.end && w.ranges[to].value == r.value) {
+		to++
+	}
+	return from, to
+}
+
+// conflicts reports whether w holds another value somewhere in r.
+func (w *web) conflicts(r liveRange) bool {
+	from, to := w.touching(r)
+	return slices.ContainsFunc(w.ranges[from:to], func(other liveRange) bool { return other.value != r.value })
+}
+
+// insert adds a range that does not conflict.
+func (w *web) insert(r liveRange) {
+	from, to := w.touching(r)
+	if from < to {
+		r.start, r.end = min(r.start, w.ranges[from].start), max(r.end, w.ranges[to-1].end)
+	}
+	w.ranges = slices.Replace(w.ranges, from, to, r)
+}
+
+// normalized sorts ranges and joins those of one value that touch. No two values may overlap.
+func normalized(ranges []liveRange) []liveRange {
 	slices.SortFunc(ranges, func(a, b liveRange) int { return cmp.Compare(a.start, b.start) })
 	kept := ranges[:1]
 	for _, r := range ranges[1:] {
-		switch last := &kept[len(kept)-1]; {
-		case r.value == last.value && r.start <= last.end:
+		if last := &kept[len(kept)-1]; r.value == last.value && r.start <= last.end {
 			last.end = max(last.end, r.end)
-		case r.start < last.end:
-			return nil, false
-		default:
+		} else {
 			kept = append(kept, r)
 		}
 	}
-	return kept, true
+	return kept
 }
 
 type coalescer struct {
@@ -105,12 +138,11 @@ func coalesce(f *ssa.Func) (webs, inboxes []*web) {
 
 	inboxes = make([]*web, f.NumValues())
 	for _, phi := range phis {
-		ranges := []liveRange{{c.start(phi.Block), c.start(phi.Block) + 1, phi.ID}}
+		ranges := append(make([]liveRange, 0, 2+len(phi.Args)), liveRange{c.start(phi.Block), c.start(phi.Block) + 1, phi.ID})
 		for i, pred := range phi.Block.Preds {
 			ranges = append(ranges, liveRange{c.copies(pred) + 1, c.end(pred), phi.Args[i].ID})
 		}
-		ranges, _ = normalized(ranges)
-		inboxes[phi.ID] = &web{ranges: ranges}
+		inboxes[phi.ID] = &web{ranges: normalized(ranges)}
 		inboxes[phi.ID].join(c.webs[phi.ID])
 	}
 	// The copies on edges that lead back run most often, and so choose first.
@@ -180,7 +212,7 @@ func (c *coalescer) findRanges(f *ssa.Func, phis []*ssa.Value) {
 			if last := i+1 == len(uses) || uses[i+1].value != u.value; c.budget < 0 {
 				c.webs[u.value.ID] = nil
 			} else if last {
-				w.ranges, _ = normalized(w.ranges)
+				w.ranges = normalized(w.ranges)
 			}
 		}
 	}

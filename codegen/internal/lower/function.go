@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/ptxtool/ptxtool/ast"
@@ -36,9 +37,9 @@ func (l *lowerer) function(f *ssa.Func, index int) *ast.Func {
 	decl := l.header(f)
 	fl := &funcLowerer{
 		lowerer: l, f: f, signature: decl.Signature, fields: fieldRefs(&f.Signature),
-		operands: make([]ast.Expr, f.NumValues()), tuples: map[*ssa.Value][]ast.Expr{},
+		operands: append(l.spareOperands[:0], make([]ast.Expr, f.NumValues())...), tuples: map[*ssa.Value][]ast.Expr{},
 		labelPrefix: "$L__BB" + strconv.Itoa(index) + "_", labels: make([]*ast.Ident, f.NumBlocks()),
-		stmts: l.scratch[:0], order: make([]int, f.NumBlocks()), written: map[*ast.Ident]bool{},
+		stmts: slices.Grow(l.spareStmts[:0], f.NumValues()), order: make([]int, f.NumBlocks()), written: map[*ast.Ident]bool{},
 	}
 	fl.webs, fl.inboxes = coalesce(f)
 	for i, b := range f.Blocks {
@@ -62,7 +63,7 @@ func (l *lowerer) function(f *ssa.Func, index int) *ast.Func {
 		}
 		body = append(body, fl.stmts[starts[i]:starts[i+1]]...)
 	}
-	decl.Body, l.scratch = &ast.Block{Stmts: body}, fl.stmts
+	decl.Body, l.spareStmts, l.spareOperands = &ast.Block{Stmts: body}, fl.stmts, fl.operands
 	f.Release()
 	return decl
 }

@@ -32,8 +32,11 @@ type lowerer struct {
 	declared  map[*ssa.Func]bool
 	samplers  bool // the module has one, and so keeps textures and samplers apart
 	doubles   bool
-	scratch   []ast.Stmt
 	err       error
+
+	// The memory of one function serves the next.
+	spareStmts    []ast.Stmt
+	spareOperands []ast.Expr
 }
 
 // Module lowers m. It takes the blocks from each function when done with it, so that they can be collected.

@@ -5,7 +5,7 @@ import "github.com/ptxtool/ptxtool/codegen/ssa"
 // RemoveDead drops the values that no effect depends on.
 func RemoveDead(f *ssa.Func) (changed bool) {
 	live := make([]bool, f.NumValues())
-	var work []*ssa.Value
+	work := make([]*ssa.Value, 0, 64)
 	for v := range f.Values() {
 		if live[v.ID] || v.Effects()&^ssa.Reads == 0 {
 			continue

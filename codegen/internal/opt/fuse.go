@@ -8,14 +8,14 @@ import (
 // Fuse joins pairs of values that one instruction computes: a product and a
 // sum, a load and its extension, a truncation and its store, a reciprocal root.
 func Fuse(f *ssa.Func, machine *target.Machine) bool {
-	u := fuser{machine: machine, uses: f.UseCounts(), summed: make([]int32, f.NumValues()), extension: make([]*ssa.Value, f.NumValues())}
+	u := fuser{machine: machine, uses: f.UseCounts(), summed: make([]int32, f.NumValues()), extension: map[*ssa.Value]*ssa.Value{}}
 	for v := range f.Values() {
 		for _, arg := range v.Args {
 			switch {
 			case (v.Op == ssa.FAdd || v.Op == ssa.FSub) && v.Has(ssa.Contract):
 				u.summed[arg.ID]++
-			case (v.Op == ssa.ZExt || v.Op == ssa.SExt) && arg.Op == ssa.Load && u.extension[arg.ID] == nil:
-				u.extension[arg.ID] = v
+			case (v.Op == ssa.ZExt || v.Op == ssa.SExt) && arg.Op == ssa.Load && u.extension[arg] == nil:
+				u.extension[arg] = v
 			}
 		}
 	}
@@ -29,8 +29,8 @@ type fuser struct {
 	*ssa.Builder
 	machine   *target.Machine
 	uses      []int32
-	summed    []int32      // how many uses are sums that may contract
-	extension []*ssa.Value // the first of each load
+	summed    []int32                   // how many uses are sums that may contract
+	extension map[*ssa.Value]*ssa.Value // the first of each load
 }
 
 func (u *fuser) value(v *ssa.Value) *ssa.Value {
@@ -49,7 +49,7 @@ func (u *fuser) value(v *ssa.Value) *ssa.Value {
 			return u.reciprocalRoot(v, root)
 		}
 	case ssa.Load:
-		if ext := u.extension[v.ID]; ext != nil && v.Order == ssa.NotAtomic && (v.Type < ssa.I32 || u.uses[v.ID] == 1) {
+		if ext := u.extension[v]; ext != nil && v.Order == ssa.NotAtomic && (v.Type < ssa.I32 || u.uses[v.ID] == 1) {
 			wide := u.Load(ext.Type, v.Args[0], v.Int, int(v.Align)).With(v.Flags)
 			wide.Lane, wide.Signed = v.Type, ext.Op == ssa.SExt
 			return u.Resize(wide, v.Type, false)

@@ -1,6 +1,8 @@
 package opt
 
 import (
+	"slices"
+
 	"github.com/ptxtool/ptxtool/codegen/internal/target"
 	"github.com/ptxtool/ptxtool/codegen/ssa"
 )
@@ -91,7 +93,10 @@ func PlaceKernelParameters(f *ssa.Func, machine *target.Machine, infersSpaces bo
 // MarkInvariantLoads finds the loads of a kernel that may use ld.global.nc:
 // those through an argument that has no alias and is never written through.
 func MarkInvariantLoads(f *ssa.Func) (changed bool) {
-	if !f.Kernel {
+	unaliased := func(p ssa.Param) bool {
+		return slices.ContainsFunc(p.Fields, func(field ssa.Field) bool { return field.NoAlias })
+	}
+	if !f.Kernel || !slices.ContainsFunc(f.Params, unaliased) {
 		return false
 	}
 	r := findReaders(f)

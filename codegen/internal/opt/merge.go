@@ -24,6 +24,7 @@ type merger struct {
 	module   *ssa.Module
 	machine  *target.Machine
 	open     []*run
+	spare    []*run                      // closed, for use again
 	position []int32                     // by value ID
 	groups   map[*ssa.Value][]*ssa.Value // for each access that merges: all of its group, by offset
 }
@@ -89,8 +90,18 @@ func (m *merger) scan(v *ssa.Value) {
 		m.closeIf(func(r *run) bool { return r == oldest })
 	}
 	if v.Args[0].Type != ssa.PtrParam {
-		m.open = append(m.open, &run{accesses: []*ssa.Value{v}})
+		m.start(v)
 	}
+}
+
+func (m *merger) start(v *ssa.Value) {
+	if len(m.spare) == 0 {
+		m.spare = append(m.spare, &run{})
+	}
+	last := len(m.spare) - 1
+	r := m.spare[last]
+	r.accesses, r.crossed = append(r.accesses[:0], v), r.crossed[:0]
+	m.open, m.spare = append(m.open, r), m.spare[:last]
 }
 
 func (m *merger) extend(r *run, v *ssa.Value) {
@@ -113,6 +124,7 @@ func (m *merger) closeIf(done func(*run) bool) {
 			return false
 		}
 		m.group(r.accesses)
+		m.spare = append(m.spare, r)
 		return true
 	})
 }
@@ -144,8 +156,9 @@ func (m *merger) group(accesses []*ssa.Value) {
 			}
 		}
 		if count > 1 {
-			for _, v := range accesses[:count] {
-				m.groups[v] = accesses[:count]
+			group := slices.Clone(accesses[:count])
+			for _, v := range group {
+				m.groups[v] = group
 			}
 		}
 		accesses = accesses[count:]

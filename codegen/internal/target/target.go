@@ -18,12 +18,12 @@ type Machine struct {
 	isa.Target
 	module *ssa.Module
 	has    map[string]bool
-	chosen map[shape]Instruction
+	chosen map[uint64]Instruction // by shape.key
 }
 
 // New returns the machine on which module is to run.
 func New(t isa.Target, module *ssa.Module) *Machine {
-	return &Machine{Target: t, module: module, has: map[string]bool{}, chosen: map[shape]Instruction{}}
+	return &Machine{Target: t, module: module, has: map[string]bool{}, chosen: map[uint64]Instruction{}}
 }
 
 // Has reports whether the target has an instruction.
@@ -76,6 +76,12 @@ type shape struct {
 	scope       ssa.Scope
 }
 
+// key packs s into a word, which hashes faster.
+func (s shape) key() uint64 {
+	return uint64(s.op) | uint64(s.result)<<8 | uint64(s.arg)<<16 | uint64(s.variant)<<24 |
+		uint64(s.order)<<32 | uint64(s.scope)<<36 | uint64(s.flags)<<40
+}
+
 const (
 	// signed marks the shape of a Load that extends with the sign.
 	signed = ssa.NoSignedWrap
@@ -106,11 +112,11 @@ func (m *Machine) Select(v *ssa.Value) Instruction {
 			s.flags |= signed
 		}
 	}
-	in, ok := m.chosen[s]
+	in, ok := m.chosen[s.key()]
 	if !ok {
 		in.Mnemonic = m.mnemonic(s)
 		in.Available = in.Mnemonic != "" && m.available(s, in.Mnemonic)
-		m.chosen[s] = in
+		m.chosen[s.key()] = in
 	}
 	return in
 }
