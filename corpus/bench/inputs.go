@@ -15,7 +15,7 @@ var testdata embed.FS
 // The sizes of the inputs that are generated.
 const (
 	ptxCopies    = 75     // of the wide kernels, for 4 MB
-	irCopies     = 60     // of the six kernels
+	cudaCopies   = 60     // of the six kernels
 	hugeBranches = 20_000 // in one function
 	folderFiles  = 5000
 )
@@ -46,14 +46,13 @@ func (s *session) prepare(name string) (bool, error) {
 	case "huge-function.ll":
 		return true, s.write(name, hugeFunctionIR())
 	case "kernels.ll":
-		return s.clang(name, read("kernels.cu"))
+		return s.clang(name, read("kernels.cu"), "-O2", "-emit-llvm")
 	case "large.ll":
-		source, all := read("kernels.cu"), strings.Builder{}
-		kernelName := regexp.MustCompile(`(__global__ void \w+)`)
-		for i := range irCopies {
-			all.WriteString(kernelName.ReplaceAllString(source, fmt.Sprintf("${1}_%d", i)))
-		}
-		return s.clang(name, all.String())
+		return s.clang(name, manyCUDAKernels(), "-O2", "-emit-llvm")
+	case "debug.ll":
+		return s.clang(name, manyCUDAKernels(), "-O0", "-g", "-emit-llvm")
+	case "debug.ptx":
+		return s.clang(name, manyCUDAKernels(), "-O0", "-g")
 	}
 	return false, fmt.Errorf("there is no input %s", name)
 }
@@ -67,7 +66,7 @@ func (s *session) write(name, text string) error {
 	return os.WriteFile(s.path(name), []byte(text), 0o666)
 }
 
-func (s *session) clang(name, source string) (bool, error) {
+func (s *session) clang(name, source string, flags ...string) (bool, error) {
 	clang := find("CLANG", "clang-22")
 	if clang == "" {
 		return false, nil
@@ -75,9 +74,18 @@ func (s *session) clang(name, source string) (bool, error) {
 	if err := s.write(name+".cu", read("cuda.h")+source); err != nil {
 		return false, err
 	}
-	_, err := s.execute([]string{clang, "-O2", "-S", "-emit-llvm", "--cuda-device-only", "--cuda-gpu-arch=sm_80",
-		"-nocudainc", "-nocudalib", "-o", name, name + ".cu"}, nil)
+	_, err := s.execute(append([]string{clang, "-S", "--cuda-device-only", "--cuda-gpu-arch=sm_80",
+		"-nocudainc", "-nocudalib", "-o", name, name + ".cu"}, flags...), nil)
 	return true, err
+}
+
+func manyCUDAKernels() string {
+	source, all := read("kernels.cu"), strings.Builder{}
+	kernelName := regexp.MustCompile(`(__global__ void \w+)`)
+	for i := range cudaCopies {
+		all.WriteString(kernelName.ReplaceAllString(source, fmt.Sprintf("${1}_%d", i)))
+	}
+	return all.String()
 }
 
 func oneKernel() string {

@@ -29,7 +29,7 @@ type textJob struct {
 
 func (s *session) textJobs() (jobs []textJob) {
 	ptxas, llc, nvcc := find("PTXAS", "ptxas"), find("LLC", "llc-22"), find("NVCC", "nvcc")
-	modules := []string{"saxpy.ptx", "wide/attention.ptx", "wide/sort.ptx", "large.ptx", "huge-function.ptx"}
+	modules := []string{"saxpy.ptx", "wide/attention.ptx", "wide/sort.ptx", "large.ptx", "debug.ptx", "huge-function.ptx"}
 	for _, job := range []textJob{{name: "verify", library: verifyText}, {name: "fmt", library: formatText}} {
 		job.args = []string{job.name}
 		for _, job.input = range modules {
@@ -38,7 +38,7 @@ func (s *session) textJobs() (jobs []textJob) {
 		}
 		jobs = append(jobs, textJob{name: job.name, input: "5000-files", args: job.args})
 	}
-	for _, input := range []string{"kernels.ll", "large.ll", "huge-function.ll"} {
+	for _, input := range []string{"kernels.ll", "large.ll", "debug.ll", "huge-function.ll"} {
 		jobs = append(jobs, textJob{"compile", input, []string{"compile"}, compileText, []string{llc, "-O2", "-mcpu=sm_80", "-o", "-", input}})
 	}
 	jobs = append(jobs, textJob{"compile", "kernels.go", []string{"compile"}, compileText, []string{nvcc, "-arch=sm_80", "-ptx", "-o", "peer.out", "kernels.cu"}})
