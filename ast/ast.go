@@ -13,7 +13,7 @@ import "github.com/ptxtool/ptxtool/ast/diag"
 // Span is the range of source text that a node covers.
 type Span = diag.Span
 
-// Node is any statement, expression or part of one.
+// Node is a file, a module, a statement, an expression or a part of one.
 type Node interface{ Bounds() Span }
 
 // File is one parsed input. It has one module, unless it is the output of
@@ -21,6 +21,14 @@ type Node interface{ Bounds() Span }
 type File struct {
 	Source  *diag.Source
 	Modules []*Module
+}
+
+// Bounds returns the range of all the modules.
+func (f *File) Bounds() Span {
+	if len(f.Modules) == 0 {
+		return Span{}
+	}
+	return Span{Start: f.Modules[0].Start, End: f.Modules[len(f.Modules)-1].End}
 }
 
 // Module is one unit of assembly: a .version directive and all that follows it.

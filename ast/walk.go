@@ -7,6 +7,8 @@ func Inspect(n Node, visit func(Node) bool) {
 		return
 	}
 	switch n := n.(type) {
+	case *File:
+		each(visit, n.Modules...)
 	case *Module:
 		each(visit, n.Stmts...)
 	case Stmt:

@@ -43,6 +43,7 @@ func TestErrors(t *testing.T) {
 		{inKernel("ld.u32 a, [b-8];"), "2:13 expected ',', ']' or '+', found '-' [syntax]", "[a+-8]"},
 		{inKernel("ld.u32 a, [b+c];"), "2:14 expected a constant, found 'c' [syntax]", "must be a constant"},
 		{inKernel("mov.b64 a, {b, c;"), "2:17 expected ',' or '}', found ';' [syntax]", ""},
+		{inKernel("\x1b[1mret;"), "2:1 expected a statement or '}', found a terminal's escape code [syntax]", "colour turned off"},
 		{inKernel("@1 ret;"), "2:2 expected a name or '!', found '1' [syntax]", ""},
 		{inKernel("ret;;"), "2:5 expected a statement or '}', found ';' [syntax]", "no empty statement"},
 		{inKernel(".reg .bf16 a;"), "2:6 expected a type, found '.bf16' [syntax]", "keep other formats"},

@@ -25,7 +25,7 @@ func Name(path string) string {
 }
 
 // Expand replaces each folder by the files under it that have one of the
-// extensions, in lexical order. It leaves out hidden folders. A folder with no
+// extensions, in lexical order. It leaves out what is hidden. A folder with no
 // such file is an error, so that a wrong path never passes for success.
 func Expand(paths []string, extensions ...string) ([]string, error) {
 	var found []string
@@ -40,6 +40,9 @@ func Expand(paths []string, extensions ...string) ([]string, error) {
 				if err != nil {
 					return nil, err
 				}
+				if len(under) == 0 {
+					return nil, holdsNone(path, extensions)
+				}
 				found = append(found, under...)
 				continue
 			}
@@ -49,6 +52,7 @@ func Expand(paths []string, extensions ...string) ([]string, error) {
 	return found, nil
 }
 
+// walk leaves it to the caller whether finding nothing is an error.
 func walk(folder string, extensions []string) (found []string, err error) {
 	// The separator makes the walk follow folder itself, should it be a symbolic link.
 	root := filepath.Clean(folder) + string(filepath.Separator)
@@ -60,15 +64,17 @@ func walk(folder string, extensions []string) (found []string, err error) {
 			if entry.IsDir() {
 				return filepath.SkipDir
 			}
-		case !entry.IsDir() && slices.Contains(extensions, strings.ToLower(filepath.Ext(path))):
+		case entry.Type()&^fs.ModeSymlink != 0: // a folder, or a pipe that might never end
+		case slices.Contains(extensions, strings.ToLower(filepath.Ext(path))):
 			found = append(found, path)
 		}
 		return nil
 	})
-	if err == nil && len(found) == 0 {
-		err = fmt.Errorf("%s holds no %s file", folder, strings.Join(extensions, " or "))
-	}
 	return found, err
+}
+
+func holdsNone(folder string, extensions []string) error {
+	return fmt.Errorf("%s holds no %s file", folder, strings.Join(extensions, " or "))
 }
 
 // Read returns the contents of a source file, or of stdin if path is Standard.

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,7 +14,11 @@ type Pair struct{ Old, New string }
 // Pairs matches the files under two folders by their relative paths. Two files
 // are one pair, and beside a folder a file goes with its namesake there.
 func Pairs(oldPath, newPath string, extensions ...string) ([]Pair, error) {
-	switch oldIsFolder, newIsFolder := isFolder(oldPath), isFolder(newPath); {
+	oldIsFolder, oldErr := isFolder(oldPath)
+	newIsFolder, newErr := isFolder(newPath)
+	switch {
+	case oldErr != nil || newErr != nil:
+		return nil, cmp.Or(oldErr, newErr)
 	case !oldIsFolder && !newIsFolder:
 		return []Pair{{oldPath, newPath}}, nil
 	case !newIsFolder:
@@ -31,6 +36,9 @@ func Pairs(oldPath, newPath string, extensions ...string) ([]Pair, error) {
 	}
 	both := maps.Clone(before)
 	maps.Copy(both, after)
+	if len(both) == 0 {
+		return nil, holdsNone(newPath, extensions)
+	}
 	var pairs []Pair
 	for _, name := range slices.Sorted(maps.Keys(both)) {
 		pairs = append(pairs, Pair{before[name], after[name]})
@@ -38,9 +46,12 @@ func Pairs(oldPath, newPath string, extensions ...string) ([]Pair, error) {
 	return pairs, nil
 }
 
-func isFolder(path string) bool {
+func isFolder(path string) (bool, error) {
+	if path == Standard {
+		return false, nil
+	}
 	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+	return err == nil && info.IsDir(), err
 }
 
 func byRelativePath(folder string, extensions []string) (map[string]string, error) {

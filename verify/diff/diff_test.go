@@ -135,6 +135,34 @@ func TestOneInsertionIsOneLine(t *testing.T) {
 	})
 }
 
+// Two sums take turns, so that only the flow of values tells their lines apart.
+func TestInsertionsAmongLikeLines(t *testing.T) {
+	const lines = 24
+	text := func(doubled ...int) string {
+		body := ".version 8.0\n.target sm_80\n.func f() {\n.reg .u32 %x<99>, %s<99>, %dead<99>;\n"
+		for i := range lines {
+			body += fmt.Sprintf("mov.u32 %%x%d, %d;\nnot.b32 %%x%[1]d, %%x%[1]d;\n", i, i)
+		}
+		for i := range lines {
+			if slices.Contains(doubled, i) {
+				body += fmt.Sprintf("add.u32 %%dead%d, %%s%[1]d, %%x%[1]d;\n", i)
+			}
+			body += fmt.Sprintf("add.u32 %%s%d, %%s%d, %%x%[2]d;\n", i+2, i)
+		}
+		return body + "}"
+	}
+	for i := range lines {
+		report := describe(t, text(), text(i), diff.Options{})
+		if strings.Count(report, "\n+") != 1 || strings.Contains(report, "\n-") {
+			t.Errorf("want one added line, got:\n%s", report)
+		}
+	}
+	report := describe(t, text(), text(5, 14), diff.Options{})
+	if strings.Count(report, "\n+") != 2 || strings.Contains(report, "\n-") {
+		t.Errorf("want two added lines, got:\n%s", report)
+	}
+}
+
 func ExamplePrograms() {
 	parse := func(body string) *verify.Program {
 		p, _ := verify.Parse("f.ptx", []byte(".version 8.0\n.target sm_80\n.func (.reg .u32 out) f() {\n.reg .u32 %r<9>;\n"+body+"}"))

@@ -9,8 +9,13 @@ import (
 const context = 2
 
 func compareBodies(before, after *body) []Hunk {
-	if isRenamed(before, after) {
+	switch gap, oldOf, ok := oneGap(before, after); {
+	case ok && gap.from == gap.to:
 		return nil
+	case ok:
+		oldOf.addNamesakes(before, after)
+		after.adoptNames(before, oldOf)
+		return hunks(before, after, []window{gap})
 	}
 	keys := &interner{numbers: map[string]rune{}}
 	oldOf := guessRenaming(before, after, keys)

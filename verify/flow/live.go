@@ -1,6 +1,11 @@
 package flow
 
-import "github.com/ptxtool/ptxtool/verify"
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/ptxtool/ptxtool/verify"
+)
 
 // mention is a read of a register, or a write that surely replaces its value.
 type mention struct {
@@ -9,18 +14,28 @@ type mention struct {
 }
 
 // PeakLive returns the largest total weight of registers that hold a needed
-// value at one time. It follows each register back from its reads, so it takes
-// time in proportion to the live ranges.
+// value at one time. It follows registers back from their reads, 64 at a time,
+// so it visits only the blocks where one of them is live.
 func (g *Graph) PeakLive(weight func(verify.Register) int) int {
 	l := liveness{
 		Graph: g, change: make([]int, len(g.Function.Code)+1),
-		liveIn: make([]int32, len(g.Blocks)), liveOut: make([]int32, len(g.Blocks)), lastKill: make([]kill, len(g.Blocks)),
+		blocks: make([]blockLiveness, len(g.Blocks)), pending: make([]uint64, len(g.Blocks)/64+1),
 	}
-	for register, mentions := range g.mentions() {
-		if l.stamp, l.weight = int32(register+1), weight(g.Function.Registers[register]); l.weight > 0 {
-			l.follow(mentions)
+	weights := make([]int, len(g.Function.Registers))
+	for i, r := range g.Function.Registers {
+		weights[i] = weight(r)
+	}
+	batch := make([]tracked, 0, 64)
+	for register, mentions := range g.mentions(weights) {
+		if len(mentions) == 0 {
+			continue
+		}
+		if batch = append(batch, tracked{mentions, weights[register]}); len(batch) == cap(batch) {
+			l.follow(batch)
+			batch = batch[:0]
 		}
 	}
+	l.follow(batch)
 	live, peak := 0, 0
 	for _, change := range l.change {
 		live += change
@@ -29,15 +44,29 @@ func (g *Graph) PeakLive(weight func(verify.Register) int) int {
 	return peak
 }
 
-// mentions lists them for each register, in order, with an instruction's reads before its writes.
-func (g *Graph) mentions() [][]mention {
-	lists := make([][]mention, len(g.Function.Registers))
+// mentions lists them for each register that has a weight, in order, with an instruction's reads before its writes.
+func (g *Graph) mentions(weights []int) [][]mention {
+	const usual = 2 // a write and a read
+	lists := make([][]mention, len(weights))
+	var slab []mention
+	add := func(register int32, m mention) {
+		if weights[register] == 0 {
+			return
+		}
+		if lists[register] == nil {
+			if len(slab) == 0 {
+				slab = make([]mention, usual*min(len(weights), 1024))
+			}
+			lists[register], slab = slab[:0:usual], slab[usual:]
+		}
+		lists[register] = append(lists[register], m)
+	}
 	var note func(operands []verify.Operand, flag verify.OperandFlags, m mention)
 	note = func(operands []verify.Operand, flag verify.OperandFlags, m mention) {
 		for i := range operands {
 			if o := &operands[i]; o.Kind == verify.Reg && o.Is(flag) {
-				lists[o.Index] = append(lists[o.Index], m)
-			} else {
+				add(o.Index, m)
+			} else if o.Elems != nil {
 				note(o.Elems, flag, m)
 			}
 		}
@@ -48,66 +77,133 @@ func (g *Graph) mentions() [][]mention {
 		if in.Guard == verify.NoGuard {
 			note(in.Operands, verify.Written, mention{at: int32(i), kills: true})
 		} else {
-			lists[in.Guard] = append(lists[in.Guard], mention{at: int32(i)})
+			add(in.Guard, mention{at: int32(i)})
 		}
 	}
 	return lists
 }
 
-// liveness works on one register at a time. An entry of a per-block table holds
-// for that register if it bears the register's stamp.
+// tracked is a register that liveness follows.
+type tracked struct {
+	mentions []mention
+	weight   int
+}
+
+// liveness works on one batch of registers at a time, with a bit for each.
 type liveness struct {
 	*Graph
-	stamp           int32
-	weight          int
-	liveIn, liveOut []int32
-	lastKill        []kill
-	change          []int // how the live weight before each instruction differs from that before the last
+	blocks  []blockLiveness
+	touched []int32  // the blocks that are not zero
+	pending []uint64 // a bit for each block whose predecessors lag behind it
+	waiting int      // how many are pending
+	top     int32    // none is pending past this
+	change  []int    // how the live weight before each instruction differs from that before the last
 }
 
-type kill struct{ stamp, at int32 }
+type blockLiveness struct{ in, out, killed uint64 }
 
-func (l *liveness) follow(mentions []mention) {
-	var work []int32
-	for _, m := range mentions {
-		if b := l.BlockOf[m.at]; m.kills {
-			l.lastKill[b] = kill{l.stamp, m.at}
-		} else if l.lastKill[b].stamp != l.stamp && l.liveIn[b] != l.stamp {
-			l.liveIn[b], work = l.stamp, append(work, b)
-		}
-	}
-	for i := 0; i < len(work); i++ {
-		for _, b := range l.Blocks[work[i]].Preds {
-			if l.liveOut[b] == l.stamp {
-				continue
-			}
-			l.liveOut[b] = l.stamp
-			l.cover(l.tail(b), l.Blocks[b].End)
-			if l.lastKill[b].stamp != l.stamp && l.liveIn[b] != l.stamp {
-				l.liveIn[b], work = l.stamp, append(work, b)
+func (l *liveness) follow(batch []tracked) {
+	for i, r := range batch {
+		for _, m := range r.mentions {
+			if b := l.BlockOf[m.at]; m.kills {
+				l.touch(b).killed |= 1 << i
+			} else {
+				l.need(b, 1<<i)
 			}
 		}
 	}
-	// What is left is the reads before the tails of the blocks that it leaves live.
-	covered := int32(0)
-	for _, m := range mentions {
-		if b := l.BlockOf[m.at]; !m.kills && (l.liveOut[b] != l.stamp || m.at < l.tail(b)) {
-			l.cover(max(covered, l.Blocks[b].Start), m.at+1)
+	for l.waiting > 0 {
+		next := l.takeLast()
+		for _, b := range l.Blocks[next].Preds {
+			l.touch(b).out |= l.blocks[next].in
+			l.need(b, l.blocks[next].in)
 		}
-		covered = m.at + 1
+	}
+	for i, r := range batch {
+		l.coverMentions(r, 1<<i)
+	}
+	var through uint64
+	weight := 0
+	for _, b := range l.touched {
+		// Neighbours differ in few registers.
+		now := l.blocks[b].out &^ l.blocks[b].killed
+		weight, through = weight+weigh(batch, now&^through)-weigh(batch, through&^now), now
+		l.cover(l.Blocks[b].Start, l.Blocks[b].End, weight)
+		l.blocks[b] = blockLiveness{}
+	}
+	l.touched = l.touched[:0]
+}
+
+func weigh(batch []tracked, set uint64) (weight int) {
+	for ; set != 0; set &= set - 1 {
+		weight += batch[bits.TrailingZeros64(set)].weight
+	}
+	return weight
+}
+
+// touch returns the sets of a block, which the caller must leave with a bit set.
+func (l *liveness) touch(block int32) *blockLiveness {
+	if l.blocks[block] == (blockLiveness{}) {
+		l.touched = append(l.touched, block)
+	}
+	return &l.blocks[block]
+}
+
+// need makes those of the registers live on entry to a block that it has not been seen to write.
+func (l *liveness) need(block int32, registers uint64) {
+	if registers &^= l.blocks[block].killed | l.blocks[block].in; registers == 0 {
+		return
+	}
+	l.touch(block).in |= registers
+	if word, bit := &l.pending[block/64], uint64(1)<<(block%64); *word&bit == 0 {
+		*word |= bit
+		l.waiting, l.top = l.waiting+1, max(l.top, block)
 	}
 }
 
-// tail returns the first instruction of a block after its last kill.
-func (l *liveness) tail(block int32) int32 {
-	if last := l.lastKill[block]; last.stamp == l.stamp {
-		return last.at + 1
+// takeLast takes the last pending block, so that registers travel back together.
+func (l *liveness) takeLast() int32 {
+	word := l.top / 64
+	for l.pending[word] == 0 {
+		word--
 	}
-	return l.Blocks[block].Start
+	bit := bits.Len64(l.pending[word]) - 1
+	l.pending[word] &^= 1 << bit
+	l.waiting, l.top = l.waiting-1, word*64+int32(bit)
+	return l.top
 }
 
-// cover notes that the register is live before each of the instructions [from, to).
-func (l *liveness) cover(from, to int32) {
-	l.change[from] += l.weight
-	l.change[to] -= l.weight
+// coverMentions covers r in the blocks that mention it, but for those that it passes through.
+func (l *liveness) coverMentions(r tracked, bit uint64) {
+	block, until := int32(-1), int32(0) // r is needed before each instruction up to until; 0 if dead
+	finishBlock := func() {
+		if until > 0 {
+			l.cover(l.Blocks[block].Start, until, r.weight)
+		}
+	}
+	for _, m := range slices.Backward(r.mentions) {
+		b := l.BlockOf[m.at]
+		if l.blocks[b].out&^l.blocks[b].killed&bit != 0 {
+			continue
+		}
+		if b != block {
+			finishBlock()
+			if block, until = b, 0; l.blocks[b].out&bit != 0 {
+				until = l.Blocks[b].End
+			}
+		}
+		if !m.kills {
+			until = max(until, m.at+1)
+		} else if until > 0 {
+			l.cover(m.at+1, until, r.weight)
+			until = 0
+		}
+	}
+	finishBlock()
+}
+
+// cover adds weight to what is live before each of the instructions [from, to).
+func (l *liveness) cover(from, to int32, weight int) {
+	l.change[from] += weight
+	l.change[to] -= weight
 }

@@ -25,6 +25,20 @@ func TestPeakLive(t *testing.T) {
 	}
 }
 
+// Registers are followed 64 at a time.
+func TestPeakLiveOfManyRegisters(t *testing.T) {
+	const n = 150
+	var writes, reads string
+	for i := range n {
+		writes += fmt.Sprintf("mov.b32 many%d, 1; setp.eq.b32 p, 1, 0; @p bra L%[1]d; trap; L%[1]d: ", i)
+		reads += fmt.Sprintf("not.b32 a, many%d; ", i)
+	}
+	g := graphOf(fmt.Sprintf(".reg .b32 many<%d>; %s TOP: %s @p bra TOP;", n, writes, reads))
+	if got := g.PeakLive(func(r verify.Register) int { return r.Type.Bits() / 32 }); got != n {
+		t.Errorf("got %d, want %d", got, n)
+	}
+}
+
 func ExampleGraph() {
 	g := graphOf("mov.b32 a, 0; L: add.u32 a, a, 1; setp.lt.u32 p, a, 9; @p bra L; ret; trap;")
 	for i, b := range g.Blocks {

@@ -126,6 +126,8 @@ func (p *Base) describeFound() string {
 		return "a string that is never closed"
 	case text == "\x00":
 		return "a NUL byte"
+	case text == "\x1b":
+		return "a terminal's escape code"
 	case text[0] >= utf8.RuneSelf:
 		if r, size := utf8.DecodeRuneInString(p.source.Text[p.input.Start:]); size > 1 {
 			return fmt.Sprintf("%#U, which is not ASCII", r)
@@ -144,6 +146,8 @@ func (p *Base) remedy(expected []int32) string {
 	switch {
 	case p.found() == ".version":
 		return "write the version on the same line and with both its parts, as in .version 8.0"
+	case p.found() == "\x1b":
+		return "the text was saved with its colours; write it again with colour turned off"
 	case found == PtxParserMINUS && after == PtxParserNAME && expects(PtxParserPLUS):
 		return "an offset always follows '+', so write a negative one as in [a+-8]"
 	case found == PtxParserNAME && after == PtxParserPLUS:
