@@ -3,6 +3,7 @@ package emit_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -145,6 +146,20 @@ func TestBuiltExpressionsGetParentheses(t *testing.T) {
 		if got := emit.Expr(x); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
+	}
+}
+
+func TestInsertedStatementsTakeNoComments(t *testing.T) {
+	file := parse(t, ".entry k() {\nmembar.gl; // first\n// about ret\nret;\n}")
+	ast.Inspect(file, func(n ast.Node) bool {
+		if block, ok := n.(*ast.Block); ok {
+			block.Stmts = slices.Insert(block.Stmts, 1, ast.Stmt(ast.Op("brkpt")))
+		}
+		return true
+	})
+	want := ".entry k()\n{\n\tmembar.gl; // first\n\tbrkpt;\n\t// about ret\n\tret;\n}\n"
+	if diff := cmp.Diff(want, string(emit.File(file))); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 

@@ -175,6 +175,17 @@ func (p *printer) commentsBefore(offset int32) {
 	}
 }
 
+// trailingComments prints the comments on the rest of the source line at offset.
+func (p *printer) trailingComments(offset int32) {
+	if offset == 0 || p.nextComment == noComment {
+		return
+	}
+	for offset < int32(len(p.source)) && p.source[offset] != '\n' && p.source[offset] != '\r' {
+		offset++
+	}
+	p.commentsBefore(offset)
+}
+
 // commentsWithin prints the comments before offset in the middle of a statement.
 func (p *printer) commentsWithin(offset int32) {
 	if p.nextComment > offset {

@@ -23,7 +23,11 @@ func (p *printer) stmts(list []ast.Stmt) {
 		if p.source == "" && previous != nil && startsParagraph(previous, s) {
 			p.wantBlank = true
 		}
-		p.line(s.Bounds().Start, depth)
+		span := s.Bounds()
+		if span.End == 0 && previous != nil {
+			p.trailingComments(previous.Bounds().End) // they are not about a statement that a program put in
+		}
+		p.line(span.Start, depth)
 		p.stmt(s)
 		previous = s
 	}

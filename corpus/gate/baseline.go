@@ -22,6 +22,7 @@ const (
 )
 
 // Baseline holds the figures and the known warnings of kernels, and the tolerances.
+// NewBaseline or ParseBaseline makes one.
 type Baseline struct {
 	tolerances map[figure]tolerance
 	figures    map[subject]figures
