@@ -41,17 +41,12 @@ func (s *slab) take(n int) []Operand {
 }
 
 // reserve returns list emptied, with room for n elements. Where it must grow it
-// grows well past that: memory costs nothing until it is touched, and each new
-// list is touched afresh.
+// leaves room to spare, since each new list costs its page faults afresh.
 func reserve[T any](list []T, n int) []T {
-	const small, spare = 128, 1 << 15
-	switch {
-	case n <= cap(list):
+	if n <= cap(list) {
 		return list[:0]
-	case n <= small:
-		return make([]T, 0, 2*n)
 	}
-	return make([]T, 0, n+spare)
+	return make([]T, 0, n+n/2)
 }
 
 // measure counts the instructions of a block, and their operands.

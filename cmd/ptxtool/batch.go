@@ -37,6 +37,9 @@ func forEachPTX(cmd *cobra.Command, args []string, w io.Writer, job func(path st
 	if err != nil {
 		return err
 	}
+	if len(paths) == 1 {
+		prepareHeap(paths[0])
+	}
 	return runBatch(cmd, paths, w, func(path string) outcome {
 		data, err := files.Read(path, cmd.InOrStdin())
 		if err != nil {

@@ -3,6 +3,7 @@ package bench
 import (
 	"fmt"
 	"os"
+	"path"
 	"testing"
 	"time"
 
@@ -35,6 +36,33 @@ func TestGeneratedInputsAreValid(t *testing.T) {
 			}
 			if err := check(s.path(name), text); err != nil {
 				t.Error(err)
+			}
+		})
+	}
+}
+
+// BenchmarkLibrary is also what cmd/ptxtool/default.pgo is a profile of.
+func BenchmarkLibrary(b *testing.B) {
+	s := &session{ctx: b.Context(), folder: b.TempDir()}
+	if err := s.unpack(); err != nil {
+		b.Fatal(err)
+	}
+	for _, job := range s.textJobs() {
+		if job.library == nil {
+			continue
+		}
+		b.Run(job.name+"/"+path.Base(job.input), func(b *testing.B) {
+			if ok, err := s.prepare(job.input); err != nil {
+				b.Fatal(err)
+			} else if !ok {
+				b.Skip("this input needs clang-22")
+			}
+			text, _ := os.ReadFile(s.path(job.input)) // a folder has none
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				if err := job.library(s.path(job.input), text); err != nil {
+					b.Fatal(err)
+				}
 			}
 		})
 	}

@@ -3,8 +3,6 @@
 package parser
 
 import (
-	"slices"
-
 	"github.com/antlr4-go/antlr/v4"
 
 	"github.com/ptxtool/ptxtool/ast"
@@ -25,6 +23,7 @@ type Base struct {
 
 	frames []frame // frames[0] stands for no rule
 	top    int
+	kept   []frame // only for dropEndedFrames
 
 	// The first decision since the last token was matched. All that may stand
 	// here follows from it; later ones have already ruled out optional parts.
@@ -74,7 +73,8 @@ func (p *Base) Match(tokenType int) antlr.Token {
 }
 
 func (p *Base) Consume() antlr.Token {
-	p.token, p.decisionFrame = p.input.Token, 0
+	// Field by field, as they were stored: one wide load of them would stall.
+	p.token.Type, p.token.End, p.token.Start, p.decisionFrame = p.input.Type, p.input.End, p.input.Start, 0
 	next := scanner.Next(p.source.Text, p.token.End)
 	for next.Type >= PtxParserLINE_COMMENT && next.Type <= PtxParserPREPROCESSOR {
 		p.setAside(next)
@@ -88,30 +88,34 @@ func (p *Base) Consume() antlr.Token {
 // invoked the rule, and a frame keeps that. The frames under the first decision
 // stay as they are, even once their rules have ended.
 func (p *Base) EnterRule(_ antlr.ParserRuleContext, _, _ int) {
-	if max(p.top, p.decisionFrame)+1 == cap(p.frames) {
-		p.dropEndedFrames()
-	}
 	slot := max(p.top, p.decisionFrame) + 1
-	p.frames = append(p.frames[:slot], frame{invokingState: p.GetState(), parent: p.top})
+	if slot >= len(p.frames) {
+		slot = p.dropEndedFrames()
+	}
+	p.frames[slot] = frame{invokingState: p.GetState(), parent: p.top}
 	p.top = slot
 }
 
-// dropEndedFrames makes room. Without it, each line of a section would leave its frames behind.
-func (p *Base) dropEndedFrames() {
-	const room = 256
-	old := p.frames
-	p.frames = make([]frame, 1, room)
-	var keep func(at int) int
-	keep = func(at int) int {
-		if at == 0 {
-			return 0
-		}
-		parent := keep(old[at].parent)
-		p.frames = append(p.frames, frame{old[at].invokingState, parent})
-		return len(p.frames) - 1
+// dropEndedFrames makes room, and returns the first free slot. Without it, each
+// line of a section would leave its frames behind.
+func (p *Base) dropEndedFrames() (slot int) {
+	const room = 64
+	p.kept = append(p.kept[:0], frame{})
+	p.decisionFrame, p.top = p.keep(p.decisionFrame), p.keep(p.top)
+	if size := 2*len(p.kept) + room; len(p.frames) < size {
+		p.frames = make([]frame, size)
 	}
-	p.decisionFrame, p.top = keep(p.decisionFrame), keep(p.top)
-	p.frames = slices.Grow(p.frames, len(p.frames))
+	return copy(p.frames, p.kept)
+}
+
+// keep adds a frame and those that lead to it to kept, and returns its slot there.
+func (p *Base) keep(slot int) int {
+	if slot == 0 {
+		return 0
+	}
+	parent := p.keep(p.frames[slot].parent)
+	p.kept = append(p.kept, frame{p.frames[slot].invokingState, parent})
+	return len(p.kept) - 1
 }
 
 func (p *Base) ExitRule() { p.top = p.frames[p.top].parent }

@@ -75,40 +75,6 @@ func (b *builder) dwarf() {
 
 func (b *builder) beginStatement() { b.start, b.word = b.token.Start, b.text() }
 
-// datum keeps a number of a section as a byte, for as long as the line allows.
-func (b *builder) datum() {
-	if text := b.text(); b.word == ".b8" && len(b.values) == 0 && len(text) <= 3 {
-		value := 0
-		for i := range len(text) {
-			value = 10*value + int(text[i]-'0')
-		}
-		if isDecimal := (text[0] != '0' || len(text) == 1) && text[len(text)-1] != 'U'; isDecimal && value <= math.MaxUint8 {
-			b.bytes = append(b.bytes, byte(value))
-			return
-		}
-	}
-	b.spillBytes()
-	b.integer()
-}
-
-// spillBytes makes nodes of the bytes so far, which have the place of their line.
-func (b *builder) spillBytes() {
-	for _, value := range b.bytes {
-		b.push(&ast.Int{Span: b.from(b.start), Value: uint64(value)})
-	}
-	b.bytes = b.bytes[:0]
-}
-
-func (b *builder) data() {
-	d := b.lines.new()
-	d.Span, d.Type, d.Values = b.from(b.start), b.word, b.popFrom(0)
-	d.Bytes, b.bytes = b.rawBytes.copyOf(b.bytes), b.bytes[:0]
-	b.add(d)
-	if b.streaming && len(b.stmts)-b.scopes[0].first >= sectionPart {
-		b.splitSection()
-	}
-}
-
 func (b *builder) label() {
 	l := b.labels.new()
 	l.Span, l.Name = b.from(b.start), b.word

@@ -10,26 +10,30 @@ type Token struct{ Type, Start, End int32 }
 
 // Next returns the first token at or after offset that is not blank.
 func Next(text string, offset int32) Token {
-	start := int(offset)
+	start, size := uint(offset), uint(len(text))
 	// A shortcut: the DFA takes these too, as a token of their own.
-	for start < len(text) && (text[start] == ' ' || text[start]-'\t' <= '\r'-'\t') {
+	for start < size && (text[start] == ' ' || text[start]-'\t' <= '\r'-'\t') {
 		start++
 	}
-	if start == len(text) {
+	if start >= size {
 		return Token{EOF, int32(start), int32(start)}
 	}
 	state, end := uint(startState), start
-	for ; end < len(text); end++ {
+	for end < size {
 		next := uint(rows[state+uint(classOf[text[end]])])
 		if next == 0 {
 			break
 		}
 		state = next
+		// While the state stays, no step waits for the one before it.
+		for end++; end < size && uint(rows[state+uint(classOf[text[end]])]) == state; {
+			end++
+		}
 	}
 	if accepted := rows[state+acceptColumn]; accepted != 0 {
 		return Token{int32(accepted), int32(start), int32(end)}
 	}
-	return longestPrefix(text[:end], start)
+	return longestPrefix(text[:end], int(start))
 }
 
 // longestPrefix finds the token where the DFA ran past its end, as in "a." or "1e+".
