@@ -155,6 +155,12 @@ func TestRaces(t *testing.T) {
 		{name: "between blocks", before: `.global .u32 words[128];`, body: `mov.u64 x, words; mad.wide.u32 x, <t~i>, 4, x; st.global.u32 [x], i; // here`},
 		{name: "flag without a fence", before: `.global .u32 data, flag;`, launch: blocks(2, 1), body: `setp.eq.u32 p, i, 0; @p st.global.u32 [data], 1; <~membar.gl;>
 			atom.global.add.u32 a, [flag], 1; <~membar.gl;> @!p ld.global.u32 v, [data]; // here`},
+		{name: "no barrier before the flag", before: `.global .u32 data[64], flag;`, body: `mov.u64 x, data; mad.wide.u32 x, t, 4, x; setp.lt.u32 p, i, 64; @p st.global.u32 [x], 1;
+			membar.gl; <~bar.sync 0;> setp.eq.u32 q, t, 0; @q atom.global.add.u32 a, [flag], 1; bar.sync 0; @!p ld.global.u32 v, [x]; // here`},
+		{name: "no barrier after the flag", before: `.global .u32 data[64], flag;`, body: `mov.u64 x, data; mad.wide.u32 x, t, 4, x; setp.lt.u32 p, i, 64; @p st.global.u32 [x], 1;
+			bar.sync 0; setp.eq.u32 q, t, 0; @q atom.acq_rel.gpu.global.add.u32 a, [flag], 1; <bar.warp.sync -1~bar.sync 1, 64>; @!p ld.global.u32 v, [x]; // here`},
+		{name: "fence before the data", before: `.global .u32 data, flag;`, launch: blocks(2, 1), body: `membar.gl; setp.eq.u32 p, i, 0; @p st.global.u32 [data], 1; <~membar.gl;>
+			atom.global.add.u32 a, [flag], 1; membar.gl; @!p ld.global.u32 v, [data]; // here`},
 		{name: "copy not waited for", body: `cp.async.ca.shared.global [own], [mine], 4; cp.async.commit_group; cp.async.wait_group <1~0>; bar.sync 0;
 			ld.shared.u32 v, [own]; // here`},
 		{name: "across a cluster", launch: inClusters(2), body: store + `<bar.sync 0~barrier.cluster.arrive; barrier.cluster.wait>; mapa.shared::cluster.u32 a, own, 0;
@@ -182,6 +188,14 @@ func TestUninitialized(t *testing.T) {
 		{name: "byte of a local string", body: `.local .b8 l[4]; st.local.u8 [l], 1; ld.local.u8 v, [l+<1~0>]; // here`},
 		{name: "padding", body: `.local .align 8 .b8 l[8]; st.local.u32 [l], 1; ld.local.v2.u32 {a, v}, [l]; // here
 			<add.u32 v, v, a;~>`},
+		{name: "array copied as a vector", before: `.global .align 16 .b32 copies[512];`, body: `.local .align 16 .b32 l[4]; st.local.v2.u32 [l], {1, 2}; <~st.local.u32 [l+8], 3;>
+			ld.local.v4.u32 {a, b, c, d}, [l]; // here
+			mov.u64 x, copies; mad.wide.u32 x, i, 16, x; st.global.v4.u32 [x], {a, b, c, d};`},
+		{name: "shared array copied as a vector", before: `.global .align 16 .b32 copies[512];`, launch: blocks(2, 1), body: `.shared .align 16 .b32 row[4];
+			st.shared.<u32~u64> [row], 1; st.shared.u32 [row+12], 1; ld.shared.v4.u32 {a, b, c, d}, [row]; // here
+			mov.u64 x, copies; mad.wide.u32 x, i, 16, x; st.global.v4.u32 [x], {a, b, c, d};`},
+		{name: "tail of a struct copied word by word", body: `.local .align 8 .b8 l[48]; st.local.<u32~u64> [l+8], 1; st.local.u16 [l+16], 1; mov.u64 x, l;
+			add.u64 y, x, 16; ld.local.u32 a, [x+16]; ld.local.u32 v, [y+4]; // here`},
 		{name: "local", body: `.local .u32 l[2]; st.local.u32 [l], 1; ld.local.u32 v, [l+<4~0>]; // here`},
 		{name: "left by an earlier call", before: `.func (.reg .b32 r) f(.reg .b32 n) { .local .u32 l; .reg .pred p; setp.ne.u32 p, n, 0; @p st.local.u32 [l], n; ld.local.u32 r, [l]; } // here`,
 			body: `call (a), f, (1); call (v), f, (<0~2>);`},

@@ -25,7 +25,7 @@ const programVariables = `.global .align 16 .b32 scratch[4096];
 .func (.reg .b32 r) mix(.reg .b32 m, .reg .b32 n) { .reg .pred p; .reg .b32 k; xor.b32 r, m, n; and.b32 k, n, 3; setp.eq.u32 p, k, 0; @p ret;
 	sub.u32 k, n, 1; call (k), mix, (r, k); mad.lo.u32 r, r, 3, k; }`
 
-// In a statement, D is a register that it sets, S a register, N a register or a number, and K a small number.
+// In a statement, D is a register that it sets, S a register, N a register or a number, K a small number, and T a truth table.
 var statements = []string{
 	"mov.b32 D, N", "mov.b32 D, S", "add.u32 D, S, N", "sub.u32 D, N, S", "mul.lo.u32 D, S, N", "mad.lo.s32 D, S, N, N", "mul.hi.s32 D, S, N",
 	"and.b32 D, S, N", "or.b32 D, S, N", "xor.b32 D, S, N", "shl.b32 D, S, K", "shr.u32 D, S, K", "shr.s32 D, S, K", "min.s32 D, S, N",
@@ -42,6 +42,10 @@ var statements = []string{
 	"st.global.v2.u32 [z+8], {S, N}", "ld.global.v4.u32 {a, b, c, d}, [z]", "st.global.u64 [z], x", "ld.global.u64 x, [z+8]", "red.global.max.s32 [z+4], N",
 	"st.local.u32 [l+4], N", "ld.local.u32 D, [l+4]", "st.local.u64 [l+8], x", "ld.local.v2.u32 {c, d}, [l+8]", "ld.local.u8 D, [l+5]",
 	"{ .reg .b32 f; .reg .b64 g; and.b32 f, S, 28; cvt.u64.u32 g, f; mov.u64 out, l; add.u64 g, g, out; ld.local.u32 D, [g]; st.local.u32 [g], N; }",
+	"lop3.b32 D, S, N, N, T", "@p lop3.b32 D, N, S, S, T", "bfi.b32 D, S, N, K, K", "bfi.b32 D, N, S, S, S", "sub.cc.s32 D, N, S", "@q subc.cc.u32 D, S, N", "addc.cc.s32 D, S, N",
+	"mad.lo.cc.u32 D, S, N, N", "madc.hi.cc.s32 D, S, N, S", "@p madc.hi.u32 D, S, S, N", "add.cc.u64 x, x, -500", "subc.cc.u64 x, 300, x", "madc.hi.cc.u64 x, x, x, x",
+	"{ .reg .b16 f; cvt.u16.u32 f, S; add.u16 f, f, -3; shr.s16 f, f, K; cvt.s32.s16 D, f; }", "and.b64 x, x, -256", "or.b64 x, x, 0xf00000000", "shl.b64 x, x, K", "mul.lo.u64 x, x, 0x100000001",
+	"fma.rm.f32 D, S, S, S", "add.rz.f32 D, S, S",
 	"call (D), mix, (S, N)",
 }
 
@@ -54,6 +58,8 @@ func (p *program) statement() {
 			p.WriteByte("abcdi"[p.IntN(5)])
 		case c == 'N':
 			fmt.Fprint(p, [...]int{0, 1, 3, 16, 63, 100, -1, -32, 1 << 22, 1<<31 - 70}[p.IntN(10)])
+		case c == 'T':
+			fmt.Fprint(p, p.IntN(256))
 		case c == 'K':
 			fmt.Fprint(p, p.IntN(6)*p.IntN(8))
 		default:
@@ -92,10 +98,11 @@ func randomProgram(seed uint64) snippet {
 	p.WriteString(`.reg .b32 left<4>; .reg .pred more; .local .align 16 .b32 l[8]; st.local.v4.u32 [l], {1, i, 3, 4}; st.local.v4.u32 [l+16], {i, 0, 0, 0};
 		mov.u64 x, scratch; mad.wide.u32 y, i, 4, x; mad.wide.u32 z, i, 16, x; add.u64 z, z, 8192; mov.u64 x, 1;
 		mov.b32 a, i; mov.b32 b, 5; mul.lo.u32 c, i, i; sub.u32 d, 50, i; setp.lt.u32 p, i, 100; setp.ne.u32 q, b, 5;` + "\n")
+	p.WriteString("add.cc.u32 e, i, -99;\n")
 	p.sequence(3)
 	p.sequence(2)
 	p.WriteString(`mad.lo.u32 v, a, 31, b; mad.lo.u32 v, v, 31, c; mad.lo.u32 v, v, 31, d; mov.b64 {a, b}, x; ld.global.u32 c, [y];
-		mad.lo.u32 v, v, 31, a; mad.lo.u32 v, v, 31, b; mad.lo.u32 v, v, 31, c; @p not.b32 v, v; @q add.u32 v, v, 1;`)
+		mad.lo.u32 v, v, 31, a; mad.lo.u32 v, v, 31, b; mad.lo.u32 v, v, 31, c; @p not.b32 v, v; @q add.u32 v, v, 1; addc.u32 v, v, v;`)
 	return snippet{before: programVariables, body: p.String()}
 }
 

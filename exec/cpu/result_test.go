@@ -279,3 +279,21 @@ func TestPrintfComesInOrder(t *testing.T) {
 	}
 	checkEach(t, "arguments used", got, always(1))
 }
+
+func TestCountersOfManyWorkers(t *testing.T) {
+	const spread = `and.b32 a, i, 63; mad.wide.u32 x, a, 4, out; red.global.add.u32 [x], 1; `
+	for name, c := range map[string]resultCase{
+		"side by side": {snippet{body: `mad.wide.u32 x, t, 4, out; red.global.add.u32 [x], t; exit;`}, func(i uint32) uint32 { return when(i < 64, 200*i, 0) }},
+		"scattered":    {snippet{body: spread + `atom.add.s32 a, [out+256], -1; exit;`}, func(i uint32) uint32 { return when(i < 64, 200, when(i == 64, 1<<32-12800, 0)) }},
+		"read back":    {snippet{body: `red.global.add.u32 [mine], i; red.global.add.u32 [mine], 2; ld.global.u32 v, [mine]; mul.lo.u32 v, v, 3;`}, func(i uint32) uint32 { return 3 * (i + 2) }},
+		"spun on": {snippet{before: `.global .u32 arrived;`, body: `setp.eq.u32 p, i, 0; @p bra spin; red.global.add.u32 [arrived], 1; bra end;
+			spin: ld.global.cg.u32 a, [arrived]; setp.lt.u32 p, a, 12799; @p bra spin; end: .shared .b8 keeps; st.shared.u8 [keeps], 0;`}, func(i uint32) uint32 { return i }},
+	} {
+		c.launch = blocks(200, 64)
+		got, _, err := c.run(t, cpu.Options{Threads: 3})
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		checkEach(t, name, got, c.want)
+	}
+}

@@ -83,6 +83,10 @@ func blocks(count, threads int) exec.Launch {
 	return exec.Launch{Grid: exec.Dim{X: count}, Block: exec.Dim{X: threads}}
 }
 
+func withShared(bytes int) exec.Launch {
+	return exec.Launch{Block: exec.Dim{X: 1}, SharedBytes: bytes}
+}
+
 func inClusters(count int) exec.Launch {
 	return exec.Launch{Grid: exec.Dim{X: 2 * count}, Cluster: exec.Dim{X: count}}
 }

@@ -20,7 +20,7 @@ type modification struct {
 	global, shared  alu.Func   // nil for 128 bits
 	combine         vec.Kernel // or nil
 	gather, scatter vec.Mover
-	adds, swaps     bool // add.u32; exch or cas
+	swaps           bool // exch or cas
 }
 
 func (d *decoder) atom() bool {
@@ -39,9 +39,10 @@ func (d *decoder) atom() bool {
 		out = append(out, d.dest(&verify.Operand{Kind: verify.Sink, Type: t}))
 	}
 	m := &modification{element: min(8, t.Bytes()), swaps: operation == ".cas" || operation == ".exch"}
-	m.adds = operation == ".add" && t.IsInteger() && m.element == 4
 	address, a := d.access(&operands[0], d.space(), m.element*len(values))
 	m.access = *a
+	m.adds = operation == ".add" && t.IsInteger() && m.element == 4
+	d.adds = d.adds || m.adds && m.space != isa.Shared
 	m.kind = race.Write | race.Strong
 	if operation == ".cas" {
 		m.kind |= race.Swap
@@ -69,7 +70,7 @@ func (m *modification) run(b *block, o *op) {
 	if !o.discards {
 		b.poll()
 	}
-	if o.discards && m.combine != nil && (!b.parallel || m.space == isa.Shared) && m.modifyInPlace(b, o) {
+	if o.discards && m.combine != nil && !b.recent[m.serial].contended && m.modifyInPlace(b, o) {
 		return
 	}
 	b.beginBatches(o.a)
@@ -139,13 +140,16 @@ func (m *modification) modify(b *block, o *op) {
 	if b.place.space == isa.Shared {
 		f = m.shared
 	}
+	var old [8]uint64
 	for lane := range b.batch.members.All() {
 		start := b.holdLane(lane)
-		for i, r := range o.out {
+		for i := range o.out {
 			p := unsafe.Add(start, i*m.element)
-			old := readElement(p, m.element)
-			b.update(p, m.element, f(old, b.operands[i].At(lane), last.At(lane), 0))
-			b.reg(r).Put(lane, old)
+			old[i] = readElement(p, m.element)
+			b.update(p, m.element, f(old[i], b.operands[i].At(lane), last.At(lane), 0))
+		}
+		for i, r := range o.out { // only now, as they may be the operands' registers
+			b.reg(r).Put(lane, old[i])
 		}
 	}
 }

@@ -52,13 +52,15 @@ type block struct {
 	synchronisation
 	permutations []permutation // for each shuffle
 
-	frames [][]*frame // not in use, by function
-	masks  []lanes.Mask
-	held   *sync.Mutex // a stripe
-	fence  atomic.Uint32
-	watch  *watcher // nil without the sanitizer
-	order  *race.Cluster
-	traced *tracer // nil unless the traced thread is in this block
+	frames   [][]*frame // not in use, by function
+	masks    []lanes.Mask
+	counters []counters
+	diverts  bool        // to those
+	held     *sync.Mutex // a stripe
+	fence    atomic.Uint32
+	watch    *watcher // nil without the sanitizer
+	order    *race.Cluster
+	traced   *tracer // nil unless the traced thread is in this block
 
 	// Room for the op under way.
 	place         place
@@ -123,6 +125,7 @@ func newBlock(c *cluster, rank int) *block {
 		*m = b.newMask()
 	}
 	b.activate(b.active)
+	b.diverts = l.countsPrivately()
 	b.window.Form = vec.Varying
 	b.synchronisation.prepare(b)
 	b.spare = [3]*vec.Value(newValues(b.room, 0, 4, 8))

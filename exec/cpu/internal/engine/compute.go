@@ -20,6 +20,9 @@ func (d *decoder) arithmetic() {
 		in = append(in, zero, zero, zero)[:4]
 		in[3] = d.carry
 	}
+	if d.lower(&meaning, in) {
+		return
+	}
 	var ops []op
 	for i := range meaning.Results {
 		result := &meaning.Results[i]

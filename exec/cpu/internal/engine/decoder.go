@@ -40,7 +40,7 @@ func decode(k *kernel, f *function) *decoder {
 		d.widths = append(d.widths, widthOf(r.Type))
 	}
 	d.constant(0)
-	d.carry = d.temporary(4)
+	d.carry = d.temporary(0)
 	d.node, d.end = d.newNode(), d.newNode()
 	code := f.source.Code
 	for i := range code {

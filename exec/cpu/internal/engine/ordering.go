@@ -19,7 +19,7 @@ func (b *block) batchLocation(lane int) uint64 {
 // acquire lets the lanes of a strong read learn what was released at its addresses.
 func (b *block) acquire() {
 	if b.place.space == isa.Global {
-		b.order.AcquireFromGrid()
+		b.order.AcquireFromGrid(b.rank, b.batch.members)
 	}
 	if b.place.object != nil && b.order.HasPublished() {
 		for lane := range b.batch.members.All() {
@@ -30,15 +30,18 @@ func (b *block) acquire() {
 
 // release follows a strong write. Within a cluster, one that sets a flag or a lock needs no fence.
 func (b *block) release(a *access, signals bool) {
-	fenced := b.order.Fenced() || a.instr.Has(".release") || a.instr.Has(".acq_rel")
-	if fenced && b.place.space == isa.Global {
-		b.order.ReleaseToGrid()
+	if a.instr.Has(".release") || a.instr.Has(".acq_rel") {
+		b.order.Fence(b.rank, b.batch.members)
 	}
-	if b.place.object != nil && (fenced || signals) {
-		done := b.order.Snapshot(b.rank, b.batch.members)
-		for lane := range b.batch.members.All() {
-			b.order.Publish(b.batchLocation(lane), done)
-		}
+	if b.place.object == nil || !b.order.Fenced() && !signals {
+		return
+	}
+	done := b.order.Snapshot(b.rank, b.batch.members)
+	if b.order.Fenced() && b.place.space == isa.Global {
+		b.order.ReleaseToGrid(done)
+	}
+	for lane := range b.batch.members.All() {
+		b.order.Publish(b.batchLocation(lane), done)
 	}
 }
 

@@ -36,7 +36,7 @@ func (a *access) stretchAnew(b *block, address uint64, size int) unsafe.Pointer 
 		a.kind&race.Write != 0 && !p.writable() || p.space == isa.Shared && p.owner != b {
 		return nil
 	}
-	if !p.object.Heap { // which may be freed
+	if b.divert(a); !p.object.Heap { // which may be freed
 		r := &b.recent[a.serial]
 		*r = recent{address - p.offset, p.size, unsafe.Pointer(&p.object.Data[0]), b.contended(), p.space == isa.Global, r.ramp}
 	}

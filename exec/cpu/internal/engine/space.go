@@ -81,6 +81,7 @@ type access struct {
 	instr        *verify.Instr
 	site, serial int
 	copiesStruct bool // it may read padding
+	adds         bool // it is an atomic add of a 32-bit integer
 }
 
 // place is where an address lies.
@@ -92,6 +93,8 @@ type place struct {
 	start  uint64 // the address of the object in its space
 	offset uint64 // from there
 	size   uint64 // of the object
+
+	private bool // object stands for a global one (counters.go)
 }
 
 func (p *place) holds(size uint64) bool { return p.offset <= p.size && size <= p.size-p.offset }
@@ -99,7 +102,7 @@ func (p *place) holds(size uint64) bool { return p.offset <= p.size && size <= p
 // find sets b.place to the object that an address is in or near, if there is one.
 func (b *block) find(space isa.Space, address uint64) bool {
 	p, ownOnly := &b.place, space == isa.Shared
-	if space == isa.Generic {
+	if p.private = false; space == isa.Generic {
 		space, address = b.windows.split(address)
 	}
 	var object *mem.Object
@@ -178,6 +181,7 @@ func (b *block) check(a *access, lane int, address uint64) *place {
 	case p.space == isa.Shared && p.owner.living == 0:
 		b.fail(a.instr, lane, exec.OutOfBounds, "%s at %s, whose block has ended", a.describe(), b.where(p))
 	}
+	b.divert(a)
 	return p
 }
 

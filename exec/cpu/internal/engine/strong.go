@@ -20,15 +20,20 @@ type stripes [256]struct {
 }
 
 // contended reports whether another worker may touch b.place.
-func (b *block) contended() bool { return b.parallel && b.place.space == isa.Global }
+func (b *block) contended() bool {
+	return b.parallel && b.place.space == isa.Global && !b.place.private
+}
 
 // hold takes the lock for an offset in b.place's object, in place of any other. letGo follows.
 func (b *block) hold(offset int) {
-	if !b.contended() {
-		return
+	if b.contended() {
+		b.lock(b.place.object.Base + uint64(offset))
 	}
+}
+
+func (b *block) lock(address uint64) {
 	const golden = 0x9e3779b97f4a7c15
-	if lock := &b.machine.stripes[(b.place.object.Base+uint64(offset))>>stripeShift*golden>>56].Mutex; lock != b.held {
+	if lock := &b.machine.stripes[address>>stripeShift*golden>>56].Mutex; lock != b.held {
 		b.letGo()
 		lock.Lock()
 		b.held = lock
@@ -59,7 +64,7 @@ func runFence(b *block, _ *op) {
 		b.fence.Add(1)
 	}
 	if b.watch != nil {
-		b.order.Fence()
+		b.order.Fence(b.rank, b.active)
 	}
 }
 

@@ -41,6 +41,7 @@ type unitState struct {
 	wide     []*vec.Value // the sources, and then the results
 	operands [][]uint64   // their lanes from first on
 	minutes  minutes
+	rows     []unit.Row
 }
 
 func (d *decoder) unit() {
@@ -199,6 +200,33 @@ func (s *unitState) Access(lane int, space isa.Space, address uint64, size, alig
 	}
 	a, address := s.describe(space, address, size, align, kind)
 	return s.bytes(a, s.first+lane, address), nil
+}
+
+func (s *unitState) Rows(space isa.Space, addresses []uint64) ([]unit.Row, error) {
+	const size = len(unit.Row{})
+	s.rows = slices.Grow(s.rows[:0], len(addresses))[:len(addresses)]
+	a, _ := s.describe(space, 0, size, size, 0)
+	r, rows := &s.recent[a.serial], s.rows // which stays empty under the sanitizer
+	for lane, address := range addresses {
+		if space == isa.Shared {
+			address = inBlock(address, s.rank)
+		}
+		if offset := address&a.mask - r.start; offset < r.size && uint64(size) <= r.size-offset && address%uint64(size) == 0 {
+			rows[lane] = *(*unit.Row)(unsafe.Add(r.data, offset))
+		} else {
+			rows[lane] = unit.Row(s.bytes(a, s.first+lane, address))
+		}
+	}
+	return rows, nil
+}
+
+func (s *unitState) Store(lane int, space isa.Space, address uint64, data []byte, align int) error {
+	if s.watch != nil {
+		s.watch.incoming = append(s.watch.incoming[:0], data...)
+	}
+	memory, err := s.Access(lane, space, address, len(data), align, unit.Write)
+	copy(memory, data)
+	return err
 }
 
 func (s *unitState) Resource(handle uint64) any {

@@ -26,15 +26,31 @@ func (d *decoder) mayCopyStruct(from *verify.Operand, t isa.Type, elements int) 
 	if t.IsFloat() || !d.machine.Sanitize {
 		return false
 	}
+	if d.in.Opcode != "ld" || elements > 1 || t.Bytes() < 4 {
+		return true
+	}
 	code := d.function.source.Code
-	return d.in.Opcode != "ld" || elements > 1 || t.Bytes() < 4 ||
-		slices.ContainsFunc(code[max(0, d.position-nearby):min(len(code), d.position+nearby)], func(in verify.Instr) bool {
-			if in.Opcode != "ld" {
-				return false
-			}
-			other := &in.Operands[1]
-			return other.Kind == from.Kind && other.Index == from.Index && other.Value != from.Value && other.Value-from.Value+chunk < 2*chunk
-		})
+	code = code[max(0, d.position-nearby):min(len(code), d.position+nearby)]
+	own := rebased(*from, code)
+	return slices.ContainsFunc(code, func(in verify.Instr) bool {
+		if in.Opcode != "ld" {
+			return false
+		}
+		other := rebased(in.Operands[1], code)
+		return other.Kind == own.Kind && other.Index == own.Index && other.Value != own.Value && other.Value-own.Value+chunk < 2*chunk
+	})
+}
+
+// rebased sees through an addition of a constant that gives an address its register, as in code from nvcc -G.
+func rebased(address verify.Operand, code []verify.Instr) verify.Operand {
+	for i := range code {
+		o := code[i].Operands
+		if code[i].Opcode == "add" && address.Kind == verify.Reg && o[0].Index == address.Index && o[1].Kind == verify.Reg && o[2].Kind == verify.Immediate {
+			address.Index, address.Value = o[1].Index, address.Value+o[2].Value
+			break
+		}
+	}
+	return address
 }
 
 // unwrite marks local memory of the running lanes as never written.
@@ -67,15 +83,40 @@ func (b *block) newMark(a *access, lane, offset, size int) mark {
 	if from.place.offset = uint64(offset); object == nil {
 		from.place.offset = uint64(offset/chunk/b.room*chunk+offset%chunk) - b.place.start
 	}
-	return mark{origin: from, bits: lowBits(8 * size), padding: a.copiesStruct && b.mayBePadding(offset, size)}
+	padding := a.copiesStruct && b.isWritten(offset&^(chunk-1), chunk) && b.mayBePadding(&from.place, lane, size)
+	return mark{origin: from, bits: lowBits(8 * size), padding: padding}
 }
 
-// mayBePadding reports whether some unwritten bytes lie beside written ones, in something that needs more alignment than they do.
-func (b *block) mayBePadding(offset, size int) bool {
-	if object := b.place.object; object != nil {
-		return (object.Align == 0 || size < object.Align) && b.isWritten(offset&^(chunk-1), chunk)
+// mayBePadding reports whether some unwritten bytes, which lie beside written ones, seem to be there for alignment.
+func (b *block) mayBePadding(p *place, lane, size int) bool {
+	const largestStruct = 256
+	if p.object != nil && p.object.Align != 0 && size >= p.object.Align {
+		return false
 	}
-	return int(slices.Max(b.watch.written[offset&^(chunk-1):][:chunk])) >= min(4, size+1)
+	if p.space == isa.Global {
+		return true
+	}
+	end := p.offset + uint64(size)
+	widest := 0
+	for at := (p.offset - min(p.offset, largestStruct)) &^ 1; at < min(p.size, end+largestStruct); at += 2 {
+		widest = max(widest, b.elementAt(p, lane, at))
+	}
+	return widest > size || widest == size && size >= 4 && (end == p.size || end%chunk == 0) // as in three floats aligned like four
+}
+
+// elementAt returns the size of the element that wrote a byte of local or shared memory, or 0.
+func (b *block) elementAt(p *place, lane int, offset uint64) int {
+	if p.object == nil {
+		return int(b.watch.written[b.localIndex(p.start+offset, lane)])
+	}
+	site, written := p.object.Shadow.Writer(int(offset))
+	if !written {
+		return 0
+	}
+	if in := b.kernel.sites[site]; in.Opcode == "st" {
+		return in.Types[0].Bytes()
+	}
+	return chunk
 }
 
 // storedMark returns the mark of an element in memory. One that is partly clean may be a whole struct.

@@ -45,6 +45,9 @@ func (w *worker) run() {
 		before := len(w.resident)
 		w.waiting = false
 		w.resident = slices.DeleteFunc(w.resident, w.turn)
+		if len(w.resident) > 0 && w.countsPrivately() {
+			w.handInCounters()
+		}
 		if len(w.resident) < before || !w.waiting {
 			rounds = 0
 		} else if rounds++; w.request.Cooperative || rounds%roundsBeforeMore == 0 {
@@ -55,6 +58,7 @@ func (w *worker) run() {
 			}
 		}
 	}
+	w.handInCounters()
 }
 
 // admit starts the next cluster of the grid, if there is one.

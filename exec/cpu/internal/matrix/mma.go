@@ -43,7 +43,11 @@ func (d *decoder) inRegisters(p *product, sparse *sparsity, scaled *scaling, f f
 	a, b, c := d.source(f.a.registers()), d.source(f.b.registers()), d.source(f.c.registers())
 	sparse.decodeOperands(d)
 	scaled.decodeOperands(d)
+	usual := d.Opcode == "mma" && p.shape == shape{16, 8, 16} && p.stored == p.k && p.a == isa.F16 && p.c == isa.F32 && p.d == isa.F32 && hasVectors()
 	return func(src, dst [][]uint64, _ unit.Machine) error {
+		if usual && multiplyHalves(&dst[0], &src[a], &src[b], &src[c]) {
+			return nil
+		}
 		w := p.borrow()
 		defer workspaces.Put(w)
 		f.c.gather(w.c, src[c:])

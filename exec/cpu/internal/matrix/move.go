@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/unit"
@@ -86,24 +87,38 @@ func transferTiles(d *decoder) run {
 // loadTiles is ldmatrix.m8n8, which is common enough to go straight to the registers.
 func loadTiles(space isa.Space, transposed bool) run {
 	return func(src, dst [][]uint64, m unit.Machine) error {
+		rows, err := m.Rows(space, src[0][:8*len(dst)])
+		if err != nil {
+			return err
+		}
 		for tile, register := range dst {
-			var rows [8]*[16]byte
-			for i := range rows {
-				data, err := m.Access(8*tile+i, space, src[0][8*tile+i], 16, 16, unit.Read)
-				if err != nil {
-					return err
-				}
-				rows[i] = (*[16]byte)(data)
-			}
-			for lane := range (*[warp]uint64)(register) {
-				if row, pair := lane/4, lane%4; transposed {
-					register[lane] = uint64(binary.LittleEndian.Uint16(rows[2*pair][2*row:])) | uint64(binary.LittleEndian.Uint16(rows[2*pair+1][2*row:]))<<16
-				} else {
-					register[lane] = uint64(binary.LittleEndian.Uint32(rows[row][4*pair:]))
-				}
+			if rows, lanes := (*[8]unit.Row)(rows[8*tile:]), (*[warp]uint64)(register); transposed {
+				spreadColumns(lanes, rows)
+			} else {
+				spreadRows(lanes, rows)
 			}
 		}
 		return nil
+	}
+}
+
+func spreadRows(lanes *[warp]uint64, rows *[8]unit.Row) {
+	for i := range rows {
+		quad := (*[4]uint64)(lanes[4*i:])
+		low, high := binary.LittleEndian.Uint64(rows[i][:]), binary.LittleEndian.Uint64(rows[i][8:])
+		quad[0], quad[1], quad[2], quad[3] = low&math.MaxUint32, low>>32, high&math.MaxUint32, high>>32
+	}
+}
+
+func spreadColumns(lanes *[warp]uint64, rows *[8]unit.Row) {
+	const even = 0x0000ffff0000ffff
+	for pair := range 4 {
+		for half := range 2 {
+			upper, lower := binary.LittleEndian.Uint64(rows[2*pair][8*half:]), binary.LittleEndian.Uint64(rows[2*pair+1][8*half:])
+			evens, odds := upper&even|lower&even<<16, upper>>16&even|lower&^even
+			column := (*[13]uint64)(lanes[16*half+pair:])
+			column[0], column[4], column[8], column[12] = evens&math.MaxUint32, odds&math.MaxUint32, evens>>32, odds>>32
+		}
 	}
 }
 

@@ -12,3 +12,9 @@ func hasVectors() bool { return vec.Best() >= vec.AVX2 }
 //
 //go:noescape
 func sumRow(sums *float64, addends *float32, row *number, places *int32, panels *line, terms, count, stride int, fraction, least int32)
+
+// multiplyHalves is mma.m16n8k16 of f16 into f32, given the first register of each operand.
+// It reports whether the vectors could give every result.
+//
+//go:noescape
+func multiplyHalves(d, a, b, c *[]uint64) (all bool)

@@ -13,36 +13,37 @@ TEXT ·sumRow(SB), NOSPLIT, $0-72
 	MOVQ         terms+40(FP), DI
 	MOVQ         count+48(FP), R8
 	MOVQ         stride+56(FP), R9
-	MOVL         least+68(FP), R10
+	MOVL         fraction+64(FP), R10
 	VMOVD        R10, X0
 	VPBROADCASTD X0, Y0
-	MOVL         $0x0000007f, R10
+	MOVL         least+68(FP), R10
 	VMOVD        R10, X1
 	VPBROADCASTD X1, Y1
-	MOVL         $0xffffff9c, R10
+	MOVL         $0x0000007f, R10
 	VMOVD        R10, X2
 	VPBROADCASTD X2, Y2
-	MOVL         $0x00000064, R10
+	MOVL         $0xffffff9c, R10
 	VMOVD        R10, X3
 	VPBROADCASTD X3, Y3
-	MOVL         $0xfffff800, R10
+	MOVL         $0x00000064, R10
 	VMOVD        R10, X4
 	VPBROADCASTD X4, Y4
-	MOVL         fraction+64(FP), R10
+	MOVL         $0xfffff800, R10
 	VMOVD        R10, X5
 	VPBROADCASTD X5, Y5
-	VPADDD       Y1, Y5, Y5
+	VPADDD       Y2, Y0, Y0
 
 panel:
+	VMOVUPS (CX), Y6
+
 	// The addend's exponent, far below zero if it is zero.
-	VMOVUPS   (CX), Y6
 	VPADDD    Y6, Y6, Y7
 	VPXOR     Y8, Y8, Y8
 	VPCMPEQD  Y7, Y8, Y8
 	VPSRLD    $0x18, Y7, Y7
-	VPSUBD    Y1, Y7, Y7
-	VPMAXSD   Y0, Y7, Y7
-	VBLENDVPS Y8, Y4, Y7, Y7
+	VPSUBD    Y2, Y7, Y7
+	VPMAXSD   Y1, Y7, Y7
+	VBLENDVPS Y8, Y5, Y7, Y7
 
 	// The largest exponent of all terms.
 	XORL R10, R10
@@ -61,13 +62,13 @@ largest:
 	JL           largest
 
 	// The scale. One that is out of reach gives a unit of NaN, unless all terms are zero.
-	VPMAXSD   Y2, Y7, Y9
-	VPMINSD   Y3, Y9, Y9
+	VPMAXSD   Y3, Y7, Y9
+	VPMINSD   Y4, Y9, Y9
 	VPCMPEQD  Y9, Y7, Y10
-	VPCMPEQD  Y4, Y7, Y8
+	VPCMPEQD  Y5, Y7, Y8
 	VPOR      Y8, Y10, Y10
-	VPSUBD    Y9, Y5, Y9
-	VPADDD    Y1, Y1, Y7
+	VPSUBD    Y9, Y0, Y9
+	VPADDD    Y2, Y2, Y7
 	VPSUBD    Y9, Y7, Y7
 	VPSLLD    $0x17, Y9, Y9
 	VPSLLD    $0x17, Y7, Y7
@@ -101,7 +102,6 @@ sum:
 	VADDPD       Y8, Y9, Y9
 	VCVTPS2PD    X7, Y8
 	VMULPD       Y8, Y9, Y9
-	VMOVUPD      Y9, (AX)
 	VEXTRACTI128 $0x01, Y6, X6
 	VEXTRACTI128 $0x01, Y10, X10
 	VEXTRACTI128 $0x01, Y7, X7
@@ -110,6 +110,7 @@ sum:
 	VADDPD       Y8, Y6, Y6
 	VCVTPS2PD    X7, Y8
 	VMULPD       Y8, Y6, Y6
+	VMOVUPD      Y9, (AX)
 	VMOVUPD      Y6, 32(AX)
 	ADDQ         $0x40, AX
 	ADDQ         $0x20, CX
@@ -118,3 +119,486 @@ sum:
 	JNE          panel
 	VZEROUPPER
 	RET
+
+// func multiplyHalves(d *[]uint64, a *[]uint64, b *[]uint64, c *[]uint64) (all bool)
+// Requires: AVX, AVX2, F16C
+TEXT ·multiplyHalves(SB), $3136-33
+	LEAQ         63(SP), AX
+	ANDQ         $-64, AX
+	XORL         CX, CX
+	MOVL         $0x00000019, DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $0xffffff82, DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Y1
+	MOVL         $0x0000007f, DX
+	VMOVD        DX, X2
+	VPBROADCASTD X2, Y2
+	MOVL         $0xffffff9c, DX
+	VMOVD        DX, X3
+	VPBROADCASTD X3, Y3
+	MOVL         $0x00000064, DX
+	VMOVD        DX, X4
+	VPBROADCASTD X4, Y4
+	MOVL         $0xfffff800, DX
+	VMOVD        DX, X5
+	VPBROADCASTD X5, Y5
+	VPADDD       Y2, Y0, Y0
+	MOVQ         b+16(FP), DX
+	MOVQ         (DX), BX
+	LEAQ         (AX), SI
+	MOVQ         $0x00000004, DI
+
+pair0:
+	VMOVD        (BX), X6
+	VPINSRD      $0x01, 32(BX), X6, X6
+	VPINSRD      $0x02, 64(BX), X6, X6
+	VPINSRD      $0x03, 96(BX), X6, X6
+	VMOVD        128(BX), X7
+	VPINSRD      $0x01, 160(BX), X7, X7
+	VPINSRD      $0x02, 192(BX), X7, X7
+	VPINSRD      $0x03, 224(BX), X7, X7
+	VINSERTI128  $0x01, X7, Y6, Y6
+	VPSHUFB      apart<>+0(SB), Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VCVTPH2PS    X6, Y8
+	VMOVUPS      Y8, (SI)
+	VPADDD       Y8, Y8, Y8
+	VPXOR        Y10, Y10, Y10
+	VPCMPEQD     Y8, Y10, Y10
+	VPSRLD       $0x18, Y8, Y8
+	VPSUBD       Y2, Y8, Y8
+	VPCMPEQD     x80<>+0(SB), Y8, Y9
+	VPSRLD       $0x10, Y9, Y9
+	VPMAXSD      xfffffff2<>+0(SB), Y8, Y8
+	VPADDD       Y9, Y8, Y8
+	VBLENDVPS    Y10, xfffff000<>+0(SB), Y8, Y8
+	VMOVUPS      Y8, 32(SI)
+	VCVTPH2PS    X7, Y8
+	VMOVUPS      Y8, 64(SI)
+	VPADDD       Y8, Y8, Y8
+	VPXOR        Y10, Y10, Y10
+	VPCMPEQD     Y8, Y10, Y10
+	VPSRLD       $0x18, Y8, Y8
+	VPSUBD       Y2, Y8, Y8
+	VPCMPEQD     x80<>+0(SB), Y8, Y9
+	VPSRLD       $0x10, Y9, Y9
+	VPMAXSD      xfffffff2<>+0(SB), Y8, Y8
+	VPADDD       Y9, Y8, Y8
+	VBLENDVPS    Y10, xfffff000<>+0(SB), Y8, Y8
+	VMOVUPS      Y8, 96(SI)
+	ADDQ         $0x08, BX
+	ADDQ         $0x00000080, SI
+	DECQ         DI
+	JNE          pair0
+	MOVQ         24(DX), DX
+	LEAQ         512(AX), BX
+	MOVQ         $0x00000004, SI
+
+pair1:
+	VMOVD        (DX), X7
+	VPINSRD      $0x01, 32(DX), X7, X7
+	VPINSRD      $0x02, 64(DX), X7, X7
+	VPINSRD      $0x03, 96(DX), X7, X7
+	VMOVD        128(DX), X6
+	VPINSRD      $0x01, 160(DX), X6, X6
+	VPINSRD      $0x02, 192(DX), X6, X6
+	VPINSRD      $0x03, 224(DX), X6, X6
+	VINSERTI128  $0x01, X6, Y7, Y7
+	VPSHUFB      apart<>+0(SB), Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X6
+	VCVTPH2PS    X7, Y8
+	VMOVUPS      Y8, (BX)
+	VPADDD       Y8, Y8, Y8
+	VPXOR        Y10, Y10, Y10
+	VPCMPEQD     Y8, Y10, Y10
+	VPSRLD       $0x18, Y8, Y8
+	VPSUBD       Y2, Y8, Y8
+	VPCMPEQD     x80<>+0(SB), Y8, Y9
+	VPSRLD       $0x10, Y9, Y9
+	VPMAXSD      xfffffff2<>+0(SB), Y8, Y8
+	VPADDD       Y9, Y8, Y8
+	VBLENDVPS    Y10, xfffff000<>+0(SB), Y8, Y8
+	VMOVUPS      Y8, 32(BX)
+	VCVTPH2PS    X6, Y6
+	VMOVUPS      Y6, 64(BX)
+	VPADDD       Y6, Y6, Y6
+	VPXOR        Y9, Y9, Y9
+	VPCMPEQD     Y6, Y9, Y9
+	VPSRLD       $0x18, Y6, Y6
+	VPSUBD       Y2, Y6, Y6
+	VPCMPEQD     x80<>+0(SB), Y6, Y8
+	VPSRLD       $0x10, Y8, Y8
+	VPMAXSD      xfffffff2<>+0(SB), Y6, Y6
+	VPADDD       Y8, Y6, Y6
+	VBLENDVPS    Y9, xfffff000<>+0(SB), Y6, Y6
+	VMOVUPS      Y6, 96(BX)
+	ADDQ         $0x08, DX
+	ADDQ         $0x00000080, BX
+	DECQ         SI
+	JNE          pair1
+	MOVQ         a+8(FP), DX
+	MOVQ         (DX), BX
+	LEAQ         1024(AX), SI
+	MOVQ         $0x00000008, DI
+
+quad0:
+	VMOVUPS   (BX), X6
+	VSHUFPS   $0x88, 16(BX), X6, X6
+	VCVTPH2PS X6, Y6
+	VMOVUPS   Y6, (SI)
+	VPADDD    Y6, Y6, Y6
+	VPXOR     Y8, Y8, Y8
+	VPCMPEQD  Y6, Y8, Y8
+	VPSRLD    $0x18, Y6, Y6
+	VPSUBD    Y2, Y6, Y6
+	VPCMPEQD  x80<>+0(SB), Y6, Y7
+	VPSRLD    $0x10, Y7, Y7
+	VPMAXSD   xfffffff2<>+0(SB), Y6, Y6
+	VPADDD    Y7, Y6, Y6
+	VBLENDVPS Y8, xfffff000<>+0(SB), Y6, Y6
+	VMOVUPS   Y6, 32(SI)
+	ADDQ      $0x20, BX
+	ADDQ      $0x00000080, SI
+	DECQ      DI
+	JNE       quad0
+	MOVQ      24(DX), BX
+	LEAQ      2048(AX), SI
+	MOVQ      $0x00000008, DI
+
+quad1:
+	VMOVUPS   (BX), X6
+	VSHUFPS   $0x88, 16(BX), X6, X6
+	VCVTPH2PS X6, Y6
+	VMOVUPS   Y6, (SI)
+	VPADDD    Y6, Y6, Y6
+	VPXOR     Y8, Y8, Y8
+	VPCMPEQD  Y6, Y8, Y8
+	VPSRLD    $0x18, Y6, Y6
+	VPSUBD    Y2, Y6, Y6
+	VPCMPEQD  x80<>+0(SB), Y6, Y7
+	VPSRLD    $0x10, Y7, Y7
+	VPMAXSD   xfffffff2<>+0(SB), Y6, Y6
+	VPADDD    Y7, Y6, Y6
+	VBLENDVPS Y8, xfffff000<>+0(SB), Y6, Y6
+	VMOVUPS   Y6, 32(SI)
+	ADDQ      $0x20, BX
+	ADDQ      $0x00000080, SI
+	DECQ      DI
+	JNE       quad1
+	MOVQ      48(DX), BX
+	LEAQ      1088(AX), SI
+	MOVQ      $0x00000008, DI
+
+quad2:
+	VMOVUPS   (BX), X6
+	VSHUFPS   $0x88, 16(BX), X6, X6
+	VCVTPH2PS X6, Y6
+	VMOVUPS   Y6, (SI)
+	VPADDD    Y6, Y6, Y6
+	VPXOR     Y8, Y8, Y8
+	VPCMPEQD  Y6, Y8, Y8
+	VPSRLD    $0x18, Y6, Y6
+	VPSUBD    Y2, Y6, Y6
+	VPCMPEQD  x80<>+0(SB), Y6, Y7
+	VPSRLD    $0x10, Y7, Y7
+	VPMAXSD   xfffffff2<>+0(SB), Y6, Y6
+	VPADDD    Y7, Y6, Y6
+	VBLENDVPS Y8, xfffff000<>+0(SB), Y6, Y6
+	VMOVUPS   Y6, 32(SI)
+	ADDQ      $0x20, BX
+	ADDQ      $0x00000080, SI
+	DECQ      DI
+	JNE       quad2
+	MOVQ      72(DX), DX
+	LEAQ      2112(AX), BX
+	MOVQ      $0x00000008, SI
+
+quad3:
+	VMOVUPS   (DX), X6
+	VSHUFPS   $0x88, 16(DX), X6, X6
+	VCVTPH2PS X6, Y6
+	VMOVUPS   Y6, (BX)
+	VPADDD    Y6, Y6, Y6
+	VPXOR     Y8, Y8, Y8
+	VPCMPEQD  Y6, Y8, Y8
+	VPSRLD    $0x18, Y6, Y6
+	VPSUBD    Y2, Y6, Y6
+	VPCMPEQD  x80<>+0(SB), Y6, Y7
+	VPSRLD    $0x10, Y7, Y7
+	VPMAXSD   xfffffff2<>+0(SB), Y6, Y6
+	VPADDD    Y7, Y6, Y6
+	VBLENDVPS Y8, xfffff000<>+0(SB), Y6, Y6
+	VMOVUPS   Y6, 32(BX)
+	ADDQ      $0x20, DX
+	ADDQ      $0x00000080, BX
+	DECQ      SI
+	JNE       quad3
+	MOVQ      c+24(FP), DX
+	MOVQ      d+0(FP), BX
+	LEAQ      1024(AX), SI
+	MOVQ      $0x00000002, DI
+
+band:
+	MOVQ (DX), R9
+	MOVQ 24(DX), R10
+	MOVQ (BX), R11
+	MOVQ 24(BX), R12
+	XORL R8, R8
+
+row:
+	VMOVUPS  (R10)(R8*1), Y6
+	VPSLLQ   $0x20, Y6, Y6
+	VPBLENDD $0x55, (R9)(R8*1), Y6, Y6
+
+	// The addend's exponent, far below zero if it is zero.
+	VPADDD    Y6, Y6, Y7
+	VPXOR     Y8, Y8, Y8
+	VPCMPEQD  Y7, Y8, Y8
+	VPSRLD    $0x18, Y7, Y7
+	VPSUBD    Y2, Y7, Y7
+	VPMAXSD   Y1, Y7, Y7
+	VBLENDVPS Y8, Y5, Y7, Y7
+
+	// The largest exponent of all terms.
+	VPBROADCASTD 32(SI), Y8
+	VPADDD       32(AX), Y8, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPBROADCASTD 36(SI), Y8
+	VPADDD       96(AX), Y8, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPBROADCASTD 40(SI), Y8
+	VPADDD       160(AX), Y8, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPBROADCASTD 44(SI), Y8
+	VPADDD       224(AX), Y8, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPBROADCASTD 48(SI), Y8
+	VPADDD       288(AX), Y8, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPBROADCASTD 52(SI), Y8
+	VPADDD       352(AX), Y8, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPBROADCASTD 56(SI), Y8
+	VPADDD       416(AX), Y8, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPBROADCASTD 60(SI), Y8
+	VPADDD       480(AX), Y8, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPBROADCASTD 96(SI), Y8
+	VPADDD       544(AX), Y8, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPBROADCASTD 100(SI), Y8
+	VPADDD       608(AX), Y8, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPBROADCASTD 104(SI), Y8
+	VPADDD       672(AX), Y8, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPBROADCASTD 108(SI), Y8
+	VPADDD       736(AX), Y8, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPBROADCASTD 112(SI), Y8
+	VPADDD       800(AX), Y8, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPBROADCASTD 116(SI), Y8
+	VPADDD       864(AX), Y8, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPBROADCASTD 120(SI), Y8
+	VPADDD       928(AX), Y8, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPBROADCASTD 124(SI), Y8
+	VPADDD       992(AX), Y8, Y8
+	VPMAXSD      Y8, Y7, Y7
+
+	// The scale. One that is out of reach gives a unit of NaN, unless all terms are zero.
+	VPMAXSD   Y3, Y7, Y9
+	VPMINSD   Y4, Y9, Y9
+	VPCMPEQD  Y9, Y7, Y10
+	VPCMPEQD  Y5, Y7, Y8
+	VPOR      Y8, Y10, Y10
+	VPSUBD    Y9, Y0, Y9
+	VPADDD    Y2, Y2, Y7
+	VPSUBD    Y9, Y7, Y7
+	VPSLLD    $0x17, Y9, Y9
+	VPSLLD    $0x17, Y7, Y7
+	VPCMPEQD  Y8, Y8, Y8
+	VBLENDVPS Y10, Y7, Y8, Y7
+
+	// Two totals, since one could overflow.
+	VMULPS       Y9, Y6, Y8
+	VCVTTPS2DQ   Y8, Y6
+	VPXOR        Y10, Y10, Y10
+	VBROADCASTSS (SI), Y8
+	VMULPS       (AX), Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y8, Y6, Y6
+	VBROADCASTSS 4(SI), Y8
+	VMULPS       64(AX), Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y8, Y10, Y10
+	VBROADCASTSS 8(SI), Y8
+	VMULPS       128(AX), Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y8, Y6, Y6
+	VBROADCASTSS 12(SI), Y8
+	VMULPS       192(AX), Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y8, Y10, Y10
+	VBROADCASTSS 16(SI), Y8
+	VMULPS       256(AX), Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y8, Y6, Y6
+	VBROADCASTSS 20(SI), Y8
+	VMULPS       320(AX), Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y8, Y10, Y10
+	VBROADCASTSS 24(SI), Y8
+	VMULPS       384(AX), Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y8, Y6, Y6
+	VBROADCASTSS 28(SI), Y8
+	VMULPS       448(AX), Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y8, Y10, Y10
+	VBROADCASTSS 64(SI), Y8
+	VMULPS       512(AX), Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y8, Y6, Y6
+	VBROADCASTSS 68(SI), Y8
+	VMULPS       576(AX), Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y8, Y10, Y10
+	VBROADCASTSS 72(SI), Y8
+	VMULPS       640(AX), Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y8, Y6, Y6
+	VBROADCASTSS 76(SI), Y8
+	VMULPS       704(AX), Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y8, Y10, Y10
+	VBROADCASTSS 80(SI), Y8
+	VMULPS       768(AX), Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y8, Y6, Y6
+	VBROADCASTSS 84(SI), Y8
+	VMULPS       832(AX), Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y8, Y10, Y10
+	VBROADCASTSS 88(SI), Y8
+	VMULPS       896(AX), Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y8, Y6, Y6
+	VBROADCASTSS 92(SI), Y8
+	VMULPS       960(AX), Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPADDD       Y8, Y10, Y10
+	VCVTDQ2PD    X6, Y9
+	VCVTDQ2PD    X10, Y8
+	VADDPD       Y8, Y9, Y9
+	VCVTPS2PD    X7, Y8
+	VMULPD       Y8, Y9, Y9
+	VEXTRACTI128 $0x01, Y6, X6
+	VEXTRACTI128 $0x01, Y10, X10
+	VEXTRACTI128 $0x01, Y7, X7
+	VCVTDQ2PD    X6, Y6
+	VCVTDQ2PD    X10, Y8
+	VADDPD       Y8, Y6, Y6
+	VCVTPS2PD    X7, Y8
+	VMULPD       Y8, Y6, Y6
+
+	// Round towards zero.
+	VANDPD      kept<>+0(SB), Y9, Y9
+	VCVTPD2PSY  Y9, X9
+	VANDPD      kept<>+0(SB), Y6, Y6
+	VCVTPD2PSY  Y6, X6
+	VINSERTF128 $0x01, X6, Y9, Y9
+	VCMPPS      $0x03, Y9, Y9, Y6
+	VMOVMSKPS   Y6, R13
+	ORL         R13, CX
+	VPSRLQ      $0x20, Y9, Y6
+	VMOVUPS     Y6, (R12)(R8*1)
+	VPSLLQ      $0x20, Y9, Y6
+	VPSRLQ      $0x20, Y6, Y6
+	VMOVUPS     Y6, (R11)(R8*1)
+	ADDQ        $0x00000080, SI
+	ADDQ        $0x20, R8
+	CMPQ        R8, $0x00000100
+	JL          row
+	ADDQ        $0x30, DX
+	ADDQ        $0x30, BX
+	DECQ        DI
+	JNE         band
+	TESTL       CX, CX
+	SETEQ       AL
+	MOVB        AL, all+32(FP)
+	VZEROUPPER
+	RET
+
+DATA xfffffff2<>+0(SB)/4, $0xfffffff2
+DATA xfffffff2<>+4(SB)/4, $0xfffffff2
+DATA xfffffff2<>+8(SB)/4, $0xfffffff2
+DATA xfffffff2<>+12(SB)/4, $0xfffffff2
+DATA xfffffff2<>+16(SB)/4, $0xfffffff2
+DATA xfffffff2<>+20(SB)/4, $0xfffffff2
+DATA xfffffff2<>+24(SB)/4, $0xfffffff2
+DATA xfffffff2<>+28(SB)/4, $0xfffffff2
+GLOBL xfffffff2<>(SB), RODATA|NOPTR, $32
+
+DATA x80<>+0(SB)/4, $0x00000080
+DATA x80<>+4(SB)/4, $0x00000080
+DATA x80<>+8(SB)/4, $0x00000080
+DATA x80<>+12(SB)/4, $0x00000080
+DATA x80<>+16(SB)/4, $0x00000080
+DATA x80<>+20(SB)/4, $0x00000080
+DATA x80<>+24(SB)/4, $0x00000080
+DATA x80<>+28(SB)/4, $0x00000080
+GLOBL x80<>(SB), RODATA|NOPTR, $32
+
+DATA xfffff000<>+0(SB)/4, $0xfffff000
+DATA xfffff000<>+4(SB)/4, $0xfffff000
+DATA xfffff000<>+8(SB)/4, $0xfffff000
+DATA xfffff000<>+12(SB)/4, $0xfffff000
+DATA xfffff000<>+16(SB)/4, $0xfffff000
+DATA xfffff000<>+20(SB)/4, $0xfffff000
+DATA xfffff000<>+24(SB)/4, $0xfffff000
+DATA xfffff000<>+28(SB)/4, $0xfffff000
+GLOBL xfffff000<>(SB), RODATA|NOPTR, $32
+
+DATA apart<>+0(SB)/4, $0x05040100
+DATA apart<>+4(SB)/4, $0x0d0c0908
+DATA apart<>+8(SB)/4, $0x07060302
+DATA apart<>+12(SB)/4, $0x0f0e0b0a
+DATA apart<>+16(SB)/4, $0x05040100
+DATA apart<>+20(SB)/4, $0x0d0c0908
+DATA apart<>+24(SB)/4, $0x07060302
+DATA apart<>+28(SB)/4, $0x0f0e0b0a
+GLOBL apart<>(SB), RODATA|NOPTR, $32
+
+DATA kept<>+0(SB)/4, $0xe0000000
+DATA kept<>+4(SB)/4, $0xffffffff
+DATA kept<>+8(SB)/4, $0xe0000000
+DATA kept<>+12(SB)/4, $0xffffffff
+DATA kept<>+16(SB)/4, $0xe0000000
+DATA kept<>+20(SB)/4, $0xffffffff
+DATA kept<>+24(SB)/4, $0xe0000000
+DATA kept<>+28(SB)/4, $0xffffffff
+GLOBL kept<>(SB), RODATA|NOPTR, $32

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"unsafe"
 
 	"github.com/ptxtool/ptxtool/internal/float"
 	"github.com/ptxtool/ptxtool/verify/isa"
@@ -58,5 +59,41 @@ func TestVectorsGiveTheBitsOfDot(t *testing.T) {
 				t.Fatalf("%v × %v: got\n%x, want\n%x", p.a, p.c, got, w.c)
 			}
 		}
+	}
+}
+
+func TestUsualProductGivesTheBitsOfDot(t *testing.T) {
+	if !hasVectors() {
+		t.Skip("this processor has no vector core")
+	}
+	r := rand.New(rand.NewPCG(3, 4))
+	p := &product{shape: shape{16, 8, 16}, batches: 1, stored: 16, readA: readerOf(isa.F16), readB: readerOf(isa.F16), dot: newCore(float.F32).dot}
+	sum := sumFragment(isa.F32, 1, 16, 8)
+	inRegisters := func(f fragment, cells []uint64) *[]uint64 {
+		registers := make([][]uint64, f.registers())
+		for i := range registers {
+			registers[i] = make([]uint64, warp)
+		}
+		f.scatter(registers, cells)
+		return &registers[0]
+	}
+	served := 0
+	for range 1000 {
+		w := p.borrow()
+		fillNear(r, w.a, isa.F16)
+		fillNear(r, w.b, isa.F16)
+		fillNear(r, w.c, isa.F32)
+		got := inRegisters(sum, w.c)
+		if !multiplyHalves(got, inRegisters(factorFragment(isa.F16, 1, 16, 16), w.a), inRegisters(factorFragment(isa.F16, 1, 8, 16), w.b), inRegisters(sum, w.c)) {
+			continue
+		}
+		served++
+		p.multiply(w)
+		if got, want := unsafe.Slice(got, 4), unsafe.Slice(inRegisters(sum, w.c), 4); !slices.EqualFunc(got, want, slices.Equal) {
+			t.Fatalf("got\n%x, want\n%x", got, want)
+		}
+	}
+	if served < 300 {
+		t.Errorf("the vectors served only %d products", served)
 	}
 }

@@ -5,7 +5,7 @@
 // all that the block or warp did is ordered. Anything finer, such as a named
 // barrier, an mbarrier or a lock, passes vector clocks between the threads of a
 // cluster. Between clusters the rule is coarser, and errs towards silence: an
-// access is ordered if its cluster later released, and the other then acquired.
+// access is ordered if it was released, and the other follows a later acquire, of any address.
 package race
 
 import (
@@ -23,7 +23,7 @@ type Detector struct {
 	now      uint32
 	start    uint32         // of this launch; all that is earlier is ordered
 	turns    []turn         // who ran when
-	released map[int]uint32 // when each cluster last released
+	released map[int]*Clock // what each cluster has offered to the others
 	cells    int            // that this launch has made
 	budget   int64          // bytes
 }
@@ -40,7 +40,7 @@ func (d *Detector) Begin(budget int64) (restarted bool) {
 	if restarted = d.now > math.MaxUint32/2; restarted {
 		d.now = 0
 	}
-	d.start, d.turns, d.released = d.tick(), d.turns[:0], map[int]uint32{}
+	d.start, d.turns, d.released = d.tick(), d.turns[:0], map[int]*Clock{}
 	return restarted
 }
 
@@ -65,7 +65,8 @@ func (d *Detector) clusterAt(time uint32) int {
 }
 
 // Clock holds, for each thread of a cluster, the time before which its accesses
-// are known. It never changes once made, and nil knows nothing.
+// are known, and last that of the latest acquire from the grid that is known.
+// It never changes once made, and nil knows nothing.
 type Clock struct{ times []uint32 }
 
 // Cluster is the order among the threads of one cluster. Its threads are
@@ -74,8 +75,9 @@ type Cluster struct {
 	*Detector
 	id, room   int
 	born, turn uint32
-	acquired   uint32
-	fenced     bool
+	acquires   []uint32 // of each thread: the latest from the grid that it follows, but for those in its view
+	acquired   uint32   // the latest of all
+	fenced     *Clock   // what came before a fence
 	leftStamps bool     // in memory that outlives it
 	floors     []uint32 // of each block
 	warpFloors []uint32
@@ -90,6 +92,7 @@ func (c *Cluster) Reset(d *Detector, id, blocks, room int) {
 	if len(c.views) != blocks*room || len(c.floors) != blocks {
 		c.floors, c.warpFloors = make([]uint32, blocks), make([]uint32, blocks*room/lanes.Warp)
 		c.views, c.locations = make([]*Clock, blocks*room), map[uint64]*Clock{}
+		c.acquires = make([]uint32, blocks*room)
 	}
 	if n := len(d.turns); c.Detector != nil && !c.leftStamps && n > 0 && d.turns[n-1].cluster == c.id {
 		d.turns = d.turns[:n-1]
@@ -97,7 +100,10 @@ func (c *Cluster) Reset(d *Detector, id, blocks, room int) {
 	clear(c.floors)
 	clear(c.warpFloors)
 	c.forgetViews()
-	c.Detector, c.id, c.room, c.born, c.acquired, c.fenced, c.leftStamps = d, id, room, d.tick(), 0, false, false
+	if c.acquired != 0 {
+		clear(c.acquires)
+	}
+	c.Detector, c.id, c.room, c.born, c.acquired, c.fenced, c.leftStamps = d, id, room, d.tick(), 0, nil, false
 }
 
 func (c *Cluster) forgetViews() {
@@ -129,7 +135,8 @@ func (c *Cluster) ordered(earlier stamp, thread int, since uint32) bool {
 		return false
 	case time < c.turn:
 		if owner := c.clusterAt(time); owner != c.id {
-			return c.acquired > time && c.released[owner] > time
+			released := c.released[owner]
+			return released != nil && time < released.times[other] && time < c.acquiredBy(thread)
 		}
 	}
 	if other == thread ||
@@ -141,9 +148,17 @@ func (c *Cluster) ordered(earlier stamp, thread int, since uint32) bool {
 	return view != nil && time < view.times[other]
 }
 
+func (c *Cluster) acquiredBy(thread int) uint32 {
+	if view := c.views[thread]; view != nil {
+		return max(c.acquires[thread], view.times[len(c.views)])
+	}
+	return c.acquires[thread]
+}
+
 // SyncBlock orders all that the threads of a block have done before all that they will do.
 func (c *Cluster) SyncBlock(block int) {
 	c.floors[block] = c.tick()
+	c.shareAcquires(block*c.room, c.room)
 	if len(c.floors) == 1 {
 		c.forgetViews()
 	} else {
@@ -155,7 +170,19 @@ func (c *Cluster) SyncBlock(block int) {
 func (c *Cluster) SyncWarp(block, warp int) {
 	first := block*c.room + warp*lanes.Warp
 	c.warpFloors[first/lanes.Warp] = c.tick()
+	c.shareAcquires(first, lanes.Warp)
 	c.shareViews(first, lanes.Warp)
+}
+
+func (c *Cluster) shareAcquires(first, count int) {
+	if c.acquired == 0 {
+		return
+	}
+	acquires := c.acquires[first:][:count]
+	latest := slices.Max(acquires)
+	for i := range acquires {
+		acquires[i] = latest
+	}
 }
 
 func (c *Cluster) shareViews(first, count int) {
@@ -177,7 +204,8 @@ func (c *Cluster) shareViews(first, count int) {
 // Snapshot returns all that some lanes of a block have done or know of.
 func (c *Cluster) Snapshot(block int, members lanes.Mask) *Clock {
 	first, now := block*c.room, c.tick()
-	times := make([]uint32, len(c.views))
+	times := make([]uint32, len(c.views)+1)
+	acquired := &times[len(c.views)]
 	for lane := range c.room {
 		times[first+lane] = c.floors[block]
 	}
@@ -188,7 +216,7 @@ func (c *Cluster) Snapshot(block int, members lanes.Mask) *Clock {
 			times[start+i] = max(times[start+i], c.warpFloors[start/lanes.Warp])
 		}
 		for i := range lanes.Members(bits) {
-			times[start+i] = now
+			times[start+i], *acquired = now, max(*acquired, c.acquires[start+i])
 			if view := c.views[start+i]; view != nil && view != last {
 				raise(times, view.times)
 				last = view
@@ -251,14 +279,33 @@ func (c *Cluster) Published(location uint64) *Clock { return c.locations[locatio
 // HasPublished reports whether anything was left at any location.
 func (c *Cluster) HasPublished() bool { return len(c.locations) > 0 }
 
-// Fence notes a fence: from now on the cluster's atomic writes release.
-func (c *Cluster) Fence() { c.fenced = true }
+// Fence notes a fence by some lanes: from now on the cluster's atomic writes release what came before it.
+func (c *Cluster) Fence(block int, members lanes.Mask) {
+	c.fenced = c.Join(c.fenced, c.Snapshot(block, members))
+}
 
 // Fenced reports whether the cluster has run a fence.
-func (c *Cluster) Fenced() bool { return c.fenced }
+func (c *Cluster) Fenced() bool { return c.fenced != nil }
 
-// ReleaseToGrid offers all that the cluster has done to other clusters.
-func (c *Cluster) ReleaseToGrid() { c.released[c.id] = c.tick() }
+// ReleaseToGrid offers to other clusters as much of what a clock knows as has been fenced.
+func (c *Cluster) ReleaseToGrid(done *Clock) {
+	if c.released[c.id] == nil {
+		c.released[c.id] = &Clock{make([]uint32, len(done.times))}
+		c.cells += 4 * len(done.times) / cellBytes
+	}
+	times := c.released[c.id].times // no thread holds this clock, so it may change
+	for i, time := range done.times {
+		times[i] = max(times[i], min(time, c.fenced.times[i]))
+	}
+}
 
-// AcquireFromGrid takes what other clusters have offered.
-func (c *Cluster) AcquireFromGrid() { c.acquired = c.now }
+// AcquireFromGrid lets some lanes take what other clusters have offered.
+func (c *Cluster) AcquireFromGrid(block int, members lanes.Mask) {
+	if len(c.released) == 0 {
+		return
+	}
+	c.acquired = c.now
+	for lane := range members.All() {
+		c.acquires[block*c.room+lane] = c.now
+	}
+}

@@ -95,3 +95,12 @@ func (s *Shadow) Written(offset, size int) bool {
 	}
 	return false
 }
+
+// Writer returns the site of the last write to a byte, if there is one.
+func (s *Shadow) Writer(offset int) (site int, ok bool) {
+	if !s.Written(offset, 1) {
+		return 0, false
+	}
+	p := &s.pages[offset>>pageBits]
+	return p.cells[offset&(1<<pageBits-1)>>p.shift].write.site(), true
+}

@@ -87,26 +87,26 @@ func (s *surfaceOp) locate(img *Image, coordinates [][]uint64, size int) (uint64
 	return base + uint64(img.rowOffset(at[1], at[2])+at[0]*size), err
 }
 
-// access returns the image, and the bytes of an access or else nil.
-func (s *surfaceOp) access(m unit.Machine, src [][]uint64, mode unit.Mode) (*Image, []byte, error) {
+// place returns the image, and the size and address of an access, which is 0 if there is none to make.
+func (s *surfaceOp) place(m unit.Machine, src [][]uint64) (img *Image, size int, address uint64, err error) {
 	surface, err := resource[*Surface](m, src[0][0])
 	if err != nil {
-		return nil, nil, err
+		return nil, 0, 0, err
 	}
-	size := s.element * s.values
+	size = s.element * s.values
 	if s.samples {
 		size = surface.TexelBytes()
 	}
-	address, err := s.locate(surface.Image, src[1:], size)
-	if err != nil || address == 0 {
-		return surface.Image, nil, err
-	}
-	data, err := m.Access(0, isa.Global, address, size, 1, mode)
-	return surface.Image, data, err
+	address, err = s.locate(surface.Image, src[1:], size)
+	return surface.Image, size, address, err
 }
 
 func (s *surfaceOp) load(src, dst [][]uint64, m unit.Machine) error {
-	_, data, err := s.access(m, src, unit.Read)
+	var data []byte
+	_, size, address, err := s.place(m, src)
+	if err == nil && address != 0 {
+		data, err = m.Access(0, isa.Global, address, size, 1, unit.Read)
+	}
 	for i := range dst {
 		if dst[i][0] = 0; data != nil {
 			dst[i][0] = unit.Word(data[i*s.element:][:s.element])
@@ -116,10 +116,14 @@ func (s *surfaceOp) load(src, dst [][]uint64, m unit.Machine) error {
 }
 
 func (s *surfaceOp) store(src, _ [][]uint64, m unit.Machine) error {
-	img, data, err := s.access(m, src, unit.Write)
-	if data == nil {
+	img, size, address, err := s.place(m, src)
+	if err != nil || address == 0 {
 		return err
 	}
+	if s.samples { // channels without a value keep theirs
+		size = min(size, s.values*img.Type.Bytes())
+	}
+	data := make([]byte, size)
 	for i, value := range src[len(src)-s.values:] {
 		if !s.samples {
 			unit.PutWord(data[i*s.element:][:s.element], value[0])
@@ -127,7 +131,7 @@ func (s *surfaceOp) store(src, _ [][]uint64, m unit.Machine) error {
 			unit.PutWord(data[i*size:][:size], toChannel(img.Type, uint32(value[0])))
 		}
 	}
-	return nil
+	return m.Store(0, isa.Global, address, data, 1)
 }
 
 // toChannel converts the value of a formatted store. Integers saturate.

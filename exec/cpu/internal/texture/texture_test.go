@@ -84,3 +84,13 @@ func TestSurfaces(t *testing.T) {
 		}
 	}
 }
+
+func TestSurfaceWritesRaceOnlyIfTheyDiffer(t *testing.T) {
+	for value, fault := range map[string]string{"7": "", "%t": "race"} {
+		bench := unittest.New()
+		err := bench.Run(64, "mov.b32 %r0, "+value+"; sust.b.2d.b32.trap [%a0, {4, 1}], %r0;", unittest.Must(picture(bench).Surface()))
+		if !unittest.Is(err, fault) {
+			t.Errorf("writes of %s: got %v", value, err)
+		}
+	}
+}

@@ -30,6 +30,12 @@ type Machine interface {
 	// They are in any space but .local. A bare 18-bit offset is a shared address too.
 	Access(lane int, space isa.Space, address uint64, size, align int, mode Mode) ([]byte, error)
 
+	// Rows reads the Row at the address of each lane from 0 on. The result is valid until the next call.
+	Rows(space isa.Space, addresses []uint64) ([]Row, error)
+
+	// Store is Access for a write whose bytes are known: the sanitizer lets threads agree on those.
+	Store(lane int, space isa.Space, address uint64, data []byte, align int) error
+
 	// Resource returns what the host bound to a handle, or nil.
 	Resource(handle uint64) any
 
@@ -42,6 +48,9 @@ type Machine interface {
 	// Reduce atomically replaces the 2, 4 or 8 bytes at an address by f of them.
 	Reduce(lane int, space isa.Space, address uint64, size int, f func(old uint64) uint64) error
 }
+
+// Row is sixteen aligned bytes.
+type Row [16]byte
 
 // Mode says what an access does, for the sanitizer.
 type Mode uint8

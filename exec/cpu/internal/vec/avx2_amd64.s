@@ -16832,6 +16832,1263 @@ round:
 	VZEROUPPER
 	RET
 
+// func fmaRmF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·fmaRmF32AVX2(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000020, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Y0
+	LDMXCSR      rounding1<>+0(SB)
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS     (DI), Y1
+	VMOVUPS     (R9), Y2
+	VMOVUPS     (R11), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y2, Y1, Y3
+	VCMPPS      $0x03, Y3, Y3, Y1
+	VBLENDVPS   Y1, Y0, Y3, Y1
+	VMOVUPS     Y1, (BX)
+	VMOVUPS     (DI)(R8*1), Y1
+	LEAQ        (DI)(R8*2), DI
+	VMOVUPS     (R9)(R10*1), Y2
+	LEAQ        (R9)(R10*2), R9
+	VMOVUPS     (R11)(AX*1), Y3
+	LEAQ        (R11)(AX*2), R11
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y2, Y1, Y3
+	VCMPPS      $0x03, Y3, Y3, Y1
+	VBLENDVPS   Y1, Y0, Y3, Y1
+	VMOVUPS     Y1, 32(BX)
+	ADDQ        $0x00000040, BX
+	DECQ        DX
+	JNZ         round
+	DECQ        CX
+	JNZ         word
+	LDMXCSR     rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+DATA rounding1<>+0(SB)/4, $0x00003f80
+GLOBL rounding1<>(SB), RODATA|NOPTR, $4
+
+DATA rounding0<>+0(SB)/4, $0x00001f80
+GLOBL rounding0<>(SB), RODATA|NOPTR, $4
+
+// func fmaRpF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·fmaRpF32AVX2(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000020, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Y0
+	LDMXCSR      rounding2<>+0(SB)
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS     (DI), Y1
+	VMOVUPS     (R9), Y2
+	VMOVUPS     (R11), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y2, Y1, Y3
+	VCMPPS      $0x03, Y3, Y3, Y1
+	VBLENDVPS   Y1, Y0, Y3, Y1
+	VMOVUPS     Y1, (BX)
+	VMOVUPS     (DI)(R8*1), Y1
+	LEAQ        (DI)(R8*2), DI
+	VMOVUPS     (R9)(R10*1), Y2
+	LEAQ        (R9)(R10*2), R9
+	VMOVUPS     (R11)(AX*1), Y3
+	LEAQ        (R11)(AX*2), R11
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y2, Y1, Y3
+	VCMPPS      $0x03, Y3, Y3, Y1
+	VBLENDVPS   Y1, Y0, Y3, Y1
+	VMOVUPS     Y1, 32(BX)
+	ADDQ        $0x00000040, BX
+	DECQ        DX
+	JNZ         round
+	DECQ        CX
+	JNZ         word
+	LDMXCSR     rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+DATA rounding2<>+0(SB)/4, $0x00005f80
+GLOBL rounding2<>(SB), RODATA|NOPTR, $4
+
+// func fmaRzF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·fmaRzF32AVX2(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000020, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Y0
+	LDMXCSR      rounding3<>+0(SB)
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS     (DI), Y1
+	VMOVUPS     (R9), Y2
+	VMOVUPS     (R11), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y2, Y1, Y3
+	VCMPPS      $0x03, Y3, Y3, Y1
+	VBLENDVPS   Y1, Y0, Y3, Y1
+	VMOVUPS     Y1, (BX)
+	VMOVUPS     (DI)(R8*1), Y1
+	LEAQ        (DI)(R8*2), DI
+	VMOVUPS     (R9)(R10*1), Y2
+	LEAQ        (R9)(R10*2), R9
+	VMOVUPS     (R11)(AX*1), Y3
+	LEAQ        (R11)(AX*2), R11
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y2, Y1, Y3
+	VCMPPS      $0x03, Y3, Y3, Y1
+	VBLENDVPS   Y1, Y0, Y3, Y1
+	VMOVUPS     Y1, 32(BX)
+	ADDQ        $0x00000040, BX
+	DECQ        DX
+	JNZ         round
+	DECQ        CX
+	JNZ         word
+	LDMXCSR     rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+DATA rounding3<>+0(SB)/4, $0x00007f80
+GLOBL rounding3<>(SB), RODATA|NOPTR, $4
+
+// func addRmF64AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·addRmF64AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	LDMXCSR rounding1<>+0(SB)
+
+word:
+	MOVQ $0x00000010, DX
+
+round:
+	VMOVUPS      (DI), Y0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Y1
+	LEAQ         (R9)(AX*1), R9
+	VADDPD       Y1, Y0, Y2
+	VCMPPD       $0x03, Y2, Y2, Y3
+	VMOVAPS      Y2, Y4
+	VPTEST       Y3, Y3
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y4
+	VCMPPD       $0x03, Y0, Y0, Y5
+	VPBROADCASTQ x8000000000000<>+0(SB), Y6
+	VORPD        Y6, Y0, Y0
+	VBLENDVPD    Y5, Y0, Y4, Y0
+	VCMPPD       $0x03, Y1, Y1, Y4
+	VPBROADCASTQ x8000000000000<>+0(SB), Y5
+	VORPD        Y5, Y1, Y1
+	VBLENDVPD    Y4, Y1, Y0, Y0
+	VBLENDVPD    Y3, Y0, Y2, Y0
+	VMOVAPS      Y0, Y4
+
+usual19:
+	VMOVUPS Y4, (BX)
+	ADDQ    $0x00000020, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func addRpF64AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·addRpF64AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	LDMXCSR rounding2<>+0(SB)
+
+word:
+	MOVQ $0x00000010, DX
+
+round:
+	VMOVUPS      (DI), Y0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Y1
+	LEAQ         (R9)(AX*1), R9
+	VADDPD       Y1, Y0, Y2
+	VCMPPD       $0x03, Y2, Y2, Y3
+	VMOVAPS      Y2, Y4
+	VPTEST       Y3, Y3
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y4
+	VCMPPD       $0x03, Y0, Y0, Y5
+	VPBROADCASTQ x8000000000000<>+0(SB), Y6
+	VORPD        Y6, Y0, Y0
+	VBLENDVPD    Y5, Y0, Y4, Y0
+	VCMPPD       $0x03, Y1, Y1, Y4
+	VPBROADCASTQ x8000000000000<>+0(SB), Y5
+	VORPD        Y5, Y1, Y1
+	VBLENDVPD    Y4, Y1, Y0, Y0
+	VBLENDVPD    Y3, Y0, Y2, Y0
+	VMOVAPS      Y0, Y4
+
+usual19:
+	VMOVUPS Y4, (BX)
+	ADDQ    $0x00000020, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func addRzF64AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·addRzF64AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	LDMXCSR rounding3<>+0(SB)
+
+word:
+	MOVQ $0x00000010, DX
+
+round:
+	VMOVUPS      (DI), Y0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Y1
+	LEAQ         (R9)(AX*1), R9
+	VADDPD       Y1, Y0, Y2
+	VCMPPD       $0x03, Y2, Y2, Y3
+	VMOVAPS      Y2, Y4
+	VPTEST       Y3, Y3
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y4
+	VCMPPD       $0x03, Y0, Y0, Y5
+	VPBROADCASTQ x8000000000000<>+0(SB), Y6
+	VORPD        Y6, Y0, Y0
+	VBLENDVPD    Y5, Y0, Y4, Y0
+	VCMPPD       $0x03, Y1, Y1, Y4
+	VPBROADCASTQ x8000000000000<>+0(SB), Y5
+	VORPD        Y5, Y1, Y1
+	VBLENDVPD    Y4, Y1, Y0, Y0
+	VBLENDVPD    Y3, Y0, Y2, Y0
+	VMOVAPS      Y0, Y4
+
+usual19:
+	VMOVUPS Y4, (BX)
+	ADDQ    $0x00000020, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func subRmF64AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·subRmF64AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	LDMXCSR rounding1<>+0(SB)
+
+word:
+	MOVQ $0x00000010, DX
+
+round:
+	VMOVUPS      (DI), Y0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Y1
+	LEAQ         (R9)(AX*1), R9
+	VSUBPD       Y1, Y0, Y2
+	VCMPPD       $0x03, Y2, Y2, Y3
+	VMOVAPS      Y2, Y4
+	VPTEST       Y3, Y3
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y4
+	VCMPPD       $0x03, Y0, Y0, Y5
+	VPBROADCASTQ x8000000000000<>+0(SB), Y6
+	VORPD        Y6, Y0, Y0
+	VBLENDVPD    Y5, Y0, Y4, Y0
+	VCMPPD       $0x03, Y1, Y1, Y4
+	VPBROADCASTQ x8000000000000<>+0(SB), Y5
+	VORPD        Y5, Y1, Y1
+	VBLENDVPD    Y4, Y1, Y0, Y0
+	VBLENDVPD    Y3, Y0, Y2, Y0
+	VMOVAPS      Y0, Y4
+
+usual19:
+	VMOVUPS Y4, (BX)
+	ADDQ    $0x00000020, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func subRpF64AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·subRpF64AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	LDMXCSR rounding2<>+0(SB)
+
+word:
+	MOVQ $0x00000010, DX
+
+round:
+	VMOVUPS      (DI), Y0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Y1
+	LEAQ         (R9)(AX*1), R9
+	VSUBPD       Y1, Y0, Y2
+	VCMPPD       $0x03, Y2, Y2, Y3
+	VMOVAPS      Y2, Y4
+	VPTEST       Y3, Y3
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y4
+	VCMPPD       $0x03, Y0, Y0, Y5
+	VPBROADCASTQ x8000000000000<>+0(SB), Y6
+	VORPD        Y6, Y0, Y0
+	VBLENDVPD    Y5, Y0, Y4, Y0
+	VCMPPD       $0x03, Y1, Y1, Y4
+	VPBROADCASTQ x8000000000000<>+0(SB), Y5
+	VORPD        Y5, Y1, Y1
+	VBLENDVPD    Y4, Y1, Y0, Y0
+	VBLENDVPD    Y3, Y0, Y2, Y0
+	VMOVAPS      Y0, Y4
+
+usual19:
+	VMOVUPS Y4, (BX)
+	ADDQ    $0x00000020, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func subRzF64AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·subRzF64AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	LDMXCSR rounding3<>+0(SB)
+
+word:
+	MOVQ $0x00000010, DX
+
+round:
+	VMOVUPS      (DI), Y0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Y1
+	LEAQ         (R9)(AX*1), R9
+	VSUBPD       Y1, Y0, Y2
+	VCMPPD       $0x03, Y2, Y2, Y3
+	VMOVAPS      Y2, Y4
+	VPTEST       Y3, Y3
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y4
+	VCMPPD       $0x03, Y0, Y0, Y5
+	VPBROADCASTQ x8000000000000<>+0(SB), Y6
+	VORPD        Y6, Y0, Y0
+	VBLENDVPD    Y5, Y0, Y4, Y0
+	VCMPPD       $0x03, Y1, Y1, Y4
+	VPBROADCASTQ x8000000000000<>+0(SB), Y5
+	VORPD        Y5, Y1, Y1
+	VBLENDVPD    Y4, Y1, Y0, Y0
+	VBLENDVPD    Y3, Y0, Y2, Y0
+	VMOVAPS      Y0, Y4
+
+usual19:
+	VMOVUPS Y4, (BX)
+	ADDQ    $0x00000020, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func mulRmF64AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·mulRmF64AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	LDMXCSR rounding1<>+0(SB)
+
+word:
+	MOVQ $0x00000010, DX
+
+round:
+	VMOVUPS      (DI), Y0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Y1
+	LEAQ         (R9)(AX*1), R9
+	VMULPD       Y1, Y0, Y2
+	VCMPPD       $0x03, Y2, Y2, Y3
+	VMOVAPS      Y2, Y4
+	VPTEST       Y3, Y3
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y4
+	VCMPPD       $0x03, Y0, Y0, Y5
+	VPBROADCASTQ x8000000000000<>+0(SB), Y6
+	VORPD        Y6, Y0, Y0
+	VBLENDVPD    Y5, Y0, Y4, Y0
+	VCMPPD       $0x03, Y1, Y1, Y4
+	VPBROADCASTQ x8000000000000<>+0(SB), Y5
+	VORPD        Y5, Y1, Y1
+	VBLENDVPD    Y4, Y1, Y0, Y0
+	VBLENDVPD    Y3, Y0, Y2, Y0
+	VMOVAPS      Y0, Y4
+
+usual19:
+	VMOVUPS Y4, (BX)
+	ADDQ    $0x00000020, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func mulRpF64AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·mulRpF64AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	LDMXCSR rounding2<>+0(SB)
+
+word:
+	MOVQ $0x00000010, DX
+
+round:
+	VMOVUPS      (DI), Y0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Y1
+	LEAQ         (R9)(AX*1), R9
+	VMULPD       Y1, Y0, Y2
+	VCMPPD       $0x03, Y2, Y2, Y3
+	VMOVAPS      Y2, Y4
+	VPTEST       Y3, Y3
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y4
+	VCMPPD       $0x03, Y0, Y0, Y5
+	VPBROADCASTQ x8000000000000<>+0(SB), Y6
+	VORPD        Y6, Y0, Y0
+	VBLENDVPD    Y5, Y0, Y4, Y0
+	VCMPPD       $0x03, Y1, Y1, Y4
+	VPBROADCASTQ x8000000000000<>+0(SB), Y5
+	VORPD        Y5, Y1, Y1
+	VBLENDVPD    Y4, Y1, Y0, Y0
+	VBLENDVPD    Y3, Y0, Y2, Y0
+	VMOVAPS      Y0, Y4
+
+usual19:
+	VMOVUPS Y4, (BX)
+	ADDQ    $0x00000020, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func mulRzF64AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·mulRzF64AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	LDMXCSR rounding3<>+0(SB)
+
+word:
+	MOVQ $0x00000010, DX
+
+round:
+	VMOVUPS      (DI), Y0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Y1
+	LEAQ         (R9)(AX*1), R9
+	VMULPD       Y1, Y0, Y2
+	VCMPPD       $0x03, Y2, Y2, Y3
+	VMOVAPS      Y2, Y4
+	VPTEST       Y3, Y3
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y4
+	VCMPPD       $0x03, Y0, Y0, Y5
+	VPBROADCASTQ x8000000000000<>+0(SB), Y6
+	VORPD        Y6, Y0, Y0
+	VBLENDVPD    Y5, Y0, Y4, Y0
+	VCMPPD       $0x03, Y1, Y1, Y4
+	VPBROADCASTQ x8000000000000<>+0(SB), Y5
+	VORPD        Y5, Y1, Y1
+	VBLENDVPD    Y4, Y1, Y0, Y0
+	VBLENDVPD    Y3, Y0, Y2, Y0
+	VMOVAPS      Y0, Y4
+
+usual19:
+	VMOVUPS Y4, (BX)
+	ADDQ    $0x00000020, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func fmaRmF64AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·fmaRmF64AVX2(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000020, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	LDMXCSR rounding1<>+0(SB)
+
+word:
+	MOVQ $0x00000010, DX
+
+round:
+	VMOVUPS      (DI), Y0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Y1
+	LEAQ         (R9)(R10*1), R9
+	VMOVUPS      (R11), Y2
+	LEAQ         (R11)(AX*1), R11
+	VMOVAPS      Y2, Y3
+	VFMADD231PD  Y1, Y0, Y3
+	VCMPPD       $0x03, Y3, Y3, Y4
+	VMOVAPS      Y3, Y5
+	VPTEST       Y4, Y4
+	JZ           usual22
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y5
+	VCMPPD       $0x03, Y0, Y0, Y6
+	VPBROADCASTQ x8000000000000<>+0(SB), Y7
+	VORPD        Y7, Y0, Y0
+	VBLENDVPD    Y6, Y0, Y5, Y0
+	VCMPPD       $0x03, Y2, Y2, Y5
+	VPBROADCASTQ x8000000000000<>+0(SB), Y6
+	VORPD        Y6, Y2, Y2
+	VBLENDVPD    Y5, Y2, Y0, Y0
+	VCMPPD       $0x03, Y1, Y1, Y2
+	VPBROADCASTQ x8000000000000<>+0(SB), Y5
+	VORPD        Y5, Y1, Y1
+	VBLENDVPD    Y2, Y1, Y0, Y0
+	VBLENDVPD    Y4, Y0, Y3, Y0
+	VMOVAPS      Y0, Y5
+
+usual22:
+	VMOVUPS Y5, (BX)
+	ADDQ    $0x00000020, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func fmaRpF64AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·fmaRpF64AVX2(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000020, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	LDMXCSR rounding2<>+0(SB)
+
+word:
+	MOVQ $0x00000010, DX
+
+round:
+	VMOVUPS      (DI), Y0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Y1
+	LEAQ         (R9)(R10*1), R9
+	VMOVUPS      (R11), Y2
+	LEAQ         (R11)(AX*1), R11
+	VMOVAPS      Y2, Y3
+	VFMADD231PD  Y1, Y0, Y3
+	VCMPPD       $0x03, Y3, Y3, Y4
+	VMOVAPS      Y3, Y5
+	VPTEST       Y4, Y4
+	JZ           usual22
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y5
+	VCMPPD       $0x03, Y0, Y0, Y6
+	VPBROADCASTQ x8000000000000<>+0(SB), Y7
+	VORPD        Y7, Y0, Y0
+	VBLENDVPD    Y6, Y0, Y5, Y0
+	VCMPPD       $0x03, Y2, Y2, Y5
+	VPBROADCASTQ x8000000000000<>+0(SB), Y6
+	VORPD        Y6, Y2, Y2
+	VBLENDVPD    Y5, Y2, Y0, Y0
+	VCMPPD       $0x03, Y1, Y1, Y2
+	VPBROADCASTQ x8000000000000<>+0(SB), Y5
+	VORPD        Y5, Y1, Y1
+	VBLENDVPD    Y2, Y1, Y0, Y0
+	VBLENDVPD    Y4, Y0, Y3, Y0
+	VMOVAPS      Y0, Y5
+
+usual22:
+	VMOVUPS Y5, (BX)
+	ADDQ    $0x00000020, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func fmaRzF64AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·fmaRzF64AVX2(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000020, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTQ 8(SI), Y0
+	VMOVUPS      Y0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	LDMXCSR rounding3<>+0(SB)
+
+word:
+	MOVQ $0x00000010, DX
+
+round:
+	VMOVUPS      (DI), Y0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Y1
+	LEAQ         (R9)(R10*1), R9
+	VMOVUPS      (R11), Y2
+	LEAQ         (R11)(AX*1), R11
+	VMOVAPS      Y2, Y3
+	VFMADD231PD  Y1, Y0, Y3
+	VCMPPD       $0x03, Y3, Y3, Y4
+	VMOVAPS      Y3, Y5
+	VPTEST       Y4, Y4
+	JZ           usual22
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Y5
+	VCMPPD       $0x03, Y0, Y0, Y6
+	VPBROADCASTQ x8000000000000<>+0(SB), Y7
+	VORPD        Y7, Y0, Y0
+	VBLENDVPD    Y6, Y0, Y5, Y0
+	VCMPPD       $0x03, Y2, Y2, Y5
+	VPBROADCASTQ x8000000000000<>+0(SB), Y6
+	VORPD        Y6, Y2, Y2
+	VBLENDVPD    Y5, Y2, Y0, Y0
+	VCMPPD       $0x03, Y1, Y1, Y2
+	VPBROADCASTQ x8000000000000<>+0(SB), Y5
+	VORPD        Y5, Y1, Y1
+	VBLENDVPD    Y2, Y1, Y0, Y0
+	VBLENDVPD    Y4, Y0, Y3, Y0
+	VMOVAPS      Y0, Y5
+
+usual22:
+	VMOVUPS Y5, (BX)
+	ADDQ    $0x00000020, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
 // func addF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
 TEXT ·addF32AVX2(SB), NOSPLIT, $192-48

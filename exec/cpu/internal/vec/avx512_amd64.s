@@ -18679,6 +18679,1305 @@ word:
 	VZEROUPPER
 	RET
 
+// func fmaRmF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·fmaRmF32AVX512(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000040, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+	LDMXCSR      rounding1<>+0(SB)
+
+word:
+	VMOVUPS     (DI), Z1
+	VMOVUPS     (R9), Z2
+	VMOVUPS     (R11), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z2, Z1, Z3
+	VCMPPS      $0x03, Z3, Z3, K1
+	VPBLENDMD   Z0, Z3, K1, Z1
+	VMOVUPS     Z1, (BX)
+	VMOVUPS     (DI)(R8*1), Z1
+	LEAQ        (DI)(R8*2), DI
+	VMOVUPS     (R9)(R10*1), Z2
+	LEAQ        (R9)(R10*2), R9
+	VMOVUPS     (R11)(AX*1), Z3
+	LEAQ        (R11)(AX*2), R11
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z2, Z1, Z3
+	VCMPPS      $0x03, Z3, Z3, K1
+	VPBLENDMD   Z0, Z3, K1, Z1
+	VMOVUPS     Z1, 64(BX)
+	VMOVUPS     (DI), Z1
+	VMOVUPS     (R9), Z2
+	VMOVUPS     (R11), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z2, Z1, Z3
+	VCMPPS      $0x03, Z3, Z3, K1
+	VPBLENDMD   Z0, Z3, K1, Z1
+	VMOVUPS     Z1, 128(BX)
+	VMOVUPS     (DI)(R8*1), Z1
+	LEAQ        (DI)(R8*2), DI
+	VMOVUPS     (R9)(R10*1), Z2
+	LEAQ        (R9)(R10*2), R9
+	VMOVUPS     (R11)(AX*1), Z3
+	LEAQ        (R11)(AX*2), R11
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z2, Z1, Z3
+	VCMPPS      $0x03, Z3, Z3, K1
+	VPBLENDMD   Z0, Z3, K1, Z1
+	VMOVUPS     Z1, 192(BX)
+	ADDQ        $0x00000100, BX
+	DECQ        CX
+	JNZ         word
+	LDMXCSR     rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+DATA rounding1<>+0(SB)/4, $0x00003f80
+GLOBL rounding1<>(SB), RODATA|NOPTR, $4
+
+DATA rounding0<>+0(SB)/4, $0x00001f80
+GLOBL rounding0<>(SB), RODATA|NOPTR, $4
+
+// func fmaRpF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·fmaRpF32AVX512(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000040, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+	LDMXCSR      rounding2<>+0(SB)
+
+word:
+	VMOVUPS     (DI), Z1
+	VMOVUPS     (R9), Z2
+	VMOVUPS     (R11), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z2, Z1, Z3
+	VCMPPS      $0x03, Z3, Z3, K1
+	VPBLENDMD   Z0, Z3, K1, Z1
+	VMOVUPS     Z1, (BX)
+	VMOVUPS     (DI)(R8*1), Z1
+	LEAQ        (DI)(R8*2), DI
+	VMOVUPS     (R9)(R10*1), Z2
+	LEAQ        (R9)(R10*2), R9
+	VMOVUPS     (R11)(AX*1), Z3
+	LEAQ        (R11)(AX*2), R11
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z2, Z1, Z3
+	VCMPPS      $0x03, Z3, Z3, K1
+	VPBLENDMD   Z0, Z3, K1, Z1
+	VMOVUPS     Z1, 64(BX)
+	VMOVUPS     (DI), Z1
+	VMOVUPS     (R9), Z2
+	VMOVUPS     (R11), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z2, Z1, Z3
+	VCMPPS      $0x03, Z3, Z3, K1
+	VPBLENDMD   Z0, Z3, K1, Z1
+	VMOVUPS     Z1, 128(BX)
+	VMOVUPS     (DI)(R8*1), Z1
+	LEAQ        (DI)(R8*2), DI
+	VMOVUPS     (R9)(R10*1), Z2
+	LEAQ        (R9)(R10*2), R9
+	VMOVUPS     (R11)(AX*1), Z3
+	LEAQ        (R11)(AX*2), R11
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z2, Z1, Z3
+	VCMPPS      $0x03, Z3, Z3, K1
+	VPBLENDMD   Z0, Z3, K1, Z1
+	VMOVUPS     Z1, 192(BX)
+	ADDQ        $0x00000100, BX
+	DECQ        CX
+	JNZ         word
+	LDMXCSR     rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+DATA rounding2<>+0(SB)/4, $0x00005f80
+GLOBL rounding2<>(SB), RODATA|NOPTR, $4
+
+// func fmaRzF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·fmaRzF32AVX512(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000040, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+	LDMXCSR      rounding3<>+0(SB)
+
+word:
+	VMOVUPS     (DI), Z1
+	VMOVUPS     (R9), Z2
+	VMOVUPS     (R11), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z2, Z1, Z3
+	VCMPPS      $0x03, Z3, Z3, K1
+	VPBLENDMD   Z0, Z3, K1, Z1
+	VMOVUPS     Z1, (BX)
+	VMOVUPS     (DI)(R8*1), Z1
+	LEAQ        (DI)(R8*2), DI
+	VMOVUPS     (R9)(R10*1), Z2
+	LEAQ        (R9)(R10*2), R9
+	VMOVUPS     (R11)(AX*1), Z3
+	LEAQ        (R11)(AX*2), R11
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z2, Z1, Z3
+	VCMPPS      $0x03, Z3, Z3, K1
+	VPBLENDMD   Z0, Z3, K1, Z1
+	VMOVUPS     Z1, 64(BX)
+	VMOVUPS     (DI), Z1
+	VMOVUPS     (R9), Z2
+	VMOVUPS     (R11), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z2, Z1, Z3
+	VCMPPS      $0x03, Z3, Z3, K1
+	VPBLENDMD   Z0, Z3, K1, Z1
+	VMOVUPS     Z1, 128(BX)
+	VMOVUPS     (DI)(R8*1), Z1
+	LEAQ        (DI)(R8*2), DI
+	VMOVUPS     (R9)(R10*1), Z2
+	LEAQ        (R9)(R10*2), R9
+	VMOVUPS     (R11)(AX*1), Z3
+	LEAQ        (R11)(AX*2), R11
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z2, Z1, Z3
+	VCMPPS      $0x03, Z3, Z3, K1
+	VPBLENDMD   Z0, Z3, K1, Z1
+	VMOVUPS     Z1, 192(BX)
+	ADDQ        $0x00000100, BX
+	DECQ        CX
+	JNZ         word
+	LDMXCSR     rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+DATA rounding3<>+0(SB)/4, $0x00007f80
+GLOBL rounding3<>(SB), RODATA|NOPTR, $4
+
+// func addRmF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F, SSE
+TEXT ·addRmF64AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	LDMXCSR rounding1<>+0(SB)
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Z0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Z1
+	LEAQ         (R9)(AX*1), R9
+	VADDPD       Z1, Z0, Z2
+	VCMPPD       $0x03, Z2, Z2, K1
+	VMOVAPS      Z2, Z3
+	KORTESTW     K1, K1
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Z3
+	VCMPPD       $0x03, Z0, Z0, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z4
+	VORPD        Z4, Z0, Z0
+	VPBLENDMQ    Z0, Z3, K2, Z0
+	VCMPPD       $0x03, Z1, Z1, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z3
+	VORPD        Z3, Z1, Z1
+	VPBLENDMQ    Z1, Z0, K2, Z0
+	VPBLENDMQ    Z0, Z2, K1, Z0
+	VMOVAPS      Z0, Z3
+
+usual19:
+	VMOVUPS Z3, (BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func addRpF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F, SSE
+TEXT ·addRpF64AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	LDMXCSR rounding2<>+0(SB)
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Z0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Z1
+	LEAQ         (R9)(AX*1), R9
+	VADDPD       Z1, Z0, Z2
+	VCMPPD       $0x03, Z2, Z2, K1
+	VMOVAPS      Z2, Z3
+	KORTESTW     K1, K1
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Z3
+	VCMPPD       $0x03, Z0, Z0, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z4
+	VORPD        Z4, Z0, Z0
+	VPBLENDMQ    Z0, Z3, K2, Z0
+	VCMPPD       $0x03, Z1, Z1, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z3
+	VORPD        Z3, Z1, Z1
+	VPBLENDMQ    Z1, Z0, K2, Z0
+	VPBLENDMQ    Z0, Z2, K1, Z0
+	VMOVAPS      Z0, Z3
+
+usual19:
+	VMOVUPS Z3, (BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func addRzF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F, SSE
+TEXT ·addRzF64AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	LDMXCSR rounding3<>+0(SB)
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Z0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Z1
+	LEAQ         (R9)(AX*1), R9
+	VADDPD       Z1, Z0, Z2
+	VCMPPD       $0x03, Z2, Z2, K1
+	VMOVAPS      Z2, Z3
+	KORTESTW     K1, K1
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Z3
+	VCMPPD       $0x03, Z0, Z0, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z4
+	VORPD        Z4, Z0, Z0
+	VPBLENDMQ    Z0, Z3, K2, Z0
+	VCMPPD       $0x03, Z1, Z1, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z3
+	VORPD        Z3, Z1, Z1
+	VPBLENDMQ    Z1, Z0, K2, Z0
+	VPBLENDMQ    Z0, Z2, K1, Z0
+	VMOVAPS      Z0, Z3
+
+usual19:
+	VMOVUPS Z3, (BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func subRmF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F, SSE
+TEXT ·subRmF64AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	LDMXCSR rounding1<>+0(SB)
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Z0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Z1
+	LEAQ         (R9)(AX*1), R9
+	VSUBPD       Z1, Z0, Z2
+	VCMPPD       $0x03, Z2, Z2, K1
+	VMOVAPS      Z2, Z3
+	KORTESTW     K1, K1
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Z3
+	VCMPPD       $0x03, Z0, Z0, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z4
+	VORPD        Z4, Z0, Z0
+	VPBLENDMQ    Z0, Z3, K2, Z0
+	VCMPPD       $0x03, Z1, Z1, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z3
+	VORPD        Z3, Z1, Z1
+	VPBLENDMQ    Z1, Z0, K2, Z0
+	VPBLENDMQ    Z0, Z2, K1, Z0
+	VMOVAPS      Z0, Z3
+
+usual19:
+	VMOVUPS Z3, (BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func subRpF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F, SSE
+TEXT ·subRpF64AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	LDMXCSR rounding2<>+0(SB)
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Z0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Z1
+	LEAQ         (R9)(AX*1), R9
+	VSUBPD       Z1, Z0, Z2
+	VCMPPD       $0x03, Z2, Z2, K1
+	VMOVAPS      Z2, Z3
+	KORTESTW     K1, K1
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Z3
+	VCMPPD       $0x03, Z0, Z0, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z4
+	VORPD        Z4, Z0, Z0
+	VPBLENDMQ    Z0, Z3, K2, Z0
+	VCMPPD       $0x03, Z1, Z1, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z3
+	VORPD        Z3, Z1, Z1
+	VPBLENDMQ    Z1, Z0, K2, Z0
+	VPBLENDMQ    Z0, Z2, K1, Z0
+	VMOVAPS      Z0, Z3
+
+usual19:
+	VMOVUPS Z3, (BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func subRzF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F, SSE
+TEXT ·subRzF64AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	LDMXCSR rounding3<>+0(SB)
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Z0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Z1
+	LEAQ         (R9)(AX*1), R9
+	VSUBPD       Z1, Z0, Z2
+	VCMPPD       $0x03, Z2, Z2, K1
+	VMOVAPS      Z2, Z3
+	KORTESTW     K1, K1
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Z3
+	VCMPPD       $0x03, Z0, Z0, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z4
+	VORPD        Z4, Z0, Z0
+	VPBLENDMQ    Z0, Z3, K2, Z0
+	VCMPPD       $0x03, Z1, Z1, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z3
+	VORPD        Z3, Z1, Z1
+	VPBLENDMQ    Z1, Z0, K2, Z0
+	VPBLENDMQ    Z0, Z2, K1, Z0
+	VMOVAPS      Z0, Z3
+
+usual19:
+	VMOVUPS Z3, (BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func mulRmF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F, SSE
+TEXT ·mulRmF64AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	LDMXCSR rounding1<>+0(SB)
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Z0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Z1
+	LEAQ         (R9)(AX*1), R9
+	VMULPD       Z1, Z0, Z2
+	VCMPPD       $0x03, Z2, Z2, K1
+	VMOVAPS      Z2, Z3
+	KORTESTW     K1, K1
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Z3
+	VCMPPD       $0x03, Z0, Z0, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z4
+	VORPD        Z4, Z0, Z0
+	VPBLENDMQ    Z0, Z3, K2, Z0
+	VCMPPD       $0x03, Z1, Z1, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z3
+	VORPD        Z3, Z1, Z1
+	VPBLENDMQ    Z1, Z0, K2, Z0
+	VPBLENDMQ    Z0, Z2, K1, Z0
+	VMOVAPS      Z0, Z3
+
+usual19:
+	VMOVUPS Z3, (BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func mulRpF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F, SSE
+TEXT ·mulRpF64AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	LDMXCSR rounding2<>+0(SB)
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Z0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Z1
+	LEAQ         (R9)(AX*1), R9
+	VMULPD       Z1, Z0, Z2
+	VCMPPD       $0x03, Z2, Z2, K1
+	VMOVAPS      Z2, Z3
+	KORTESTW     K1, K1
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Z3
+	VCMPPD       $0x03, Z0, Z0, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z4
+	VORPD        Z4, Z0, Z0
+	VPBLENDMQ    Z0, Z3, K2, Z0
+	VCMPPD       $0x03, Z1, Z1, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z3
+	VORPD        Z3, Z1, Z1
+	VPBLENDMQ    Z1, Z0, K2, Z0
+	VPBLENDMQ    Z0, Z2, K1, Z0
+	VMOVAPS      Z0, Z3
+
+usual19:
+	VMOVUPS Z3, (BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func mulRzF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F, SSE
+TEXT ·mulRzF64AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	LDMXCSR rounding3<>+0(SB)
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Z0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Z1
+	LEAQ         (R9)(AX*1), R9
+	VMULPD       Z1, Z0, Z2
+	VCMPPD       $0x03, Z2, Z2, K1
+	VMOVAPS      Z2, Z3
+	KORTESTW     K1, K1
+	JZ           usual19
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Z3
+	VCMPPD       $0x03, Z0, Z0, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z4
+	VORPD        Z4, Z0, Z0
+	VPBLENDMQ    Z0, Z3, K2, Z0
+	VCMPPD       $0x03, Z1, Z1, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z3
+	VORPD        Z3, Z1, Z1
+	VPBLENDMQ    Z1, Z0, K2, Z0
+	VPBLENDMQ    Z0, Z2, K1, Z0
+	VMOVAPS      Z0, Z3
+
+usual19:
+	VMOVUPS Z3, (BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func fmaRmF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F, SSE
+TEXT ·fmaRmF64AVX512(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000040, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	LDMXCSR rounding1<>+0(SB)
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Z0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Z1
+	LEAQ         (R9)(R10*1), R9
+	VMOVUPS      (R11), Z2
+	LEAQ         (R11)(AX*1), R11
+	VMOVAPS      Z2, Z3
+	VFMADD231PD  Z1, Z0, Z3
+	VCMPPD       $0x03, Z3, Z3, K1
+	VMOVAPS      Z3, Z4
+	KORTESTW     K1, K1
+	JZ           usual22
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Z4
+	VCMPPD       $0x03, Z0, Z0, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z5
+	VORPD        Z5, Z0, Z0
+	VPBLENDMQ    Z0, Z4, K2, Z0
+	VCMPPD       $0x03, Z2, Z2, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z4
+	VORPD        Z4, Z2, Z2
+	VPBLENDMQ    Z2, Z0, K2, Z0
+	VCMPPD       $0x03, Z1, Z1, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z2
+	VORPD        Z2, Z1, Z1
+	VPBLENDMQ    Z1, Z0, K2, Z0
+	VPBLENDMQ    Z0, Z3, K1, Z0
+	VMOVAPS      Z0, Z4
+
+usual22:
+	VMOVUPS Z4, (BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func fmaRpF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F, SSE
+TEXT ·fmaRpF64AVX512(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000040, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	LDMXCSR rounding2<>+0(SB)
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Z0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Z1
+	LEAQ         (R9)(R10*1), R9
+	VMOVUPS      (R11), Z2
+	LEAQ         (R11)(AX*1), R11
+	VMOVAPS      Z2, Z3
+	VFMADD231PD  Z1, Z0, Z3
+	VCMPPD       $0x03, Z3, Z3, K1
+	VMOVAPS      Z3, Z4
+	KORTESTW     K1, K1
+	JZ           usual22
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Z4
+	VCMPPD       $0x03, Z0, Z0, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z5
+	VORPD        Z5, Z0, Z0
+	VPBLENDMQ    Z0, Z4, K2, Z0
+	VCMPPD       $0x03, Z2, Z2, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z4
+	VORPD        Z4, Z2, Z2
+	VPBLENDMQ    Z2, Z0, K2, Z0
+	VCMPPD       $0x03, Z1, Z1, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z2
+	VORPD        Z2, Z1, Z1
+	VPBLENDMQ    Z1, Z0, K2, Z0
+	VPBLENDMQ    Z0, Z3, K1, Z0
+	VMOVAPS      Z0, Z4
+
+usual22:
+	VMOVUPS Z4, (BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func fmaRzF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, AVX512F, SSE
+TEXT ·fmaRzF64AVX512(SB), NOSPLIT, $256-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x40, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x40, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x40, AX, R10
+	ADDQ         R10, R9
+	MOVQ         $0x00000040, R10
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         R10, R10
+
+b_varies:
+	MOVQ         c+24(FP), SI
+	MOVQ         (SI), R11
+	IMUL3Q       $0x40, AX, AX
+	ADDQ         AX, R11
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          c_varies
+	LEAQ         128(DX), R11
+	VPBROADCASTQ 8(SI), Z0
+	VMOVUPS      Z0, (R11)
+	XORQ         AX, AX
+
+c_varies:
+	LDMXCSR rounding3<>+0(SB)
+
+word:
+	MOVQ $0x00000008, DX
+
+round:
+	VMOVUPS      (DI), Z0
+	LEAQ         (DI)(R8*1), DI
+	VMOVUPS      (R9), Z1
+	LEAQ         (R9)(R10*1), R9
+	VMOVUPS      (R11), Z2
+	LEAQ         (R11)(AX*1), R11
+	VMOVAPS      Z2, Z3
+	VFMADD231PD  Z1, Z0, Z3
+	VCMPPD       $0x03, Z3, Z3, K1
+	VMOVAPS      Z3, Z4
+	KORTESTW     K1, K1
+	JZ           usual22
+	VPBROADCASTQ xfff8000000000000<>+0(SB), Z4
+	VCMPPD       $0x03, Z0, Z0, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z5
+	VORPD        Z5, Z0, Z0
+	VPBLENDMQ    Z0, Z4, K2, Z0
+	VCMPPD       $0x03, Z2, Z2, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z4
+	VORPD        Z4, Z2, Z2
+	VPBLENDMQ    Z2, Z0, K2, Z0
+	VCMPPD       $0x03, Z1, Z1, K2
+	VPBROADCASTQ x8000000000000<>+0(SB), Z2
+	VORPD        Z2, Z1, Z1
+	VPBLENDMQ    Z1, Z0, K2, Z0
+	VPBLENDMQ    Z0, Z3, K1, Z0
+	VMOVAPS      Z0, Z4
+
+usual22:
+	VMOVUPS Z4, (BX)
+	ADDQ    $0x00000040, BX
+	DECQ    DX
+	JNZ     round
+	DECQ    CX
+	JNZ     word
+	LDMXCSR rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
 // func addF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX
 TEXT ·addF32AVX512(SB), NOSPLIT, $192-48

@@ -236,6 +236,21 @@ var assembly = [...][2]Kernel{
 	{copysignF64AVX2, copysignF64AVX512},
 	{fnmaF32AVX2, fnmaF32AVX512},
 	{fmsF32AVX2, fmsF32AVX512},
+	{fmaRmF32AVX2, fmaRmF32AVX512},
+	{fmaRpF32AVX2, fmaRpF32AVX512},
+	{fmaRzF32AVX2, fmaRzF32AVX512},
+	{addRmF64AVX2, addRmF64AVX512},
+	{addRpF64AVX2, addRpF64AVX512},
+	{addRzF64AVX2, addRzF64AVX512},
+	{subRmF64AVX2, subRmF64AVX512},
+	{subRpF64AVX2, subRpF64AVX512},
+	{subRzF64AVX2, subRzF64AVX512},
+	{mulRmF64AVX2, mulRmF64AVX512},
+	{mulRpF64AVX2, mulRpF64AVX512},
+	{mulRzF64AVX2, mulRzF64AVX512},
+	{fmaRmF64AVX2, fmaRmF64AVX512},
+	{fmaRpF64AVX2, fmaRpF64AVX512},
+	{fmaRzF64AVX2, fmaRzF64AVX512},
 	{addF32AVX2, addF32AVX512},
 	{addFtzF32AVX2, addFtzF32AVX512},
 	{subF32AVX2, subF32AVX512},
@@ -773,6 +788,36 @@ func fnmaF32AVX2(d, a, b, c *Value, low, high int)
 func fnmaF32AVX512(d, a, b, c *Value, low, high int)
 func fmsF32AVX2(d, a, b, c *Value, low, high int)
 func fmsF32AVX512(d, a, b, c *Value, low, high int)
+func fmaRmF32AVX2(d, a, b, c *Value, low, high int)
+func fmaRmF32AVX512(d, a, b, c *Value, low, high int)
+func fmaRpF32AVX2(d, a, b, c *Value, low, high int)
+func fmaRpF32AVX512(d, a, b, c *Value, low, high int)
+func fmaRzF32AVX2(d, a, b, c *Value, low, high int)
+func fmaRzF32AVX512(d, a, b, c *Value, low, high int)
+func addRmF64AVX2(d, a, b, c *Value, low, high int)
+func addRmF64AVX512(d, a, b, c *Value, low, high int)
+func addRpF64AVX2(d, a, b, c *Value, low, high int)
+func addRpF64AVX512(d, a, b, c *Value, low, high int)
+func addRzF64AVX2(d, a, b, c *Value, low, high int)
+func addRzF64AVX512(d, a, b, c *Value, low, high int)
+func subRmF64AVX2(d, a, b, c *Value, low, high int)
+func subRmF64AVX512(d, a, b, c *Value, low, high int)
+func subRpF64AVX2(d, a, b, c *Value, low, high int)
+func subRpF64AVX512(d, a, b, c *Value, low, high int)
+func subRzF64AVX2(d, a, b, c *Value, low, high int)
+func subRzF64AVX512(d, a, b, c *Value, low, high int)
+func mulRmF64AVX2(d, a, b, c *Value, low, high int)
+func mulRmF64AVX512(d, a, b, c *Value, low, high int)
+func mulRpF64AVX2(d, a, b, c *Value, low, high int)
+func mulRpF64AVX512(d, a, b, c *Value, low, high int)
+func mulRzF64AVX2(d, a, b, c *Value, low, high int)
+func mulRzF64AVX512(d, a, b, c *Value, low, high int)
+func fmaRmF64AVX2(d, a, b, c *Value, low, high int)
+func fmaRmF64AVX512(d, a, b, c *Value, low, high int)
+func fmaRpF64AVX2(d, a, b, c *Value, low, high int)
+func fmaRpF64AVX512(d, a, b, c *Value, low, high int)
+func fmaRzF64AVX2(d, a, b, c *Value, low, high int)
+func fmaRzF64AVX512(d, a, b, c *Value, low, high int)
 func addF32AVX2(d, a, b, c *Value, low, high int)
 func addF32AVX512(d, a, b, c *Value, low, high int)
 func addFtzF32AVX2(d, a, b, c *Value, low, high int)

@@ -12,7 +12,7 @@ import (
 
 func floatKernels() []kernel {
 	kernels := slices.Concat(floatComparisons(4), floatComparisons(8), doubleKernels(), halfKernels())
-	kernels = append(kernels, signKernels()...)
+	kernels = slices.Concat(kernels, signKernels(), directedKernels())
 	for _, k := range singleKernels() { // ~ marks where .ftz goes
 		plain, flushed := k, k
 		plain.names, flushed.names = strings.ReplaceAll(k.names, "~", ""), strings.ReplaceAll(k.names, "~", ".ftz")
@@ -32,6 +32,42 @@ func floatKernels() []kernel {
 		kernels = append(kernels, plain, flushed)
 	}
 	return kernels
+}
+
+// directedKernels are the plain ones again, which run with the processor's rounding changed.
+func directedKernels() (kernels []kernel) {
+	for _, k := range slices.Concat(singleKernels(), doubleKernels()) {
+		opcode, _, _ := strings.Cut(k.mnemonics()[0], ".")
+		if !slices.Contains([]string{"add", "sub", "mul", "fma"}, opcode) {
+			continue
+		}
+		f := k.vector
+		if k.width(0) == 4 {
+			f = func(m *machine, a, b, c value) value { return m.canonical(k.vector(m, a, b, c)) }
+		}
+		for _, direction := range directions {
+			kernels = append(kernels, kernel{fmt.Sprintf("%s.%s.f%d", opcode, direction, 8*k.width(0)), k.widths, "", f, false})
+		}
+	}
+	return kernels
+}
+
+// directions are in the order of their codes in MXCSR, from 1.
+var directions = []string{"rm", "rp", "rz"}
+
+// rounding returns the code of the direction that a kernel runs in.
+func (k kernel) rounding() int {
+	words := strings.Split(k.names, ".")
+	if len(words) != 3 {
+		return 0
+	}
+	return 1 + slices.Index(directions, words[1])
+}
+
+// setRounding is safe since Go does not preempt assembly.
+func (m *machine) setRounding(code int) {
+	const usual = 0x1f80
+	m.LDMXCSR(m.table(fmt.Sprint("rounding", code), 4, uint64(usual|code<<13)))
 }
 
 // underflowing flushes a result that is too small before a subnormal's rounding, as twice the result shows.

@@ -64,10 +64,16 @@ func (m *machine) kernel(k kernel) {
 		streams[i] = m.open(i, k.width(i), low, scratch)
 	}
 	unroll := m.plan(k)
+	if k.rounding() != 0 {
+		m.setRounding(k.rounding())
+	}
 	m.Label("word")
 	m.word(k, streams, unroll)
 	m.DECQ(words)
 	m.JNZ(operand.LabelRef("word"))
+	if k.rounding() != 0 {
+		m.setRounding(0)
+	}
 	m.finish()
 }
 
