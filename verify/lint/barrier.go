@@ -15,10 +15,12 @@ var divergentBarrier = rule{
 Here a branch, a guard or the trip count of a loop differs among them. That is
 undefined, and often hangs. A call of a function that has such a barrier counts too.
 
-Where whole warps part, or the barrier is not aligned, the fault is a barrier for
-all threads that some go past on their way to a later one, so that the two pair up.
+An aligned barrier without a count of threads needs the whole block, so whole warps
+must not go past it either. For one that is not aligned, the fault is that some
+threads go past it on their way to a later one, so that the two pair up.
 
-Threads that exit are not waited for, so an early return is fine.`,
+Threads that exit are not waited for, so an early return from a kernel is fine. One
+from a device function is not, if its caller has more to do.`,
 	example: `
 .visible .entry k(.param .u64 out)
 {
@@ -35,12 +37,17 @@ Threads that exit are not waited for, so an early return is fine.`,
 DONE:
 	st.u32 [%out+4], %i;
 }`,
+	supposes: true,
 	function: func(p *pass) {
 		if p.Traits&analysis.Synchronizes == 0 && !p.mayCallBarrier() {
 			return
 		}
 		for _, s := range p.Splits() {
 			p.checkBarriers(s)
+		}
+		if p.Traits&analysis.Synchronizes != 0 {
+			p.checkBarrierNumbers()
+			p.checkEarlyReturns()
 		}
 	},
 }
@@ -56,7 +63,7 @@ func (p *pass) mayCallBarrier() bool {
 
 func (p *pass) mayHaveBarrier(f *verify.Function) bool {
 	s := p.summaryOf(f)
-	return s.barrier || len(s.callees) > 0 || !s.visited && f.Linkage != ".extern"
+	return s.barrier || s.wholeWarp || len(s.callees) > 0 || !s.visited && f.Linkage != ".extern"
 }
 
 func (p *pass) checkBarriers(s analysis.Split) {
@@ -71,8 +78,8 @@ func (p *pass) checkBarriers(s analysis.Split) {
 			if p.fresh(m.Instr) {
 				p.warnSplit(s, m, "only some lanes of a warp reach this %s", text).remedy("move it to where all threads pass")
 			}
-		case p.waitsForAll(m.Instr) && !p.hasRival(s, m, p.mayArrive) && p.barrierAfter(s, m) && scope() != analysis.Alike && p.fresh(m.Instr):
-			p.warnSplit(s, m, "this %s waits for all threads, but some go past it to a later barrier", text).
+		case p.waitsForAll(m.Instr) && !p.hasRival(s, m, p.mayArrive) && (op.Is(analysis.Aligned) && p.warpsSkip(s, m) || p.barrierAfter(s, m)) && scope() != analysis.Alike && p.fresh(m.Instr):
+			p.warnSplit(s, m, "this %s waits for all threads, but some go past it", text).
 				remedy("move it to where all threads pass, or give it a number and a count of its own")
 		}
 	}
@@ -100,19 +107,57 @@ func (p *pass) hasRival(s analysis.Split, m analysis.Member, matches func(instr 
 		slices.ContainsFunc(s.Members, func(other analysis.Member) bool { return other.Way != m.Way && matches(other.Instr) })
 }
 
+// warpsSkip reports whether a split keeps warps from a member in a block of any
+// likely size. A loop over the threads, or a high bound, may be made to fit the block.
+func (p *pass) warpsSkip(s analysis.Split, m analysis.Member) bool {
+	if loops := p.Loops(); loops.Header[p.Graph.BlockOf[m.Instr]] != loops.Header[s.Join] {
+		return false
+	}
+	if p.Formula(s.Condition) == nil {
+		return !p.IsBoundsCheck(s.Condition)
+	}
+	return p.Crowd(m.Instr, true).Threads != p.Crowd(s.Instr, false).Threads
+}
+
 // barrierAfter reports whether the threads that go past a member surely come to a barrier.
 func (p *pass) barrierAfter(s analysis.Split, m analysis.Member) bool {
-	for block := s.Join; block != none && p.budget > 0; block = p.Join(block) {
-		start, end := p.Graph.Blocks[block].Start, p.Graph.Blocks[block].End
-		if s.Instr == m.Instr && block == s.Join {
-			start = m.Instr + 1
-		}
-		for i := start; i < end; i++ {
+	if s.Instr == m.Instr {
+		return p.nextBarrier(s.Join, m.Instr+1) != none
+	}
+	return p.nextBarrier(s.Join, 0) != none
+}
+
+// nextBarrier returns a barrier for all threads that surely follows a block, or is in it from an instruction on.
+func (p *pass) nextBarrier(block, from int32) int32 {
+	for ; block != none && p.budget > 0; block, from = p.Join(block), 0 {
+		for i := max(from, p.Graph.Blocks[block].Start); i < p.Graph.Blocks[block].End; i++ {
 			if p.budget--; p.waitsForAll(i) && p.Guard(i) == none {
-				return true
+				return i
 			}
 		}
 		p.budget--
 	}
-	return false
+	return none
+}
+
+func (p *pass) checkBarrierNumbers() {
+	for _, i := range p.Instrs {
+		if in := &p.Code[i]; p.Ops[i].Kind == analysis.Barrier && p.Ops[i].Is(analysis.Aligned) && in.Operands[0].Is(verify.Read) {
+			if number := p.Value(i, &in.Operands[0]); number != none && p.SplitsWarp(i, number) && p.fresh(i) {
+				p.warn(i, "the lanes of a warp name different barriers in this %s", in.Text).see(p.span(p.Source(number)), "this differs among them")
+			}
+		}
+	}
+}
+
+// checkEarlyReturns looks for lanes that return to a caller while others go on to a barrier.
+func (p *pass) checkEarlyReturns() {
+	for s, onward := range p.EarlyReturns {
+		barrier := p.nextBarrier(onward, 0)
+		if barrier != none && p.Ops[barrier].Is(analysis.Aligned) && p.SplitsWarp(s.Instr, s.Condition) && p.fresh(barrier) {
+			own := p.summaryOf(p.Function)
+			p.warnSplit(s, analysis.Member{Instr: barrier}, "some lanes of a warp return from %s without this %s", p.Name, p.Code[barrier].Text).
+				remedy("return only after the barrier").holds = func() bool { return own.resumed }
+		}
+	}
 }

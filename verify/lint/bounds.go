@@ -2,6 +2,7 @@ package lint
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
@@ -13,7 +14,8 @@ var offsetOutOfBounds = rule{
 	summary: "an access lies outside its variable",
 	doc: `The address is that of a variable plus a constant, and some of the bytes at it are
 before the start of the variable or past its end. An offset that follows from the
-index of the thread is checked too, for the threads that surely come there.`,
+index of the thread is checked too, for the threads that surely come there, and so
+is each trip of a loop with a constant count.`,
 	example: `
 .visible .entry k()
 {
@@ -25,15 +27,23 @@ index of the thread is checked too, for the threads that surely come there.`,
 		for i := range p.Accesses {
 			a := &p.Accesses[i]
 			v := p.Variable(a.Address)
-			if v == nil || v.Space == isa.Param || !hasSize(v) || within(v, int64(a.Address.Offset), a.Size) {
-				continue
-			}
-			if a.Address.Exact() {
-				p.warnOutside(a, v, int64(a.Address.Offset), "")
-			} else if a.Address.Stride() < 64 {
-				p.checkThreadBounds(a, v)
+			switch offset := int64(a.Address.Offset); {
+			case v == nil || v.Space == isa.Param:
+			case !hasSize(v):
+				if a.Address.Exact() && offset < 0 {
+					p.warn(a.Instr, "%s reaches %d bytes before the start of %s", p.Code[a.Instr].Text, -offset, v.Name).declared(v)
+				}
+			case a.Address.Exact():
+				if !within(v, offset, a.Size) {
+					p.warnOutside(a, v, offset, "")
+				}
+			case a.Address.Stride() < 64 && p.budget > 0:
+				p.checkVaryingOffset(a, v)
 			}
 		}
+		p.checkArguments("this passes %s, and %s makes an access outside that variable", func(use pointerUse, address analysis.Fact, v *verify.Variable) bool {
+			return v != nil && hasSize(v) && use.exact && address.Exact() && !within(v, int64(address.Offset)+use.offset, use.Size)
+		})
 	},
 }
 
@@ -55,18 +65,51 @@ func (p *pass) warnOutside(a *analysis.Access, v *verify.Variable, offset int64,
 	p.warn(a.Instr, "%s%s %s bytes %d to %d of %s, which has %d", who, p.Code[a.Instr].Text, verb, offset, last, v.Name, v.Size).declared(v)
 }
 
-func (p *pass) checkThreadBounds(a *analysis.Access, v *verify.Variable) {
+func (p *pass) checkVaryingOffset(a *analysis.Access, v *verify.Variable) {
+	// Only a small variable or a large offset is worth the work of trying the threads.
+	suspect := !within(v, int64(a.Address.Offset), a.Size) || v.Size < analysis.WarpSize*int64(a.Size)
+	counted := p.InCountedLoop(a.Instr)
+	if !suspect && !counted {
+		return
+	}
+	p.budget -= 32
 	sum, ok := p.Sum(a)
 	if !ok {
 		return
 	}
-	footprint := p.Footprint(&sum)
+	if counted {
+		for _, offset := range p.Extremes(a, &sum) {
+			if !within(v, offset, a.Size) {
+				p.warnOutside(a, v, offset, "on one trip of the loop, ")
+				return
+			}
+		}
+	}
+	if suspect {
+		p.checkThreadBounds(a, v, &sum)
+	}
+}
+
+func (p *pass) checkThreadBounds(a *analysis.Access, v *verify.Variable, sum *analysis.Sum) {
+	footprint := p.Footprint(sum)
 	if !footprint.RestIsAddress() {
 		return
 	}
 	crowd := p.Crowd(a.Instr, true)
-	first := bits.TrailingZeros64(crowd.Threads)
-	if crowd.Doubt == analysis.Certain && crowd.Threads != 0 && !within(v, footprint.Offsets[first], a.Size) {
-		p.warnOutside(a, v, footprint.Offsets[first], phrase(sprintf("in thread %d, ", first)))
+	// The block may be as small as the variable needs. So only the first thread counts, unless
+	// the code wraps the index round, or its own bound lets just one thread too many through.
+	threads := crowd.Threads & -crowd.Threads
+	switch last := bits.Len64(crowd.Threads) - 1; {
+	case !p.Kernel:
+	case slices.Equal(footprint.Offsets[:analysis.WarpSize], footprint.Offsets[analysis.WarpSize:]):
+		threads = crowd.Threads
+	case last > 0 && last < analysis.WarpSize && crowd.Threads == 2<<last-1 && within(v, footprint.Offsets[last-1], a.Size):
+		threads |= 1 << last
+	}
+	for ; threads != 0 && crowd.Doubt == analysis.Certain; threads &= threads - 1 {
+		if thread := bits.TrailingZeros64(threads); !within(v, footprint.Offsets[thread], a.Size) {
+			p.warnOutside(a, v, footprint.Offsets[thread], phrase(sprintf("in thread %d, ", thread)))
+			return
+		}
 	}
 }

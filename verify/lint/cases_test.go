@@ -25,7 +25,7 @@ func module(text string) string {
 .shared .align 16 .b8 tile[256]; .global .align 16 .u32 table[4]; .extern .func fill(.param .b64 p);
 ` + declarations + `
 .visible .entry k(.param .u64 out, .param .u32 n) {
-.local .align 16 .b8 frame[16]; .reg .pred %p<4>; .reg .b32 %r<6>, %tid0, %n; .reg .b64 %rd<6>, %out; .reg .f32 %f<2>;
+.local .align 16 .b8 frame[16]; .reg .pred %p<5>; .reg .b32 %r<10>, %tid0, %n; .reg .b64 %rd<8>, %out; .reg .f32 %f<4>;
 ld.param.u64 %out, [out]; ld.param.u32 %n, [n]; mov.u32 %tid0, %tid.x;
 ` + body + "}\n"
 }

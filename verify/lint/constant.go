@@ -1,13 +1,19 @@
 package lint
 
-import "github.com/ptxtool/ptxtool/verify"
+import (
+	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/lint/internal/analysis"
+)
 
 var constantTooWide = rule{
 	code:    "constant-too-wide",
 	summary: "a constant does not fit where it stands",
 	doc: `ptxas keeps the low bits of an integer that is too wide for its instruction or its
 variable, and says nothing. A constant fits if it does as a signed or as an
-unsigned number. A floating-point constant is too wide if it becomes infinite.`,
+unsigned number. A floating-point constant is too wide if it becomes infinite.
+
+Some operands are narrower than their type: the table of lop3 has 8 bits, the
+selector of prmt 16, and the distance of a shuffle 5.`,
 	example: `
 .visible .entry k(.param .u64 out)
 {
@@ -33,11 +39,31 @@ func (p *pass) checkConstants(instr int32, operands []verify.Operand) {
 		switch o := &operands[i]; {
 		case o.Elems != nil && o.Kind != verify.BranchTable:
 			p.checkConstants(instr, o.Elems)
+		case o.Kind == verify.Immediate && !o.Is(verify.Truncated):
+			if i >= 2 && o.Value >= analysis.WarpSize {
+				p.checkField(instr, i, o)
+			}
 		case !o.Is(verify.Truncated):
 		case o.Type.IsFloat():
 			p.warn(instr, "a constant is too large for %s, and becomes infinite", o.Type)
 		default:
 			p.warn(instr, "a constant does not fit in the %d bits that %s takes, and is cut to %#x", o.Type.Bits(), p.Code[instr].Text, o.Value)
 		}
+	}
+}
+
+// checkField is for the operands of which an instruction reads only the low bits.
+func (p *pass) checkField(instr int32, index int, o *verify.Operand) {
+	in, width := &p.Code[instr], 0
+	switch {
+	case index == 4 && in.Opcode == "lop3" && int32(o.Value) > 0:
+		width = 8
+	case index == 3 && in.Opcode == "prmt":
+		width = 16
+	case index == 2 && p.Ops[instr].Kind == analysis.Shuffle && !in.Has(".idx") && int32(o.Value) > 0:
+		width = 5
+	}
+	if width > 0 && o.Value>>width != 0 {
+		p.warn(instr, "%s reads only %d bits of %#x", in.Text, width, o.Value)
 	}
 }

@@ -50,6 +50,12 @@ func (p *pass) checkCvta(instr int32) {
 		doubledGlobal := op.Space == isa.Global &&
 			(takes == isa.Global && address.Origins == genericGlobal || takes == isa.Generic && address.Origins == analysis.Global)
 		otherSpace := takes == isa.Generic && address.Origins&analysis.Plain == 0 && spaces != 0 && spaces&analysis.OriginOf(op.Space) == 0
+		if strays := address.Origins & genericWindows &^ analysis.OriginOf(op.Space).Generic(); takes == isa.Generic && !otherSpace && strays != 0 {
+			_, merge := p.Trace(instr, o, func(f analysis.Fact) bool { return f.Origins&strays != 0 })
+			if otherSpace = p.usesEveryChoice(instr, merge); otherSpace {
+				address.Origins = strays
+			}
+		}
 		switch {
 		case otherSpace && p.Traits&analysis.TestsSpace == 0:
 			wanted = describe(analysis.OriginOf(op.Space).Generic())

@@ -31,6 +31,9 @@ mbarrier, ldmatrix and stmatrix need .shared memory.`,
 				p.checkAllowed(a)
 			}
 		}
+		p.checkArguments("this passes %s, but %s makes an access that is not allowed there", func(use pointerUse, address analysis.Fact, _ *verify.Variable) bool {
+			return use.Space == isa.Generic && address.Origins&^(^use.Allowed).Generic() == 0
+		})
 	},
 }
 

@@ -35,6 +35,9 @@ type rule struct {
 
 	function func(*pass)
 	variable func(*pass, *verify.Variable)
+
+	// supposes has function run again for each parameter that may be the index of the thread.
+	supposes bool
 }
 
 // rules is in order of code.
@@ -107,7 +110,7 @@ type Linter struct {
 func New(opts Options) *Linter {
 	l := &Linter{rules: slices.Clone(rules[:])}
 	l.rules = slices.DeleteFunc(l.rules, func(r *rule) bool { return slices.Contains(opts.Ignore, r.code) })
-	l.pass.MayWait = l.pass.mayHaveBarrier
+	l.pass.MayWait, l.pass.OutcomeOf = l.pass.mayHaveBarrier, l.pass.outcomeOf
 	return l
 }
 
@@ -117,6 +120,7 @@ type pass struct {
 	analysis.Func
 	unwritten []analysis.Unwritten
 	usages    map[int32]analysis.Usage
+	passed    []passedAddress
 
 	code      diag.Code
 	budget    int // for the searches of the current lint, which keeps quiet once it is spent
@@ -138,9 +142,14 @@ func (l *Linter) Visit(program *verify.Program, f *verify.Function) {
 	p.reported, p.unwritten = nil, p.Unwritten()
 	p.summarize()
 	for _, r := range l.rules {
-		if p.code, p.budget = r.code, 8*len(f.Code)+1<<14; r.function != nil {
-			r.function(p)
-		}
+		p.run(r)
+	}
+	p.supposeIndexes(l.rules)
+}
+
+func (p *pass) run(r *rule) {
+	if p.code, p.budget = r.code, 8*len(p.Code)+1<<14; r.function != nil {
+		r.function(p)
 	}
 }
 

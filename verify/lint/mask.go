@@ -28,7 +28,7 @@ A kernel without .reqntid or .maxntid is taken to run in whole warps.`,
 	st.u32 [%out], %x;
 }`,
 	function: func(p *pass) {
-		if p.Traits&analysis.Masked == 0 {
+		if p.Traits&analysis.Masked == 0 && !p.mayCallBarrier() {
 			return
 		}
 		for _, i := range p.Instrs {
@@ -51,7 +51,15 @@ func (p *pass) maskOf(instr int32) *verify.Operand {
 func (p *pass) checkLanesInMask(instr int32) {
 	fixed, isFixed := p.Fact(instr, p.maskOf(instr)).Constant()
 	if isFixed && uint32(fixed) == math.MaxUint32 {
+		if p.always(instr) {
+			p.summaryOf(p.Function).wholeWarp = true
+		}
 		return
+	}
+	if !isFixed {
+		p.checkBallot(instr)
+	} else if p.Ops[instr].Kind == analysis.Shuffle {
+		p.checkSourceLane(instr, uint32(fixed))
 	}
 	var masks [analysis.CrowdSize]uint32
 	var formula *analysis.Formula
@@ -70,12 +78,18 @@ func (p *pass) checkLanesInMask(instr int32) {
 	if outside == 0 {
 		return
 	}
-	// The callers of a device function may keep any lane away.
 	crowd := p.Crowd(instr, true)
-	if wrong := crowd.Threads & outside; wrong != 0 && (wrong == crowd.Threads || crowd.Doubt == analysis.Certain && p.Kernel) && p.fresh(instr) {
-		thread := bits.TrailingZeros64(wrong)
-		p.warn(instr, "lane %d executes this %s, but is not in its member mask 0x%08X", thread%analysis.WarpSize, p.Code[instr].Text, masks[thread]).
-			remedy("name every lane that executes it")
+	wrong := crowd.Threads & outside
+	sure := wrong == crowd.Threads || crowd.Doubt == analysis.Certain && p.Kernel
+	if wrong == 0 || !sure && (crowd.Doubt != analysis.Certain || !p.always(instr)) || !p.fresh(instr) {
+		return
+	}
+	thread := bits.TrailingZeros64(wrong)
+	w := p.warn(instr, "lane %d executes this %s, but is not in its member mask 0x%08X", thread%analysis.WarpSize, p.Code[instr].Text, masks[thread]).
+		remedy("name every lane that executes it")
+	if !sure { // the callers of a device function may keep any lane away
+		own := p.summaryOf(p.Function)
+		own.partial, w.holds = true, func() bool { return own.lanes>>thread&1 == 1 }
 	}
 }
 
@@ -85,10 +99,17 @@ func (p *pass) checkMaskInLanes(s analysis.Split) {
 		return
 	}
 	for _, m := range s.Members {
+		if f := p.callee(m.Instr); f != nil && p.summaryOf(f).wholeWarp && !p.hasRival(s, m, func(int32) bool { return true }) &&
+			p.SplitsWarp(s.Instr, s.Condition) && p.fresh(m.Instr) {
+			p.warnSplit(s, m, "%s has a member mask of all lanes, but only some call it", f.Name)
+		}
 		if !p.Ops[m.Instr].Is(analysis.Masked) {
 			continue
 		}
 		mask, ok := p.Fact(m.Instr, p.maskOf(m.Instr)).Constant()
+		if source := p.maskSource(m.Instr); source != none && p.Code[source].Opcode == "activemask" && p.Dominates(source, s.Instr) && p.Follows(source, s.Instr) {
+			mask, ok = math.MaxUint32, true
+		}
 		in := &p.Code[m.Instr]
 		if !ok || p.hasRival(s, m, func(i int32) bool { return p.Code[i].Mnemonic == in.Mnemonic || p.Ops[i].Is(analysis.Calls) }) {
 			continue
@@ -100,9 +121,45 @@ func (p *pass) checkMaskInLanes(s analysis.Split) {
 			}
 		}
 		if p.Confirm(s.Instr, s.Condition) == analysis.WithinWarp && p.fresh(m.Instr) {
-			p.warnSplit(s, m, "the member mask 0x%08X names lanes that go past this %s", uint32(mask), in.Text).
+			p.warnSplit(s, m, "the member mask names lanes that go past this %s", in.Text).
 				remedy("take the mask from a vote.sync.ballot on the condition, before the lanes part")
 		}
 		return
+	}
+}
+
+// maskSource returns the instruction that makes the mask of another, or none.
+func (p *pass) maskSource(instr int32) int32 {
+	value := p.Value(instr, p.maskOf(instr))
+	if value == none || p.SSA.Values[value].Prior != none {
+		return none
+	}
+	return p.SSA.Values[value].Instr
+}
+
+// checkBallot looks for a mask that names the lanes in which a condition holds, where the others come too.
+func (p *pass) checkBallot(instr int32) {
+	ballot := p.maskSource(instr)
+	if ballot == none || !p.Code[ballot].Has(".ballot") {
+		return
+	}
+	voted := &p.Code[ballot].Operands[1]
+	condition := p.Value(ballot, voted)
+	if condition == none || !p.SplitsWarp(ballot, condition) {
+		return
+	}
+	if p.ComesIf(ballot, instr, condition, voted.Is(verify.Negated)) && p.fresh(instr) {
+		p.warn(instr, "lanes that are not in its member mask execute this %s", p.Code[instr].Text).
+			see(p.span(ballot), "this leaves them out").remedy("execute it only under the condition of the vote")
+	}
+}
+
+// checkSourceLane looks for a shuffle that reads a fixed lane outside its mask.
+func (p *pass) checkSourceLane(instr int32, mask uint32) {
+	in := &p.Code[instr]
+	lane, fixed := p.Fact(instr, &in.Operands[2]).Constant()
+	c, _ := p.Fact(instr, &in.Operands[3]).Constant()
+	if fixed && in.Has(".idx") && c == analysis.WarpSize-1 && mask != 0 && mask>>(lane&c)&1 == 0 && p.fresh(instr) {
+		p.warn(instr, "%s reads lane %d, which is not in its member mask 0x%08X", in.Text, lane&c, mask)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/flow"
 	"github.com/ptxtool/ptxtool/verify/lint/internal/analysis"
 )
 
@@ -47,8 +49,16 @@ its low bits.`,
 				}
 			case 1<<min(a.Address.Stride(), 8) < int(a.Align) && !p.TestsAlignment(a.Address):
 				p.checkStride(a)
+			case 1<<min(a.Address.Known(), 8) < int(a.Align) && p.Kernel && p.Graph.BlockOf[a.Instr] == flow.Entry+1 && p.Guard(a.Instr) == none && !p.TestsAlignment(a.Address):
+				if sum, ok := p.Sum(a); ok && sum.BlockStep()%int64(a.Align) != 0 {
+					p.warn(a.Instr, "%s needs addresses that are multiples of %d, but those of neighbouring blocks differ by %d",
+						p.Code[a.Instr].Text, a.Align, sum.BlockStep()).remedy("scale the index by the size of the access")
+				}
 			}
 		}
+		p.checkArguments("this passes %s at an offset for which an access in %s is misaligned", func(use pointerUse, address analysis.Fact, v *verify.Variable) bool {
+			return v != nil && v.Align >= int64(use.Align) && use.exact && address.Exact() && (int64(address.Offset)+use.offset)%int64(max(use.Align, 1)) != 0
+		})
 	},
 }
 
@@ -77,7 +87,7 @@ func (p *pass) checkStride(a *analysis.Access) {
 		return
 	}
 	first := bits.TrailingZeros64(crowd.Threads)
-	for thread := first + 1; thread < analysis.CrowdSize && thread/analysis.WarpSize == first/analysis.WarpSize; thread++ {
+	for thread := first + 1; thread < analysis.CrowdSize && (thread/analysis.WarpSize == first/analysis.WarpSize || footprint.RestIsAddress()); thread++ {
 		if distance := footprint.Offsets[thread] - footprint.Offsets[first]; crowd.Threads>>thread&1 == 1 && distance%int64(a.Align) != 0 {
 			p.warn(a.Instr, "%s needs addresses that are multiples of %d, but those of threads %d and %d differ by %d",
 				p.Code[a.Instr].Text, a.Align, first, thread, distance).

@@ -51,6 +51,7 @@ func (p *pass) checkResultBytes(v *verify.Variable) {
 			break
 		}
 	}
+	lacksField := p.LacksField(v, stored)
 	p.warn(last, "%s never stores a part of its result %s that a caller needs", p.Name, v.Name).declared(v).
-		holds = func() bool { return own.taken.Needed&^stored != 0 }
+		holds = func() bool { return own.taken.Needed&^stored != 0 || lacksField && !own.called }
 }

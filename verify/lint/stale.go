@@ -7,12 +7,11 @@ import (
 
 var staleLoad = rule{
 	code:    "stale-load",
-	summary: "a non-coherent load reads what the kernel has written",
-	doc: `ld.global.nc and ldu go through a cache that stores do not update. This load can
-follow a store or an atomic to the same bytes, by the same thread or, after a
-barrier, by another, and may then give the old value.
-
-To read a word this way and then overwrite it is fine.`,
+	summary: "a non-coherent load reads what the kernel writes",
+	doc: `ld.global.nc and ldu promise that their bytes do not change while the kernel runs.
+They go through a cache that stores do not update, and ptxas may move or repeat
+them across stores and barriers. Here the same thread, or another one across a
+barrier, writes those bytes, or a loop waits for them to change.`,
 	example: `
 .visible .entry k(.param .u64 data)
 {
@@ -35,34 +34,44 @@ To read a word this way and then overwrite it is fine.`,
 			}
 		}
 		for i := range p.Accesses {
-			load := &p.Accesses[i]
-			for j := 0; p.Ops[load.Instr].Is(analysis.NonCoherent) && j < len(stores) && p.budget > 0; j++ {
-				if p.budget--; stores[j].Address.Root != load.Address.Root || !p.Reaches(stores[j].Instr, load.Instr) {
-					continue
-				}
-				if p.budget -= 16; p.readsBack(stores[j], load) {
-					p.warn(load.Instr, "%s reads bytes that this kernel writes, and may get their old value", p.Code[load.Instr].Text).
-						see(p.span(stores[j].Instr), "they are written here").remedy("use a plain ld")
-					break
-				}
+			if load := &p.Accesses[i]; p.Ops[load.Instr].Is(analysis.NonCoherent) {
+				p.checkStale(load, stores)
 			}
 		}
 	},
 }
 
-// readsBack reports whether a load that can follow a store reads the same bytes.
-func (p *pass) readsBack(store, load *analysis.Access) bool {
+func (p *pass) checkStale(load *analysis.Access, stores []*analysis.Access) {
+	text := p.Code[load.Instr].Text
+	for j := 0; j < len(stores) && p.budget > 0; j++ {
+		store := stores[j]
+		if p.budget--; store.Address.Root != load.Address.Root || !p.Reaches(store.Instr, load.Instr) && !p.Precedes(load.Instr, store.Instr) {
+			continue
+		}
+		if p.budget -= 16; p.shareBytes(store, load) {
+			p.warn(load.Instr, "%s reads bytes that this kernel writes, and may get their old value", text).
+				see(p.span(store.Instr), "they are written here").remedy("use a plain ld")
+			return
+		}
+	}
+	if p.Polls(load) {
+		p.warn(load.Instr, "the loop waits for a change that this %s need never see", text).remedy("use ld.volatile or ld.acquire")
+	}
+}
+
+// shareBytes reports whether a store and a load, of which one can follow the other, meet.
+func (p *pass) shareBytes(store, load *analysis.Access) bool {
 	written, ok := p.Sum(store)
 	read, ok2 := p.Sum(load)
 	if !ok || !ok2 || p.Exclusive(store.Instr, load.Instr) {
 		return false
 	}
-	// On a later trip of a loop, only an address that stays the same meets the store.
+	distance, alike := written.Distance(&read)
 	stays := p.Invariant(&written, store.Instr) && p.Invariant(&read, load.Instr)
-	if !stays && !p.Precedes(store.Instr, load.Instr) {
+	if !stays && !p.Precedes(store.Instr, load.Instr) && !p.Precedes(load.Instr, store.Instr) {
 		return false
 	}
-	if distance, ok := written.Distance(&read); ok && analysis.Meets(distance, store.Size, load.Size) {
+	if alike && (analysis.Meets(distance, store.Size, load.Size) || analysis.Meets(distance+p.Step(load, &read), store.Size, load.Size)) {
 		return true
 	}
 	return p.BarrierBetween(store.Instr, load.Instr) && p.Overlap(store, &written, load, &read)

@@ -37,8 +37,11 @@ every card.`,
 					see(p.span(source), "the address comes from here").remedy("%s", spaceRemedy(wrong, a.Space))
 			}
 		}
-		for i, f := range p.calls {
-			p.checkPassedAddresses(i, f)
+		p.checkArguments("this passes %s, but %s uses it as an address of another kind", func(use pointerUse, address analysis.Fact, _ *verify.Variable) bool {
+			return address.Origins&fitting(use.Space, address) == 0
+		})
+		if p.Traits&analysis.TestsSpace != 0 {
+			p.checkSpaceTests()
 		}
 	},
 }
@@ -62,29 +65,13 @@ func fitting(space isa.Space, address analysis.Fact) analysis.Origins {
 	return fits
 }
 
-// checkPassedAddresses looks for a callee that takes an argument for an address in another space.
-func (p *pass) checkPassedAddresses(call int32, f *verify.Function) {
-	_, _, args := p.Code[call].Call()
-	for n := range args {
-		instr, o := p.Passed(call, &args[n])
-		if o == nil {
-			continue
-		}
-		address, callee := p.Fact(instr, o), p.summaryOf(f)
-		if address.Origins&(analysis.Plain|analysis.Host) != 0 {
-			continue
-		}
-		isWrong := func() bool {
-			space, used := callee.spaces[n]
-			if f.Linkage == ".extern" && (f.Name == "vprintf" || f.Name == "free") {
-				space, used = isa.Generic, true
+func (p *pass) checkSpaceTests() {
+	for _, i := range p.Instrs {
+		if o := p.Code[i].Operands; p.Ops[i].Is(analysis.TestsSpace) && o[1].Kind == verify.Reg {
+			if wrong, source := p.misfit(i, &o[1], p.Fact(i, &o[1]), isa.Generic); wrong != 0 && p.fresh(source) {
+				p.warn(i, "%s needs a generic address, but %s holds %s", p.Code[i].Text, p.Registers[o[1].Index].Name, describe(wrong)).
+					see(p.span(source), "the address comes from here")
 			}
-			return used && address.Origins&fitting(space, address) == 0
-		}
-		if isWrong() || !callee.visited && f.Linkage != ".extern" {
-			source, _ := p.Trace(instr, o, func(f analysis.Fact) bool { return f.Origins == address.Origins })
-			p.warn(instr, "this passes %s, but %s uses it as an address of another kind", describe(address.Origins), f.Name).
-				see(p.span(source), "the address comes from here").holds = isWrong
 		}
 	}
 }

@@ -3,22 +3,32 @@ package lint
 import (
 	"slices"
 
+	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/flow"
-	"github.com/ptxtool/ptxtool/verify/isa"
 	"github.com/ptxtool/ptxtool/verify/lint/internal/analysis"
 )
 
 // summary is what callers and callees need to know of each other once their code is gone.
 type summary struct {
-	visited bool
-	params  []analysis.Usage
-	barrier bool              // every call of it meets an aligned barrier
-	callees []*summary        // that every call of it calls, and that may have one
-	spaces  map[int]isa.Space // in which every call of it uses a parameter as an address
-	called  bool
-	taken   analysis.Usage // what the callers do with its result
+	visited   bool
+	params    []analysis.Usage
+	barrier   bool                 // every call of it meets an aligned barrier
+	callees   []*summary           // that every call of it calls, and that may have one
+	pointers  map[int][]pointerUse // by the number of the parameter
+	wholeWarp bool                 // every call of it meets a member mask of all lanes
+	lanes     uint64               // the threads that surely call it
+	partial   bool                 // it has a member mask that leaves out lanes
+	outcome   analysis.Outcome
+	called    bool
+	resumed   bool           // some caller has more to do after it
+	taken     analysis.Usage // what the callers do with its result
+
+	sensitive uint8                 // the parameters that must not be the index of the thread
+	indexes   [maxSupposed]ast.Span // for each parameter, a call that passes that
 }
+
+func (p *pass) outcomeOf(f *verify.Function) analysis.Outcome { return p.summaryOf(f).outcome }
 
 func (p *pass) summaryOf(f *verify.Function) *summary {
 	if p.summaries == nil {
@@ -59,33 +69,38 @@ func (p *pass) calls(yield func(int32, *verify.Function) bool) {
 	}
 }
 
+// always reports whether every call of a device function executes an instruction.
+func (p *pass) always(instr int32) bool {
+	block := p.Graph.BlockOf[instr]
+	return !p.Kernel && p.Code[instr].Guard == verify.NoGuard && (block == flow.Entry+1 || p.BlockFollows(flow.Entry, block))
+}
+
 func (p *pass) summarize() {
-	if p.usages = nil; p.Kernel && p.Traits&analysis.Calls == 0 {
+	if p.usages, p.passed = nil, p.passed[:0]; p.Kernel && p.Traits&analysis.Calls == 0 {
 		return
 	}
 	p.usages = p.Usages()
 	own := p.summaryOf(p.Function)
 	own.visited, own.params = true, make([]analysis.Usage, len(p.Params))
+	own.outcome = p.Outcome()
 	for i, v := range p.Params {
 		own.params[i] = p.usages[v.Index]
 	}
-	always := func(i int32) bool {
-		return !p.Kernel && p.Code[i].Guard == verify.NoGuard && p.BlockFollows(flow.Entry, p.Graph.BlockOf[i])
-	}
-	const maxAccesses = 16
-	for i := 0; i < min(len(p.Accesses), maxAccesses) && !p.Kernel; i++ {
-		a := &p.Accesses[i]
-		if n := p.BaseParameter(a); n != none && p.Code[a.Instr].Guard == verify.NoGuard && (p.Graph.BlockOf[a.Instr] == flow.Entry+1 || always(a.Instr)) {
-			if own.spaces == nil {
-				own.spaces = map[int]isa.Space{}
-			}
-			own.spaces[n] = a.Space
-		}
+	if !p.Kernel {
+		own.pointers = p.pointerUses()
 	}
 	for i, f := range p.calls {
 		callee := p.summaryOf(f)
-		if callee.called = true; p.mayHaveBarrier(f) && always(i) {
+		if callee.called = true; p.mayHaveBarrier(f) && p.always(i) {
 			own.callees = append(own.callees, callee)
+		}
+		callee.resumed = callee.resumed || int(i)+1 < len(p.Code) && p.Ops[i+1].Kind != analysis.Return && p.Ops[i+1].Kind != analysis.Jump && p.Code[i+1].Opcode != "exit"
+		p.noteIndexes(i, f, callee)
+		p.notePassed(i, f, callee)
+		if callee.partial && p.Kernel {
+			if crowd := p.Crowd(i, true); crowd.Doubt == analysis.Certain {
+				callee.lanes |= crowd.Threads
+			}
 		}
 		results, _, _ := p.Code[i].Call()
 		for _, o := range results {
@@ -99,7 +114,7 @@ func (p *pass) summarize() {
 	}
 	if p.Traits&analysis.Synchronizes != 0 {
 		for _, i := range p.Instrs {
-			own.barrier = own.barrier || p.Ops[i].Kind == analysis.Barrier && p.Ops[i].Is(analysis.Aligned) && always(i)
+			own.barrier = own.barrier || p.Ops[i].Kind == analysis.Barrier && p.Ops[i].Is(analysis.Aligned) && p.always(i)
 		}
 	}
 }

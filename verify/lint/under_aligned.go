@@ -25,6 +25,9 @@ without .align may start anywhere.`,
 				p.warnUnderAligned(a, v).remedy("declare it with .align %d", a.Align)
 			}
 		}
+		p.checkArguments("this passes %s, but an access in %s needs more alignment than that variable has", func(use pointerUse, address analysis.Fact, v *verify.Variable) bool {
+			return v != nil && use.exact && address.Exact() && v.Align < int64(use.Align)
+		})
 	},
 }
 

@@ -24,6 +24,7 @@ Here the value follows from the index of the thread, or from an atomic.`,
 DONE:
 	ret;
 }`,
+	supposes: true,
 	function: func(p *pass) {
 		if p.Traits&analysis.Uniform == 0 {
 			return
@@ -48,7 +49,7 @@ DONE:
 }
 
 func (p *pass) checkUniform(instr int32, what phrase, value int32, remedy phrase) {
-	if value != none && p.SplitsWarp(instr, value) {
+	if value != none && p.SplitsWarp(instr, value) && p.fresh(instr) {
 		p.warn(instr, "the %s of this %s differs among the lanes of a warp", what, p.Code[instr].Text).
 			see(p.span(p.Source(value)), "this differs among them").remedy("%s", remedy)
 	}

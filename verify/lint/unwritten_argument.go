@@ -58,7 +58,9 @@ func (p *pass) warnArgument(u analysis.Unwritten) {
 
 func (p *pass) checkArgumentBytes(call int32, f *verify.Function, n int, v *verify.Variable) {
 	stored, callee := p.usages[v.Index].Stored, p.summaryOf(f)
-	lacks := func() bool { return n < len(callee.params) && callee.params[n].Needed&^stored != 0 }
+	// What a function of another module needs is not known, but it has no use for a parameter that is left half empty.
+	lacksField := f.Linkage == ".extern" && p.LacksField(v, stored)
+	lacks := func() bool { return lacksField || n < len(callee.params) && callee.params[n].Needed&^stored != 0 }
 	if stored != 0 && bits.OnesCount64(stored) < int(min(v.Size, 64)) && v.Role == verify.Ordinary && (lacks() || !callee.visited) {
 		p.warn(call, "this passes %s with a part that nothing has stored, and %s needs that part", v.Name, f.Name).declared(v).holds = lacks
 	}

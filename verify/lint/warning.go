@@ -33,6 +33,8 @@ type warning struct {
 
 	// holds, if set, is asked at the end of the module, when all functions are known.
 	holds func() bool
+
+	supposed bool // it may have been found for another parameter too
 }
 
 type remark struct {
@@ -116,10 +118,12 @@ func (p *pass) diagnostics(program *verify.Program) (list diag.List) {
 	source := program.Syntax.Source
 	comments := silencer{source, map[question]bool{}}
 	slices.SortStableFunc(p.warnings, func(a, b *warning) int { return cmp.Compare(a.at.Start, b.at.Start) })
+	var last *warning
 	for _, w := range p.warnings {
-		if w.holds != nil && !w.holds() || comments.silences(w.at, w.code) {
+		if w.supposed && last != nil && last.at == w.at && last.code == w.code || w.holds != nil && !w.holds() || comments.silences(w.at, w.code) {
 			continue
 		}
+		last = w
 		d := diag.Diagnostic{
 			Location: source.Locate(w.at), Severity: diag.Warning, Code: w.code, Message: w.message, Remedy: w.fix,
 			Origin: program.Origin(&verify.Instr{Loc: w.loc}),

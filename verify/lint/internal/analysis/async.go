@@ -103,25 +103,28 @@ type waiting struct {
 	pending map[int32]int32  // the multiply that each value comes from
 	found   []EarlyUse
 	budget  int
+	again   bool // the loop is on its second trip
 }
 
-// EarlyUses follows asynchronous work through one trip of each loop. A commit or
-// a wait under a condition is taken to happen, but for a lone wait that can be skipped.
+// EarlyUses follows asynchronous work through the function, and into the next trip
+// of an innermost loop. A commit or a wait under a condition is taken to happen, but for a lone wait that can be skipped.
 func (f *Func) EarlyUses() []EarlyUse {
 	w := waiting{Func: f, pending: map[int32]int32{}, budget: len(f.Code)/8 + 1<<8}
 	for _, op := range f.Ops {
 		w.awaited[op.queue] = w.awaited[op.queue] || op.action >= signals
 	}
-	for _, i := range f.listInstrs(nil, f.Loops().Order) {
-		switch op := f.Ops[i]; {
-		case op.Kind == Call:
-			w.open = w.open[:0]
-		case op.queue == noQueue && len(w.open) > 0:
-			w.checkUses(i)
-		case op.queue != noQueue && op.action == starts:
-			w.start(i, op.queue)
-		case op.queue != noQueue:
-			w.advance(i, op)
+	order := f.listInstrs(nil, f.Loops().Order)
+	w.checkFirstWait(order)
+	top := 0 // where the last header of a loop stands in order
+	for n, i := range order {
+		block := f.Graph.BlockOf[i]
+		loop := f.loops.Header[block]
+		if loop == block && i == f.Graph.Blocks[block].Start {
+			top = n
+		}
+		w.visit(i)
+		if loop != None && f.Graph.BlockOf[order[top]] == loop && block == f.ends(loop)[1] && i == f.Graph.Blocks[block].End-1 {
+			w.nextTrip(loop, order[top:n+1])
 		}
 	}
 	for _, x := range w.open {
@@ -131,6 +134,21 @@ func (f *Func) EarlyUses() []EarlyUse {
 		}
 	}
 	return w.found
+}
+
+func (w *waiting) visit(instr int32) {
+	switch op := w.Ops[instr]; {
+	case op.Kind == Call:
+		if !w.calleeOutcome(instr).inert {
+			w.open = w.open[:0]
+		}
+	case op.queue == noQueue && len(w.open) > 0:
+		w.checkUses(instr)
+	case op.queue != noQueue && op.action == starts:
+		w.start(instr, op.queue)
+	case op.queue != noQueue:
+		w.advance(instr, op)
+	}
 }
 
 func (w *waiting) report(x work, use int32) {
@@ -201,6 +219,9 @@ func (w *waiting) checkUses(instr int32) {
 }
 
 func (w *waiting) comesEarly(use int32, x *work) bool {
+	if w.again {
+		return !x.covered && w.onEveryTrip(use) && w.Guard(x.instr) == None
+	}
 	if x.covered {
 		return w.Dominates(x.instr, use) && w.Follows(x.instr, use) && w.Guard(use) == None && w.Guard(x.instr) == None
 	}
@@ -224,7 +245,7 @@ func (w *waiting) uses(instr int32, x *work) bool {
 	}
 	for i := range w.AccessesOf(instr) {
 		a := &w.AccessesOf(instr)[i]
-		if x.shared != nil && (x.shared.Writes && a.Reads || x.shared.Reads && a.Writes) && w.touches(a, x) {
+		if x.shared != nil && (x.shared.Writes && a.Reads || a.Writes && (x.shared.Reads || w.overwrites(a, x))) && w.touches(a, x) {
 			return true
 		}
 	}
@@ -264,9 +285,28 @@ func (w *waiting) touches(a *Access, x *work) bool {
 		}
 	}
 	sum, ok := w.Sum(a)
+	if loop := w.loops.Header[w.Graph.BlockOf[x.instr]]; ok && loop != None && !w.loops.Contains(loop, w.Graph.BlockOf[a.Instr]) && x.wait == None {
+		if first, step := w.progression(&x.sum, loop); step != 0 {
+			x.sum = first
+		}
+	}
+	if w.again && !(w.Invariant(&sum, a.Instr) && w.Invariant(&x.sum, x.instr)) {
+		return false
+	}
 	if distance, alike := x.sum.Distance(&sum); !ok || alike && Meets(distance, x.shared.Size, a.Size) {
 		return ok
 	}
 	w.budget -= 16
 	return w.Overlap(x.shared, &x.sum, a, &sum)
+}
+
+// overwrites reports whether a store goes to just the bytes that a copy is yet to fill.
+func (w *waiting) overwrites(a *Access, x *work) bool {
+	if w.Guard(a.Instr) != None || w.Guard(x.instr) != None || w.Graph.BlockOf[a.Instr] != w.Graph.BlockOf[x.instr] || a.Address.Offset != x.shared.Address.Offset {
+		return false
+	}
+	stored, ok := w.Sum(a)
+	copied, ok2 := w.Sum(x.shared)
+	distance, alike := stored.Distance(&copied)
+	return ok && ok2 && alike && distance == 0
 }

@@ -46,8 +46,7 @@ func (f *Func) divide(crowd Crowd, instr, guard int32) (pass, fail Crowd) {
 	formula := f.Formula(guard)
 	if formula == nil || formula.FirstBlockOnly || f.Code[instr].Guard == verify.NoGuard {
 		doubt := Unknown
-		compare := f.SSA.Values[guard].Instr
-		if compare != None && f.Ops[compare].Kind == Compare && f.Ops[compare].orders() && f.Ops[compare].combine == Other {
+		if f.IsBoundsCheck(guard) {
 			doubt = Bounded
 		}
 		crowd.Doubt = max(crowd.Doubt, doubt)
@@ -64,6 +63,12 @@ func (f *Func) divide(crowd Crowd, instr, guard int32) (pass, fail Crowd) {
 	pass.Threads &= holds
 	fail.Threads &^= holds
 	return pass, fail
+}
+
+// IsBoundsCheck reports whether a predicate says just that one number is less than another.
+func (f *Func) IsBoundsCheck(predicate int32) bool {
+	compare := f.SSA.Values[predicate].Instr
+	return compare != None && f.Ops[compare].Kind == Compare && f.Ops[compare].orders() && f.Ops[compare].combine == Other
 }
 
 func (f *Func) findCrowds() {

@@ -72,6 +72,7 @@ const (
 	pointee detail = 1 << (16 + iota)
 	narrow         // it is made of numbers of 32 bits, so its upper half holds nothing
 	cut            // one of those is added whole, as a pointer would be
+	onceCut        // on some path it is a pointer that is cut
 
 	exact    = 64
 	noStride = 64 << 8
@@ -92,6 +93,9 @@ func (d detail) Narrow() bool { return d&narrow != 0 }
 // Cut reports whether the value is what a pointer would be that has lost its upper half.
 func (d detail) Cut() bool { return d&(narrow|cut) == narrow|cut }
 
+// MayBeCut is Cut on some path.
+func (d detail) MayBeCut() bool { return d.Cut() || d&onceCut != 0 }
+
 func (d detail) withKnown(n uint8) detail  { return d&^0xFF | detail(n) }
 func (d detail) withStride(n uint8) detail { return d&^0xFF00 | detail(n)<<8 }
 
@@ -104,7 +108,7 @@ func (d detail) with(marks detail, set bool) detail {
 
 // both returns what holds of a value made of two, and keeps the pointee of d.
 func (d detail) both(e detail) detail {
-	return min(d&0xFF, e&0xFF) | min(d&0xFF00, e&0xFF00) | d&pointee | d&e&narrow | (d|e)&cut
+	return min(d&0xFF, e&0xFF) | min(d&0xFF00, e&0xFF00) | d&(pointee|onceCut) | d&e&narrow | (d|e)&cut
 }
 
 func unknown(width uint8) Fact {
@@ -136,7 +140,7 @@ func (a Fact) rootless() Fact {
 
 // number returns what is known of a as a bare number.
 func (a Fact) number() Fact {
-	a.Origins = Plain
+	a.Origins, a.detail = Plain, a.detail&^onceCut
 	return a.rootless()
 }
 
@@ -153,9 +157,16 @@ func meet(a, b Fact) Fact {
 	case a.Root != b.Root || a.Pointee() != b.Pointee():
 		a.Root, a.detail = None, a.withKnown(0)&^pointee
 	}
+	if a.isCutPointer() || b.isCutPointer() {
+		a.detail |= onceCut
+	}
 	a.Origins, a.detail = a.Origins|b.Origins, a.both(b.detail)
 	a.detail = a.withKnown(min(a.Known(), uint8(bits.TrailingZeros64(a.Offset^b.Offset))))
 	return a
+}
+
+func (a Fact) isCutPointer() bool {
+	return a.Origins&pointers != 0 && a.Origins&Windows == 0 && a.MayBeCut()
 }
 
 // weight says how much a looks like the base of a sum with b.

@@ -44,41 +44,8 @@ func (f *Func) RestIsAlike(p *Footprint, modulus uint8) bool {
 	return true
 }
 
-// Step returns how far the address of an access moves on each trip of its loop,
-// if it is made on every trip and that is a constant. Otherwise it returns 0.
-func (f *Func) Step(a *Access, s *Sum) (step int64) {
-	block := f.Graph.BlockOf[a.Instr]
-	loop := f.Loops().Header[block]
-	if loop == None || f.Guard(a.Instr) != None {
-		return 0
-	}
-	for _, t := range s.terms[:s.count] {
-		if t.name.kind != verify.Reg || !f.loops.Contains(loop, f.SSA.Values[t.name.index].Block) {
-			continue
-		}
-		preds := f.Graph.Blocks[loop].Preds
-		if !f.SSA.IsPhi(t.value) || f.SSA.Values[t.value].Block != loop || len(preds) != 2 {
-			return 0
-		}
-		args, back := f.SSA.Args(t.value), 0
-		if args[1] > args[0] {
-			back = 1
-		}
-		next := sumBuilder{Func: f, budget: 16}
-		next.addValue(args[back], 1)
-		if next.budget < 0 || next.count != 1 || !next.has(term{name: t.name, factor: 1}) || !f.Dominators.Dominates(block, preds[back]) {
-			return 0
-		}
-		step += t.factor * next.Constant
-	}
-	return step
-}
-
 // RestIsAddress reports whether the Rest of p is just the address of a variable.
-func (p *Footprint) RestIsAddress() bool {
-	t := p.Rest.terms[0]
-	return p.Rest.count == 1 && t.name.kind == verify.Var && t.factor == 1
-}
+func (p *Footprint) RestIsAddress() bool { return p.Rest.isAddress() }
 
 // Overlap reports whether the bytes of one access, in some thread, are those of another in any thread.
 func (f *Func) Overlap(a *Access, first *Sum, b *Access, second *Sum) bool {

@@ -28,6 +28,9 @@ type Func struct {
 	// MayWait tells whether a callee may wait for other threads. The user sets it.
 	MayWait func(*verify.Function) bool
 
+	// OutcomeOf tells what is known of a callee. The user may set it.
+	OutcomeOf func(*verify.Function) Outcome
+
 	Ops    []*Op  // beside Code
 	Traits Traits // those of all the instructions together
 
@@ -47,6 +50,7 @@ type Func struct {
 	tested      []int32 // the roots of pointers whose low bits are looked at
 	slots       slots
 	shape       shape
+	supposed    *verify.Variable
 
 	// What is worked out only on demand.
 	ready       stage
@@ -86,7 +90,7 @@ func (f *Func) first(s stage) bool {
 func (f *Func) Build(p *verify.Program, fn *verify.Function) bool {
 	f.Program, f.Function, f.ready, f.tested, f.reloads = p, fn, 0, f.tested[:0], f.reloads[:0]
 	f.classify()
-	f.shape = shapeOf(fn)
+	f.shape, f.supposed = shapeOf(fn), nil
 	f.Graph.Build(p, fn)
 	f.Dominators.Build(&f.Graph)
 	f.Instrs = f.listInstrs(f.Instrs, f.Dominators.Order)

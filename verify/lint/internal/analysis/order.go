@@ -40,11 +40,11 @@ func (f *Func) Exclusive(a, b int32) bool {
 	return f.Guard(a) != None && f.Guard(a) == f.Guard(b) && f.Code[a].Negated != f.Code[b].Negated
 }
 
-// BarrierBetween reports whether a barrier of the block lies on the way from a to b.
+// BarrierBetween reports whether a barrier, if only of the warp, lies on the way from a to b.
 func (f *Func) BarrierBetween(a, b int32) bool {
 	const maxInstrs = 1 << 8
-	for i := a + 1; i < min(b, a+maxInstrs) && f.Traits&Synchronizes != 0; i++ {
-		if f.Ops[i].Kind == Barrier && f.Dominators.Rank[f.Graph.BlockOf[i]] != None && f.Dominates(i, b) {
+	for i := a + 1; i < min(b, a+maxInstrs) && f.Traits&(Synchronizes|Masked) != 0; i++ {
+		if f.Ops[i].Is(Synchronizes|Masked) && f.Ops[i].Is(acts) && f.Dominators.Rank[f.Graph.BlockOf[i]] != None && f.Dominates(i, b) {
 			return true
 		}
 	}
@@ -73,4 +73,25 @@ func (f *Func) FirstWrite(register int32) int32 {
 		}
 	}
 	return f.firstWrites[register]
+}
+
+// ComesIf reports whether a thread at the instruction a surely executes b, if a
+// predicate has the given truth. It looks no further than the end of the block of a.
+func (f *Func) ComesIf(a, b, predicate int32, truth bool) bool {
+	passes := func(instr int32) bool { return f.Guard(instr) == predicate && f.Code[instr].Negated != truth }
+	from, to := f.Graph.BlockOf[a], f.Graph.BlockOf[b]
+	if f.Guard(b) != None && !passes(b) {
+		return false
+	}
+	if from == to {
+		return a < b
+	}
+	last := f.Graph.Blocks[from].End - 1
+	if f.Code[last].Opcode != "bra" || f.Guard(last) != predicate {
+		return false
+	}
+	if passes(last) {
+		return to == f.Graph.BlockOf[f.Code[last].Operands[0].Index]
+	}
+	return to == from+1
 }

@@ -87,11 +87,11 @@ func (f *Func) invent(h *holder, active lanes, key uint64, typ isa.Type, isCount
 }
 
 func (f *Func) sampleSpecial(s isa.Special, lane int) uint64 {
-	const blocks = 4
+	const blocks = 1 << 10
 	t, threads := &f.trial, uint64(f.shape.threads)
 	switch {
 	case isBlockIndex(s):
-		return t.sample(uint64(s)<<48, lane) % blocks / 3 * 3
+		return t.sample(uint64(s)<<48, lane) % blocks * uint64(lane%2) // half are in the first block, which a small count reaches
 	case isa.NctaidX <= s && s <= isa.NctaidZ:
 		return blocks
 	case s == isa.NtidX && !f.shape.required:

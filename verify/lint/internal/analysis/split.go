@@ -222,3 +222,22 @@ func (f *Func) isVoted(value int32, depth int) bool {
 	}
 	return slices.ContainsFunc(f.inputs(instr), func(ref flow.Ref) bool { return f.isVoted(ref.Value, depth-1) })
 }
+
+// EarlyReturns yields the branches of a device function at which some threads
+// return without needing any others, and the block to which the rest go on.
+func (f *Func) EarlyReturns(yield func(Split, int32) bool) {
+	if f.Kernel || slices.ContainsFunc(f.Instrs, func(i int32) bool { return f.Code[i].Opcode == "exit" }) {
+		return
+	}
+	regions := f.controlOf().regions
+	for _, block := range f.Dominators.Order {
+		b := &f.Graph.Blocks[block]
+		for way := 0; len(b.Succs) == 2 && way < 2; way++ {
+			out, onward := b.Succs[way], b.Succs[1-way]
+			returns := out == f.Graph.Exit() && f.Ops[b.End-1].Kind == Return || regions[out].returns && f.isDeadEnd(out)
+			if returns && !yield(Split{Instr: b.End - 1, Condition: f.condition(block), Join: None}, onward) {
+				return
+			}
+		}
+	}
+}

@@ -102,6 +102,11 @@ func (f *Func) wantSpread(value int32) {
 		if store, data := f.reload(v.Instr); data != nil {
 			want(f.Value(store, data))
 		}
+		if f.Ops[v.Instr].Kind == Load {
+			if store, data := f.followed(f.returned(v.Instr)); data != nil {
+				want(f.Value(store, data))
+			}
+		}
 		for _, ref := range f.SSA.Reads(v.Instr) {
 			want(ref.Value)
 		}
@@ -177,7 +182,8 @@ func (f *Func) phiSpread(phi int32) (s spread) {
 }
 
 // chooses reports whether the way out of a branch matters to a phi. Compilers
-// often compute one value on both ways, so it takes a constant to show that.
+// often compute one value on both ways, so it takes a constant, or a
+// constant difference, to show that.
 func (f *Func) chooses(branch, phi int32) bool {
 	var all Fact
 	anyConstant := false
@@ -187,7 +193,18 @@ func (f *Func) chooses(branch, phi int32) bool {
 			all, anyConstant = meet(all, f.facts[arg]), anyConstant || ok
 		}
 	}
-	return anyConstant && !all.Exact()
+	return anyConstant && !all.Exact() || f.surelyDiffer(f.SSA.Args(phi))
+}
+
+// surelyDiffer reports whether there are two values, and a constant other than zero lies between them.
+func (f *Func) surelyDiffer(values []int32) bool {
+	if len(values) != 2 {
+		return false
+	}
+	difference := sumBuilder{Func: f, budget: 12}
+	difference.addValue(values[0], 1)
+	difference.addValue(values[1], -1)
+	return difference.budget >= 0 && difference.count == 0 && difference.Constant != 0
 }
 
 // readSpread returns the spread of a value where an instruction reads it.

@@ -8,6 +8,9 @@ import (
 )
 
 func (f *Func) operandSpread(instr int32, o *verify.Operand) (s spread) {
+	if f.isSupposed(instr, o) {
+		return f.shape.spread(isa.TidX)
+	}
 	switch o.Kind {
 	case verify.Reg:
 		if o.Is(verify.Read) {
@@ -61,7 +64,9 @@ func (f *Func) resultSpread(instr int32) (all spread) {
 	switch op.Kind {
 	case Atomic, Elect:
 		return spread{lanes: allBits, warps: op.Kind == Atomic}
-	case Call, Alloca:
+	case Call:
+		return f.calleeOutcome(instr).spread.or(spread{murky: true})
+	case Alloca:
 		return spread{murky: true}
 	case Barrier:
 		return spread{}
@@ -76,6 +81,11 @@ func (f *Func) resultSpread(instr int32) (all spread) {
 		if store, data := f.reload(instr); data != nil {
 			return f.operandSpread(store, data)
 		}
+		call, outcome := f.returned(instr)
+		if store, data := f.followed(call, outcome); data != nil {
+			all = f.operandSpread(store, data)
+		}
+		all = all.or(outcome.spread)
 		address := f.Fact(instr, &operands[1]).Origins
 		all.murky = all.murky || (op.Space == isa.Generic || OriginOf(op.Space)&Frame != 0) && address != Param && address != Host
 	case Move, Convert, ToGeneric, FromGeneric:
@@ -86,7 +96,7 @@ func (f *Func) resultSpread(instr int32) (all spread) {
 	case Select:
 		return args[0].or(args[1]).or(args[2].scrambled())
 	case Other:
-		if op.Is(picksBits|acts) && !op.float || op.Is(ReadsCarry) {
+		if op.Is(picksBits|acts) && !op.float && !operands[0].Type.IsFloat() || op.Is(ReadsCarry) {
 			return all.hidden()
 		}
 	default:
@@ -148,6 +158,9 @@ func (f *Func) arithmeticSpread(instr int32, args [3]spread) spread {
 	case Shl, Shr, Extract, Div, Rem:
 		return shifted(op.Kind, both, number, fixed && !swapped, swapped)
 	case Compare:
+		if f.isSpecial(instr, &operands[1], isa.TidX) && f.isSpecial(instr, &operands[2], isa.NtidX) {
+			return args[2]
+		}
 		// Every lane of a warp is on one side of a bound that is a multiple of their range.
 		if bound := fact.Offset; op.orders() && !op.float && !a.skewed && b.lanes == 0 {
 			if (op.outcomes&equal == 0) == (op.outcomes&greater != 0) != swapped {
@@ -182,4 +195,12 @@ func shifted(kind Kind, a spread, by uint64, fixed, swapped bool) spread {
 		a.lanes >>= by
 	}
 	return a
+}
+
+// isSpecial reports whether an operand is a copy of a special register.
+func (f *Func) isSpecial(instr int32, o *verify.Operand, register isa.Special) bool {
+	if value := f.Value(instr, o); value != None && f.SSA.Values[value].Instr != None && f.Ops[f.SSA.Values[value].Instr].Kind == Move {
+		o = &f.Code[f.SSA.Values[value].Instr].Operands[1]
+	}
+	return o.Kind == verify.Special && isa.Special(o.Index) == register
 }

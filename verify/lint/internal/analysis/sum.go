@@ -35,9 +35,11 @@ type termName struct {
 }
 
 // Sum takes the address of an access apart, and reports whether it could.
-func (f *Func) Sum(a *Access) (Sum, bool) {
+func (f *Func) Sum(a *Access) (Sum, bool) { return f.sumOf(a.Instr, a.Operand) }
+
+func (f *Func) sumOf(instr int32, o *verify.Operand) (Sum, bool) {
 	b := sumBuilder{Func: f, budget: 48}
-	b.addOperand(a.Instr, a.Operand, 1, None)
+	b.addOperand(instr, o, 1, None)
 	return b.Sum, b.budget >= 0
 }
 
@@ -169,4 +171,22 @@ func (s *Sum) Distance(t *Sum) (int64, bool) {
 
 func (s *Sum) has(t term) bool {
 	return slices.ContainsFunc(s.terms[:s.count], func(x term) bool { return x.name == t.name && x.factor == t.factor })
+}
+
+// isAddress reports whether s is the address of a variable and a constant.
+func (s *Sum) isAddress() bool {
+	return s.count == 1 && s.terms[0].name.kind == verify.Var && s.terms[0].factor == 1
+}
+
+// BlockStep returns how far s moves from one block of the grid to the next, if nothing unknown goes into it.
+func (s *Sum) BlockStep() (step int64) {
+	for _, t := range s.terms[:s.count] {
+		switch {
+		case t.name.kind == verify.Reg:
+			return 0
+		case t.name.kind == verify.Special && isa.Special(t.name.index) == isa.CtaidX:
+			step = t.factor
+		}
+	}
+	return step
 }

@@ -106,6 +106,10 @@ func (f *Func) result(instr, register int32, nth int) Fact {
 			if high, ok := f.Fact(instr, &source.Elems[1]).Constant(); ok && high == 0 {
 				return f.Fact(instr, &source.Elems[0]).widen(&Op{bits: 32})
 			}
+			// The halves of a pointer are put together the wrong way round.
+			if high := f.Fact(instr, &source.Elems[1]); high.Cut() && high.Origins&Plain == 0 {
+				return unknown(32)
+			}
 		}
 	case Convert:
 		if a = a.widen(op); op.resultBits < width {
@@ -136,7 +140,7 @@ func converted(a Fact, op *Op) Fact {
 	if op.Space == isa.Global {
 		takes = Global | Global.Generic() | Host
 	} else {
-		a.detail &^= narrow | cut
+		a.detail &^= narrow | cut | onceCut
 	}
 	if a.Origins&(takes|Plain) == 0 { // one warning is enough
 		return unknown(64)
@@ -155,12 +159,16 @@ func (f *Func) loaded(instr int32, nth int) Fact {
 	}
 	fact := unknown(op.bits)
 	source := &f.Code[instr].Operands[1]
-	if !f.Kernel || op.Space != isa.Param || int(op.bits) != f.Program.AddressBits || op.float || source.Kind != verify.Var {
+	if int(op.bits) != f.Program.AddressBits || op.float || source.Kind != verify.Var {
 		return fact
 	}
 	v := f.Program.Variables[source.Index]
+	if origins := f.heldBy(instr, v); origins != 0 && nth == 0 {
+		fact.Origins = origins
+		return fact
+	}
 	pointer := v.Decl.Pointer
-	if v.Role != verify.Parameter || op.bits == 32 && (pointer == nil || nth > 0) {
+	if !f.Kernel || op.Space != isa.Param || v.Role != verify.Parameter || op.bits == 32 && (pointer == nil || nth > 0) {
 		return fact
 	}
 	fact.Origins, fact.Root, fact.detail = Host, source.Index, fact.withKnown(exact)|pointee
@@ -170,6 +178,21 @@ func (f *Func) loaded(instr int32, nth int) Fact {
 		}
 	}
 	return fact
+}
+
+// heldBy returns the kind of address that a load gets from the result of a call or from an initializer, or 0.
+func (f *Func) heldBy(load int32, v *verify.Variable) Origins {
+	if v.Space == isa.Param {
+		_, outcome := f.returned(load)
+		return outcome.origins
+	}
+	const maxRelocations = 16
+	for _, r := range v.Relocations[:min(len(v.Relocations), maxRelocations)] {
+		if uint64(r.Offset) == f.Code[load].Operands[1].Value && r.Variable != nil && !r.Generic && int(r.Size)*8 == f.Program.AddressBits {
+			return OriginOf(r.Variable.Space) & Windows
+		}
+	}
+	return 0
 }
 
 func (f *Func) arithmetic(instr int32, op *Op, a Fact) Fact {

@@ -1,7 +1,7 @@
 package analysis
 
 import (
-	"slices"
+	"math/bits"
 
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
@@ -12,10 +12,28 @@ type Usage struct {
 	Stored uint64
 	Loaded uint64
 	Needed uint64 // loaded and computed with, and so not padding that is only copied
+	copied uint64 // the first byte of each word that is only copied
+}
+
+// LacksField reports whether the stored bytes of a .param leave out more than padding can explain.
+func (f *Func) LacksField(v *verify.Variable, stored uint64) bool {
+	unit := max(v.Align, 4)
+	if len(v.Syntax.Dims) == 0 {
+		unit = 4
+	} else if f.fromLLVM() || v.Size > maxPair {
+		return false
+	}
+	for start := int64(0); start+unit <= min(v.Size, 64); start += unit {
+		if stored>>start&lowBits(uint8(unit)) == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // maxPair is the size up to which a field that is only copied counts as needed. A
-// larger struct is often copied whole, with fields that are not in use.
+// larger struct is often copied whole, with fields that are not in use, so there
+// it counts only if most of the struct is left alone.
 const maxPair = 16
 
 // Usages returns the usage of each .param of a device function, and of each
@@ -53,53 +71,21 @@ func (f *Func) Usages() map[int32]Usage {
 		}
 		if writes, size := f.SSA.Writes(a.Instr), f.Ops[a.Instr].bits/8; len(writes)*int(size) == int(a.Size) {
 			for nth, ref := range writes {
-				needed := uint64(0)
-				if f.computed[ref.Value] || size == 8 && len(v.Syntax.Dims) == 0 {
-					needed = lowBits(size)
-				} else if size >= 4 && v.Size <= maxPair && !f.fromLLVM() {
-					needed = 1 // a field may end in padding, but does not start with it
+				at := a.Address.Offset + uint64(nth)*uint64(size)
+				if f.computed[ref.Value] || len(v.Syntax.Dims) == 0 && (size == 8 || !f.fromLLVM()) {
+					usage.Needed |= lowBits(size) << at
+				} else if size >= 4 && !f.fromLLVM() {
+					usage.copied |= 1 << at // a field may end in padding, but does not start with it
 				}
-				usage.Needed |= needed << (a.Address.Offset + uint64(nth)*uint64(size))
 			}
 		}
 		f.usages[a.Address.Root] = usage
 	}
+	for index, usage := range f.usages {
+		if size := f.Program.Variables[index].Size; usage.copied != 0 && (size <= maxPair || 2*int64(bits.OnesCount64(usage.Loaded)) < min(size, 64)) {
+			usage.Needed |= usage.copied
+			f.usages[index] = usage
+		}
+	}
 	return f.usages
-}
-
-// BaseParameter returns the number of the parameter whose value an access adds its offset to, or None.
-func (f *Func) BaseParameter(a *Access) int {
-	if a.Address.Origins != Plain {
-		return None
-	}
-	sum, ok := f.Sum(a)
-	found := None
-	for _, t := range sum.terms[:sum.count] {
-		switch {
-		case t.factor != 1:
-		case found != None || !ok || t.name.kind != verify.Element || t.name.offset != 0:
-			return None // either may be the base
-		default:
-			found = slices.Index(f.Params, f.Program.Variables[t.name.index])
-		}
-	}
-	return found
-}
-
-// Passed returns the operand that holds the value of a scalar argument, and its
-// instruction: the call itself, or a store just before it. The operand is nil if there is none.
-func (f *Func) Passed(call int32, arg *verify.Operand) (int32, *verify.Operand) {
-	const maxDistance = 32
-	if arg.Kind == verify.Reg {
-		return call, arg
-	}
-	if arg.Kind != verify.Var || len(f.Program.Variables[arg.Index].Syntax.Dims) > 0 {
-		return None, nil
-	}
-	for i := call - 1; i >= max(call-maxDistance, f.Graph.Blocks[f.Graph.BlockOf[call]].Start); i-- {
-		if operands := f.Code[i].Operands; f.Ops[i].Kind == Store && operands[0].Kind == verify.Var && operands[0].Index == arg.Index {
-			return i, &operands[1]
-		}
-	}
-	return None, nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/flow"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
@@ -38,7 +39,23 @@ func (f *Func) findUses(instr int32) {
 			}
 		}
 	}
-	walk(f.Code[instr].Operands, op.Is(acts) || len(f.SSA.Writes(instr)) == 0)
+	walk(f.Code[instr].Operands, op.Is(acts) || f.poolsLanes(instr) || len(f.SSA.Writes(instr)) == 0)
+}
+
+// poolsLanes reports whether what each lane gives to an instruction goes into one result for all.
+func (f *Func) poolsLanes(instr int32) bool {
+	in, op := &f.Code[instr], f.Ops[instr]
+	if op.Kind != Vote && op.Kind != Shuffle || f.fromLLVM() {
+		return in.Opcode == "redux"
+	}
+	if op.Kind == Vote {
+		return true
+	}
+	// The first step of a sum over the whole warp.
+	distance, fixed := f.Fact(instr, &in.Operands[2]).Constant()
+	next := instr + 1
+	return fixed && distance == WarpSize/2 && int(next) < len(f.Code) && f.Code[next].Opcode == "add" && f.Code[next].Guard == verify.NoGuard &&
+		slices.ContainsFunc(f.SSA.Reads(next), func(ref flow.Ref) bool { return ref.Value == f.Value(instr, &in.Operands[1]) })
 }
 
 // storeMatters reports whether to store an unset value is a fault, and not the
@@ -46,11 +63,13 @@ func (f *Func) findUses(instr int32) {
 func (f *Func) storeMatters(instr, value int32) bool {
 	a, t := &f.AccessesOf(instr)[0], f.unwritten.taints[value]
 	spaces := a.Address.Origins.Spaces() | OriginOf(a.Space)
-	if v := f.Variable(a.Address); v != nil && v.Space == isa.Param && len(v.Syntax.Dims) == 0 {
+	if v := f.Variable(a.Address); v != nil && v.Space == isa.Param && (len(v.Syntax.Dims) == 0 || value == flow.Undefined && !f.fromLLVM() && f.Ops[instr].bits >= 32) {
 		spaces = Global
 	}
 	private := spaces&(Local|Frame) != 0
 	switch {
+	case t.state&computed != 0 && t.reader != None && t.register == None: // as with a sum that is kept in memory
+		return true
 	case t.state&set != 0 && (private || spaces&Shared != 0 && f.fromLLVM()):
 		return false
 	case t.state&computed != 0:
