@@ -30,6 +30,8 @@ const (
 	hoist
 	unroll
 	invariant
+	guard
+	doubles
 	narrow
 	divide
 	expansion
@@ -53,6 +55,8 @@ var passes = [...]pass{
 	hoist:     {"hoist", false, func(c *compiler, f *ssa.Func) bool { return opt.HoistInvariants(f) }},
 	unroll:    {"unroll", false, func(c *compiler, f *ssa.Func) bool { return opt.Unroll(f) }},
 	invariant: {"invariant", false, func(c *compiler, f *ssa.Func) bool { return opt.MarkInvariantLoads(f) }},
+	guard:     {"guard", true, func(c *compiler, f *ssa.Func) bool { return c.localAtomics && expand.GuardAtomics(f) }},
+	doubles:   {"doubles", true, func(c *compiler, f *ssa.Func) bool { return c.machine.MapsDoubles() && expand.DoublesAsBits(f) }},
 	narrow:    {"narrow", false, func(c *compiler, f *ssa.Func) bool { return c.simplifier.Simplify(f, opt.Narrowing) }},
 	divide:    {"divide", false, func(c *compiler, f *ssa.Func) bool { return opt.ReduceDivisions(f) }},
 	expansion: {"expand", true, func(c *compiler, f *ssa.Func) bool { return c.expand(f) }},
@@ -84,6 +88,8 @@ type compiler struct {
 	calls      *opt.CallGraph
 	simplifier opt.Simplifier
 	err        error
+
+	localAtomics bool // an atomic access through a generic pointer may reach local memory
 }
 
 // optimize takes a module from what a front end built to what lowering takes.
@@ -99,6 +105,7 @@ func (c *compiler) optimize(m *ssa.Module) error {
 		c.calls.Offer(f)
 	}
 	opt.Prune(m)
+	c.localAtomics = c.machine.HasGenericAddresses() && expand.HasLocalAtomics(m)
 	for _, f := range m.Funcs {
 		if len(f.Blocks) > 0 {
 			c.specialize(f)
@@ -131,6 +138,8 @@ func (c *compiler) improve(f *ssa.Func) {
 // specialize runs the passes that prepare a function for its target.
 func (c *compiler) specialize(f *ssa.Func) {
 	c.run(f, invariant)
+	c.run(f, guard)
+	c.run(f, doubles)
 	if c.run(f, narrow) {
 		c.run(f, dead)
 	}

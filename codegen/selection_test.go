@@ -65,6 +65,12 @@ func TestSelection(t *testing.T) {
 		{"order without a memory model", 60, false, "store atomic i32 1, ptr %out syncscope(\"device\") release, align 4", `membar.gl;.*st.volatile`, `fence`},
 		{"a permutation", 80, false, bytes, `prmt.b32 .* 0x7456`, `shl|prmt.*prmt`},
 		{"bytes that stay in place", 80, false, "%v = load <16 x i8>, ptr %in | store <16 x i8> %v, ptr %out", `ld.global.nc.v4.u32`, `prmt|sh[lr]`},
+		{"bitwise operations on bytes", 80, false, "%v = load <4 x i8>, ptr %in | %a = and <4 x i8> %v, splat (i8 15) | %b = or <4 x i8> %a, splat (i8 64) | store <4 x i8> %b, ptr %out", `and.b32.*or.b32`, `prmt|sh[lr]`},
+		{"bytes that go round a loop", 80, false, "br label %l | l: | %s = phi <8 x i8> [zeroinitializer, %0], [%t, %l] | %v = load volatile <8 x i8>, ptr %in | %t = xor <8 x i8> %s, %v | %c = load volatile i1, ptr %out | br i1 %c, label %l, label %e | e: | store <8 x i8> %t, ptr %out", `xor.b32.*xor.b32`, `prmt|shl`},
+		{"a signed byte", 80, false, "%v = load <4 x i8>, ptr %in | %w = sext <4 x i8> %v to <4 x i32> | store <4 x i32> %w, ptr %out", `0x9991.*0xaaa2.*0xbbb3`, `shr`},
+		{"a long copy is left for ptxas to unroll", 80, false, "call void @llvm.memcpy.p0.p0.i32(ptr align 4 %out, ptr align 4 %in, i32 108, i1 false)", `bra`, `nounroll`},
+		{"an impossible case", 80, false, "%m = and i32 %n, 3 | switch i32 %m, label %e [i32 1, label %a i32 5, label %b] | a: | store i32 111, ptr %out | br label %e | b: | store i32 555, ptr %out | br label %e | e:", `111`, `555`},
+		{"a generic atomic with no local about", 80, false, "%p = load ptr, ptr %in | %o = atomicrmw add ptr %p, i32 1 monotonic", `atom`, `isspacep`},
 		{"assembly that declares the name of a parameter", 80, false, "call void asm sideeffect \".reg .b32 out;\", \"\"() | store i32 0, ptr %out", `k_param_1`, `u64 out`},
 		{"a sampler in a register", 80, false, "%s = zext i32 %n to i64 | %v = call {float, float, float, float} @llvm.nvvm.tex.1d.v4f32.f32(i64 %s, i64 %s, float %x) | store {float, float, float, float} %v, ptr %out", `texmode_independent`, `samplerref`},
 	} {

@@ -85,7 +85,7 @@ func TestLanguageAssembles(t *testing.T) {
 	if !bytes.Equal(ptx, compile(t, languagePath, "", codegen.Options{})) {
 		t.Error("two compilations differ")
 	}
-	if generic := regexp.MustCompile(`atom(\.(acquire|cta|gpu))*\.(max|cas).*`).Find(ptx); generic != nil {
+	if generic := regexp.MustCompile(`atom(\.(acquire|cta|gpu))*\.(max|cas).*`).Find(ptx); generic != nil && !bytes.Contains(ptx, []byte("isspacep.local")) {
 		t.Errorf("%s would fault on a local variable", generic)
 	}
 	assemble(t, ptx)

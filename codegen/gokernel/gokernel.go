@@ -77,7 +77,7 @@ func compile(path string, options Options) (*compiler, error) {
 	}
 	c := &compiler{
 		Options: options, Program: program, graph: flow.Analyze(program),
-		module:  &ssa.Module{AddressBits: cmp.Or(options.AddressBits, 64), LocalAtomics: true},
+		module:  &ssa.Module{AddressBits: cmp.Or(options.AddressBits, 64)},
 		layouts: map[types.Type]*layout{}, files: map[string]uint16{}, tables: map[string]*ssa.Global{},
 		variables: map[*gossa.Global]*ssa.Global{}, funcIDs: map[*gossa.Function]int64{},
 	}

@@ -29,8 +29,9 @@ type function struct {
 type blockMap struct{ first, last *ssa.Block }
 
 type pendingPhi struct {
-	in   *ir.Instr
-	phis []*ssa.Value
+	in     *ir.Instr
+	phis   []*ssa.Value
+	packed bool
 }
 
 func (t *translator) define(g *ir.Global) {
@@ -99,8 +100,8 @@ func (t *translator) statements(instrs []ir.Instr) {
 		t.phi(&instrs[0])
 	}
 	for _, p := range t.phis[first:] {
-		if t.values[p.in.Result] = p.phis; isPairs(p.in.Type) {
-			t.values[p.in.Result] = t.fromCells(t.shape(p.in.Type), p.phis)
+		if t.values[p.in.Result] = p.phis; p.packed {
+			t.values[p.in.Result] = t.unpack(p.in.Type, p.phis)
 		}
 	}
 	for i := range instrs {
@@ -154,17 +155,17 @@ func convertFlags(flags ir.Flags) (converted ssa.Flags) {
 	return converted
 }
 
-// phi keeps pairs of halves packed, so that a loop does not repack them each time round.
+// phi keeps narrow lanes packed where it can, so that a loop does not repack them each time round.
 func (t *translator) phi(in *ir.Instr) {
-	pieces := t.shape(in.Type).parts
-	if isPairs(in.Type) {
-		pieces = t.shape(in.Type).cells
+	pieces, packed := t.shape(in.Type).parts, t.staysPacked(in)
+	if packed {
+		pieces = t.registers(in.Type)
 	}
 	phis := t.b.Slice(len(pieces))
 	for i, piece := range pieces {
 		phis[i] = t.b.Phi(piece.Type)
 	}
-	t.phis = append(t.phis, pendingPhi{in, phis})
+	t.phis = append(t.phis, pendingPhi{in, phis, packed})
 }
 
 func (t *translator) connectPhis() {
@@ -175,7 +176,7 @@ func (t *translator) connectPhis() {
 			if from.last == nil {
 				continue
 			}
-			value := t.incoming(from, &p.in.Args[i])
+			value := t.incoming(from, &p.in.Args[i], p.packed)
 			for j, phi := range p.phis {
 				phi.AddIncoming(from.last, value[j])
 			}
@@ -184,13 +185,13 @@ func (t *translator) connectPhis() {
 }
 
 // incoming builds what a phi's operand needs at the end of the block it comes from.
-func (t *translator) incoming(from *blockMap, v *ir.Value) []*ssa.Value {
+func (t *translator) incoming(from *blockMap, v *ir.Value, packed bool) []*ssa.Value {
 	block := from.last
 	terminator := block.Terminator()
 	t.b.Block, block.Values = block, block.Values[:len(block.Values)-1]
 	value := t.operand(v)
-	if isPairs(v.Type) {
-		value = t.toCells(t.shape(v.Type), value)
+	if packed {
+		value = t.pack(v.Type, value)
 	}
 	if t.b.Block != block {
 		t.refuse("this constant expression is not supported in a phi")

@@ -92,21 +92,6 @@ func (t *translator) lanewise(in *ir.Instr, args []ir.Value, op ssa.Op, f func(*
 	return result
 }
 
-// fillsWords reports whether typ is a vector of bytes or shorts that fills 32-bit registers.
-func fillsWords(typ *ir.Type) bool {
-	return typ.Kind == ir.Vector && (typ.Elem.IsInt(8) || typ.Elem.IsInt(16)) && typ.Len*typ.Elem.Bits%32 == 0
-}
-
-// wordwise computes a bitwise operation for several lanes at a time.
-func (t *translator) wordwise(in *ir.Instr) parts {
-	lanes, words := t.shape(in.Type).parts, t.registers(in.Type)
-	x, y := t.b.Regroup(t.operand(&in.Args[0]), lanes, words), t.b.Regroup(t.operand(&in.Args[1]), lanes, words)
-	for i := range x {
-		x[i] = t.b.Binary(binaryOps[in.Op], x[i], y[i])
-	}
-	return t.b.Regroup(x, words, lanes)
-}
-
 func (t *translator) arithmetic(l lanes) wide.Int {
 	switch {
 	case l.z.Limbs != nil:
@@ -202,11 +187,10 @@ func condition(in *ir.Instr) (cond ssa.Cond) {
 // choose is select with one condition for a value of any type.
 func (t *translator) choose(in *ir.Instr) parts {
 	cond, x, y := t.scalar(&in.Args[0]), t.operand(&in.Args[1]), t.operand(&in.Args[2])
-	if !isPairs(in.Type) {
+	if !t.staysPacked(in) {
 		return t.b.Choose(cond, wide.Int{Limbs: x}, wide.Int{Limbs: y}).Limbs
 	}
-	s := t.shape(in.Type)
-	return t.fromCells(s, t.b.Choose(cond, wide.Int{Limbs: t.toCells(s, x)}, wide.Int{Limbs: t.toCells(s, y)}).Limbs)
+	return t.unpack(in.Type, t.b.Choose(cond, wide.Int{Limbs: t.pack(in.Type, x)}, wide.Int{Limbs: t.pack(in.Type, y)}).Limbs)
 }
 
 func (t *translator) freeze(value parts) parts {
@@ -247,45 +231,4 @@ func (t *translator) member(in *ir.Instr) parts {
 	value = t.clone(value)
 	copy(value[start:], t.operand(&in.Args[1]))
 	return value
-}
-
-func (t *translator) vector(in *ir.Instr) parts {
-	typ, value := in.Args[0].Type, t.operand(&in.Args[0])
-	if in.Op == ir.ShuffleVector {
-		return t.shuffle(in, value)
-	}
-	index := t.b.To(t.integer(&in.Args[len(in.Args)-1]), ssa.I32, false)
-	at := 0 // an index out of range gives poison, so any lane will do
-	if index.Op == ssa.Const && index.Uint() < uint64(typ.Len) {
-		at = int(index.Uint())
-	}
-	if in.Op == ir.ExtractElement {
-		result := lane(value, typ, at)
-		for i := 1; i < typ.Len && index.Op != ssa.Const; i++ {
-			result = t.b.Choose(t.b.CmpConst(ssa.Eq, index, int64(i)), lane(value, typ, i), result)
-		}
-		return result.Limbs
-	}
-	value, x := t.clone(value), t.integer(&in.Args[1])
-	if index.Op == ssa.Const {
-		copy(lane(value, typ, at).Limbs, x.Limbs)
-		return value
-	}
-	for i := range typ.Len {
-		old := lane(value, typ, i)
-		copy(old.Limbs, t.b.Choose(t.b.CmpConst(ssa.Eq, index, int64(i)), x, old).Limbs)
-	}
-	return value
-}
-
-func (t *translator) shuffle(in *ir.Instr, first parts) parts {
-	typ, sources := in.Args[0].Type, [2]parts{first, t.operand(&in.Args[1])}
-	result := t.clone(t.operand(&ir.Value{Kind: ir.Undef, Type: in.Type}))
-	for i := range in.Type.Len {
-		if choice := in.Args[2].Elem(i); choice.Kind != ir.Undef {
-			n := int(choice.Bits)
-			copy(lane(result, in.Type, i).Limbs, lane(sources[n/typ.Len], typ, n%typ.Len).Limbs)
-		}
-	}
-	return result
 }

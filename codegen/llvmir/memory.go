@@ -147,6 +147,13 @@ func (t *translator) load(typ *ir.Type, p *ssa.Value, offset int64, how access) 
 	if words := volatileWords(s, how); words != nil {
 		return t.b.Regroup(t.loadVolatile(words, p, how), words, s.parts)
 	}
+	if inWords(typ, how) {
+		words := t.b.Slice(len(t.registers(typ)))
+		for i := range words {
+			words[i] = how.apply(t.b.Load(ssa.I32, p, offset+4*int64(i), ssa.AlignAt(int(how.align), 4*int64(i))))
+		}
+		return t.unpack(typ, words)
+	}
 	cells := t.b.Slice(len(s.cells))
 	for i, cell := range s.cells {
 		cells[i] = how.apply(t.b.Load(cell.Type, p, offset+s.starts[i], ssa.AlignAt(int(how.align), s.starts[i])))
@@ -164,10 +171,19 @@ func (t *translator) store(typ *ir.Type, value parts, p *ssa.Value, offset int64
 		t.storeVolatile(t.b.Regroup(value, s.parts, words), p, how)
 		return
 	}
+	if inWords(typ, how) {
+		for i, word := range t.pack(typ, value) {
+			how.apply(t.b.Store(p, offset+4*int64(i), word, ssa.AlignAt(int(how.align), 4*int64(i))))
+		}
+		return
+	}
 	for i, cell := range t.toCells(s, value) {
 		how.apply(t.b.Store(p, offset+s.starts[i], cell, ssa.AlignAt(int(how.align), s.starts[i])))
 	}
 }
+
+// inWords reports whether a vector of narrow lanes may be moved a word at a time.
+func inWords(typ *ir.Type, how access) bool { return fillsWords(typ) && how.align >= 4 }
 
 // volatileWords returns the one or two integers that hold a volatile value of several
 // cells, if one instruction can move them. Other threads then see it whole or not at all.

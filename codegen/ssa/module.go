@@ -12,8 +12,6 @@ type Module struct {
 	ShortPointers bool
 	// SeparateSamplers says that texture fetches name a sampler, whether or not one is declared.
 	SeparateSamplers bool
-	// LocalAtomics says that a generic atomic may point to local memory, as in Go, which a GPU does not allow.
-	LocalAtomics bool
 
 	Funcs   []*Func
 	Globals []*Global

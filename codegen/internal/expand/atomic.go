@@ -11,8 +11,6 @@ func (e *expander) ordered(v *ssa.Value) *ssa.Value {
 	switch space := v.Args[0].Type.Space(); {
 	case space == ssa.LocalSpace || space == ssa.ConstSpace || space == ssa.ParamSpace:
 		return e.unshared(v)
-	case space == ssa.Generic && e.Module.LocalAtomics:
-		return e.bySpace(v)
 	case v.Scope == ssa.ThreadScope:
 		v.Order, v.Scope = ssa.Relaxed, ssa.BlockScope
 	case v.Args[0].Type == ssa.PtrShared && v.Order > ssa.Relaxed:
@@ -53,8 +51,7 @@ func (e *expander) fenced(v *ssa.Value) *ssa.Value {
 	if v.Order != ssa.Acquire {
 		e.Fence(v.Order, v.Scope)
 	}
-	w := e.Emit(v.Op, v.Type, v.Args...)
-	w.Int, w.Flags, w.Access = v.Int, v.Flags, v.Access
+	w := rebuilt(e.Builder, v, v.Type)
 	w.Order = ssa.Relaxed
 	switch {
 	case v.Op == ssa.Store || v.Order == ssa.Release:
@@ -64,33 +61,6 @@ func (e *expander) fenced(v *ssa.Value) *ssa.Value {
 		e.Fence(v.Order, v.Scope)
 	}
 	return w
-}
-
-// bySpace finds at run time which space the generic access v is in, and makes it there.
-func (e *expander) bySpace(v *ssa.Value) *ssa.Value {
-	after := e.NewBlock()
-	var results []*ssa.Value
-	access := func(space ssa.Space) {
-		w := e.Emit(v.Op, v.Type, append([]*ssa.Value{e.Cast(v.Args[0], space)}, v.Args[1:]...)...)
-		w.Int, w.Flags, w.Access = v.Int, v.Flags, v.Access
-		results = append(results, w)
-		e.Jump(after)
-	}
-	for _, space := range [...]ssa.Space{ssa.LocalSpace, ssa.SharedSpace} {
-		test, inside, outside := e.Emit(ssa.InSpace, ssa.Pred, v.Args[0]), e.NewBlock(), e.NewBlock()
-		test.Int = int64(space)
-		e.If(test, inside, outside)
-		e.Block = inside
-		access(space)
-		e.Block = outside
-	}
-	access(ssa.GlobalSpace)
-	if e.Block = after; v.Op == ssa.Store {
-		return nil
-	}
-	phi := e.Phi(v.Type)
-	phi.Args = results
-	return phi
 }
 
 // unshared expands an atomic access to memory that no other thread writes.

@@ -50,6 +50,12 @@ func (e *expander) value(v *ssa.Value) *ssa.Value {
 		return e.access(v)
 	case ssa.LoadVector, ssa.StoreVector:
 		return e.require(v)
+	case ssa.Bitcast:
+		if x := v.Args[0]; e.machine.MapsDoubles() && x.Type == ssa.F64 {
+			return e.Convert(ssa.Bitcast, v.Type, e.doubleToBits(x))
+		} else if e.machine.MapsDoubles() && v.Type == ssa.F64 {
+			return e.doubleFromBits(e.Bits(x))
+		}
 	}
 	if w := e.shiftedOut(v); w != nil {
 		return w

@@ -4,11 +4,10 @@ import "github.com/ptxtool/ptxtool/codegen/ssa"
 
 // A copy or a fill of constant size needs no loop if it is a few of the widest accesses, or is short.
 const (
-	widestAccess     = 16 // bytes
-	maxWideAccesses  = 8
-	maxShortCopy     = 64 // bytes
-	maxLocalAccesses = 32 // ptxas may keep a local in registers, which a loop would have to index
-	accessesPerTrip  = 4  // the loads of one trip round a loop are in flight together
+	widestAccess    = 16 // bytes
+	maxWideAccesses = 8
+	maxShortCopy    = 64 // bytes
+	accessesPerTrip = 2  // the loads of one trip round a loop are in flight together
 )
 
 // access expands a load, a store, an atomic operation or a fence.
@@ -70,9 +69,6 @@ func (e *expander) bulk(v *ssa.Value) {
 	}
 	size, width := v.Args[2], int64(min(m.align, 8))
 	limit := int64(max(maxShortCopy, maxWideAccesses*m.align))
-	if v.Args[0].Type == ssa.PtrLocal || v.Args[1].Type == ssa.PtrLocal {
-		limit = max(limit, maxLocalAccesses*width)
-	}
 	if size.Op == ssa.Const && size.Uint() <= uint64(limit) {
 		m.straight(nil, 0, int64(size.Uint()))
 		return
@@ -86,6 +82,8 @@ func (e *expander) bulk(v *ssa.Value) {
 		stride := int64(accessesPerTrip * m.align)
 		whole := size.Int &^ (stride - 1)
 		m.loop(e.Const(index, whole), stride, nil)
+		// Its count is known, so ptxas may unroll it, and then keep a local in registers.
+		e.Block.Preds[0].NoUnroll = false
 		m.straight(nil, whole, size.Int-whole)
 		return
 	}

@@ -23,31 +23,64 @@ type origins [8]origin
 // PermuteBytes finds the words that shifts, masks and packing put together from whole
 // bytes of others. Each becomes one prmt, or nothing if the bytes stay in their places.
 func PermuteBytes(f *ssa.Func, machine *target.Machine) bool {
-	var plans map[*ssa.Value]origins
+	plans := map[*ssa.Value]origins{}
 	for v := range f.Values() {
-		bits := v.Type.Bits()
-		if v.Op != ssa.Or && v.Op != ssa.Pack || bits != 16 && bits != 32 {
-			continue
+		switch v.Op {
+		case ssa.Or, ssa.Pack:
+			if bytes, ok := planWord(v, machine); ok {
+				plans[v] = bytes
+			}
+		case ssa.SExt, ssa.ZExt, ssa.And:
+			if bytes, ok := planByte(v); ok && machine.Has("prmt.b32") {
+				plans[v] = bytes
+			}
 		}
-		var t tracer
-		bytes := t.trace(v)
-		borrowZeros(bytes[:bits/8])
-		words := wordsOf(bytes[:bits/8])
-		// Each word after the first takes a prmt, but ptxas can do two steps in some instructions.
-		if bytes[0].value == v || !inPlace(bytes[:bits/8], words) && (bits == 16 || t.steps <= max(len(words)-1, 1)+1 || !machine.Has("prmt.b32")) {
-			continue
-		}
-		if plans == nil {
-			plans = map[*ssa.Value]origins{}
-		}
-		plans[v] = bytes
 	}
-	return plans != nil && f.Rewrite(func(b *ssa.Builder, v *ssa.Value) *ssa.Value {
-		if bytes, ok := plans[v]; ok {
+	return len(plans) > 0 && f.Rewrite(func(b *ssa.Builder, v *ssa.Value) *ssa.Value {
+		switch bytes, ok := plans[v]; {
+		case !ok:
+			return v
+		case v.Op == ssa.SExt:
+			const signOf = 0x8880 // in a selector, for the three high bytes
+			return b.Slice(prmt(b, fetch(b, bytes[0].word()), b.Const(ssa.I32, 0), bytes[0].index&3*0x1111|signOf), 0, v.Type)
+		default:
 			return b.Slice(gather(b, bytes[:v.Type.Bits()/8]), 0, v.Type)
 		}
-		return v
 	})
+}
+
+// planWord returns where the bytes of v come from, if it is cheaper to take them from there.
+func planWord(v *ssa.Value, machine *target.Machine) (origins, bool) {
+	size := v.Type.Bits() / 8
+	if size != 2 && size != 4 {
+		return origins{}, false
+	}
+	var t tracer
+	bytes := t.trace(v)
+	if bytes[0].value == v {
+		return bytes, false
+	}
+	borrowZeros(bytes[:size])
+	words := wordsOf(bytes[:size])
+	// Each word after the first takes a prmt, but ptxas can do two steps in some instructions.
+	return bytes, inPlace(bytes[:size], words) || size == 4 && t.steps > max(len(words)-1, 1)+1 && machine.Has("prmt.b32")
+}
+
+// planByte returns the byte that v extends, if that now takes several steps to reach.
+func planByte(v *ssa.Value) (bytes origins, ok bool) {
+	x := v.Args[0]
+	switch {
+	case v.Type != ssa.I32:
+	case v.Op == ssa.SExt && x.Type == ssa.I8:
+		bytes = new(tracer).trace(x)
+	case v.Op == ssa.ZExt || v.Op == ssa.And && v.Args[1].IsConst(0xff):
+		bytes = new(tracer).trace(v)
+	}
+	return bytes, bytes[0].index&3 > 0 && bytes == origins{bytes[0]}
+}
+
+func prmt(b *ssa.Builder, x, y *ssa.Value, selector int) *ssa.Value {
+	return b.Instr(fmt.Sprintf("prmt.b32 $0, #1, #2, %#04x;", selector), ssa.I32, 0, x, y)
 }
 
 // borrowZeros takes zeros from above a narrow load, which is extended for nothing.
@@ -82,22 +115,24 @@ func inPlace(bytes, words []origin) bool {
 	return len(words) == 1
 }
 
+// fetch builds the I32 that starts at word.
+func fetch(b *ssa.Builder, word origin) *ssa.Value {
+	switch x := word.value; {
+	case x == nil:
+		return b.Const(ssa.I32, 0)
+	case word.index > 0:
+		return b.Emit(ssa.High, ssa.I32, b.Bits(x.Resolved()))
+	case x.Type == ssa.I8 && x.Op != ssa.Load: // the byte above it need not be cleared
+		return b.Instr("cvt.u32.u16 $0, $1;", ssa.I32, 0, x.Resolved())
+	default:
+		return b.Resize(b.Bits(x.Resolved()), ssa.I32, false)
+	}
+}
+
 // gather builds the I32 whose low bytes are the given ones.
 func gather(b *ssa.Builder, bytes []origin) *ssa.Value {
-	fetch := func(word origin) *ssa.Value {
-		switch x := word.value; {
-		case x == nil:
-			return b.Const(ssa.I32, 0)
-		case word.index > 0:
-			return b.Emit(ssa.High, ssa.I32, b.Bits(x.Resolved()))
-		case x.Type == ssa.I8 && x.Op != ssa.Load: // the byte above it need not be cleared
-			return b.Instr("cvt.u32.u16 $0, $1;", ssa.I32, 0, x.Resolved())
-		default:
-			return b.Resize(b.Bits(x.Resolved()), ssa.I32, false)
-		}
-	}
 	words := wordsOf(bytes)
-	result := fetch(words[0])
+	result := fetch(b, words[0])
 	if inPlace(bytes, words) {
 		return result
 	}
@@ -113,7 +148,7 @@ func gather(b *ssa.Builder, bytes []origin) *ssa.Value {
 				selector |= i << (4 * i)
 			}
 		}
-		result = b.Instr(fmt.Sprintf("prmt.b32 $0, #1, #2, %#04x;", selector), ssa.I32, 0, result, fetch(words[n]))
+		result = prmt(b, result, fetch(b, words[n]), selector)
 	}
 	return result
 }

@@ -188,6 +188,8 @@ func (s *Simplifier) rule(v *ssa.Value) *ssa.Value {
 		}
 	case ssa.CallIndirect:
 		return s.directCall(v)
+	case ssa.Switch:
+		s.dropImpossibleCases(v)
 	case ssa.If:
 		if cond := inverted(v.Args[0]); cond != nil {
 			succs := s.current.Succs
@@ -196,6 +198,15 @@ func (s *Simplifier) rule(v *ssa.Value) *ssa.Value {
 		}
 	}
 	return nil
+}
+
+// dropImpossibleCases leaves the edges, which go when the Switch is expanded.
+func (s *Simplifier) dropImpossibleCases(v *ssa.Value) {
+	r, cases := s.factsOf(v.Args[0]), v.Aux.([]ssa.Case)
+	impossible := func(c ssa.Case) bool { return c.Value < r.lo || c.Value > r.hi || uint64(c.Value)&r.zeros != 0 }
+	if !v.Has(ssa.Exact) && slices.ContainsFunc(cases, impossible) {
+		v.Aux, s.changed = slices.DeleteFunc(slices.Clone(cases), impossible), true // copies of v share the list
+	}
 }
 
 func (s *Simplifier) fold(v *ssa.Value) *ssa.Value {

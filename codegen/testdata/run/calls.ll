@@ -122,3 +122,15 @@ define i32 @space_of(i1 %c) {
   %r = select i1 %global, i32 2, i32 %x
   ret i32 %r
 }
+
+; expect i32 @atomic_anywhere(i1 true, i32 5) = 12
+; expect i32 @atomic_anywhere(i1 false, i32 6) = 13
+@counter = addrspace(1) global i32 0
+define i32 @atomic_anywhere(i1 %near, i32 %x) {
+  %local = alloca i32
+  %p = select i1 %near, ptr %local, ptr addrspacecast (ptr addrspace(1) @counter to ptr)
+  store atomic i32 7, ptr %p monotonic, align 4
+  %old = atomicrmw add ptr %p, i32 %x seq_cst
+  %r = load atomic i32, ptr %p acquire, align 4
+  ret i32 %r
+}

@@ -95,3 +95,40 @@ define float @unfused(float %x, float %y) {
   %r = fadd float %p, %y
   ret float %r
 }
+
+; Below sm_13 a double is computed as a float, but has its own bits wherever they can be seen.
+
+; expect double @twice_double(double -1.625) = -3.25
+; expect double @twice_double(double 0x3FF0000020000000) = 0x4000000020000000
+; expect double @twice_double(double -0.0) = -0.0
+; expect double @twice_double(double 0xFFF0000000000000) = 0xFFF0000000000000
+define double @twice_double(double %x) {
+  %r = fadd double %x, %x
+  ret double %r
+}
+
+; expect float @bits_to_float(i64 4607182419068452864) = 1.0
+; expect float @bits_to_float(i64 4607182419068452865) = 0x3FF0000020000000
+; expect float @bits_to_float(i64 4607182419605323776) = 0x3FF0000040000000
+; expect float @bits_to_float(i64 4611686018427387903) = 2.0
+; expect float @bits_to_float(i64 9094988921128908188) = 0x7FF0000000000000
+; expect float @bits_to_float(i64 1) = 0.0
+define float @bits_to_float(i64 %bits) {
+  %x = bitcast i64 %bits to double
+  %r = fptrunc double %x to float
+  ret float %r
+}
+
+; expect i1 @bits_are_nan(i64 9218868437227405313) = true
+; expect i1 @bits_are_nan(i64 9218868437227405312) = false
+define i1 @bits_are_nan(i64 %bits) {
+  %x = bitcast i64 %bits to double
+  %r = fcmp uno double %x, %x
+  ret i1 %r
+}
+
+; expect double @copysign_double(double 2.5, double -1.0) = -2.5
+define double @copysign_double(double %x, double %y) {
+  %r = call double @llvm.copysign.f64(double %x, double %y)
+  ret double %r
+}

@@ -96,3 +96,25 @@ define i64 @odd_lanes(<2 x i65> %v) {
   %r = trunc i65 %half to i64
   ret i64 %r
 }
+
+; expect <8 x i8> @copy_byte(<8 x i8> <i8 1, i8 2, i8 3, i8 4, i8 5, i8 -6, i8 7, i8 8>, i32 5, i32 2) = <i8 1, i8 2, i8 -6, i8 4, i8 5, i8 -6, i8 7, i8 8>
+define <8 x i8> @copy_byte(<8 x i8> %v, i32 %from, i32 %to) {
+  %x = extractelement <8 x i8> %v, i32 %from
+  %r = insertelement <8 x i8> %v, i8 %x, i32 %to
+  ret <8 x i8> %r
+}
+
+; expect <4 x i16> @copy_short(<4 x i16> <i16 -1, i16 2, i16 3, i16 4>, i32 0, i32 3) = <i16 -1, i16 2, i16 3, i16 -1>
+define <4 x i16> @copy_short(<4 x i16> %v, i32 %from, i32 %to) {
+  %x = extractelement <4 x i16> %v, i32 %from
+  %r = insertelement <4 x i16> %v, i16 %x, i32 %to
+  ret <4 x i16> %r
+}
+
+; expect <4 x i32> @widen_bytes(<4 x i8> <i8 -1, i8 -2, i8 3, i8 -128>) = <i32 254, i32 252, i32 6, i32 0>
+define <4 x i32> @widen_bytes(<4 x i8> %v) {
+  %s = sext <4 x i8> %v to <4 x i32>
+  %z = zext <4 x i8> %v to <4 x i32>
+  %r = add <4 x i32> %s, %z
+  ret <4 x i32> %r
+}

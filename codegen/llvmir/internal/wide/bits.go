@@ -211,8 +211,16 @@ func (b *Builder) packAll(values []*ssa.Value) *ssa.Value {
 		return values[0]
 	}
 	low, high := b.packAll(values[:len(values)/2]), b.packAll(values[len(values)/2:])
+	if low.Op == ssa.Low && high.Op == ssa.High && isSame(low.Args[0], high.Args[0]) && low.Args[0].Type.IsInt() {
+		return low.Args[0]
+	}
 	if low.Type != ssa.F16 && low.Type != ssa.BF16 {
 		low, high = b.Bits(low), b.Bits(high)
 	}
 	return b.Pack(low, high)
+}
+
+// isSame reports whether x and y are one value, or the same part of one.
+func isSame(x, y *ssa.Value) bool {
+	return x == y || x.Op == y.Op && (x.Op == ssa.Low || x.Op == ssa.High) && isSame(x.Args[0], y.Args[0])
 }
