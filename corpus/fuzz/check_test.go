@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
@@ -96,6 +97,20 @@ func TestFindingsStayFixed(t *testing.T) {
 		}
 		if err != nil {
 			t.Errorf("%s: %v", folder, err)
+		}
+	}
+}
+
+// These forms are right on the CPU, and wrong on a GPU, where the driver compiles them.
+func TestAvoidsFaultsOfTheDriver(t *testing.T) {
+	for avoided, value := range map[string]string{
+		".sat.s32": "call i32 @llvm.ssub.sat.i32(i32 %x, i32 -2147483647)",
+		"neg.s32":  "sub i32 0, 2",
+	} {
+		out, err := compileOwn(&Case{Config: Config{NoOptimize: true}, Source: `declare i32 @llvm.ssub.sat.i32(i32, i32)
+			define i32 @f(i32 %x) { %y = ` + value + ` ret i32 %y }`})
+		if err != nil || bytes.Contains(out.ptx, []byte(avoided)) {
+			t.Errorf("%s gives %v:\n%s", value, err, out.ptx)
 		}
 	}
 }
