@@ -56,7 +56,7 @@ type use struct{ user, next int32 }
 
 // definition returns the first value that the instruction of value writes.
 func (s *SSA) definition(value int32) int32 {
-	if instr := s.Values[value].Instr; instr != None {
+	if instr := s.Values[value].Instr; instr != None && s.Values[value-1].Instr == instr {
 		return s.refs[s.spans[instr].writes].Value
 	}
 	return value
@@ -68,19 +68,29 @@ func (s *SSA) users(definition int32) int32 {
 	if len(s.firstUse) == 0 {
 		s.firstUse, s.uses = filled(s.firstUse, len(s.Values), None), slices.Grow(s.uses[:0], len(s.refs))
 		first, _ := slices.BinarySearch(s.definitions, s.cyclic[0])
+		settled := s.cyclic[0]
 		for _, user := range s.definitions[first:] {
 			instr := s.Values[user].Instr
 			if instr == None {
 				for _, arg := range s.Args(user) {
-					s.addUse(arg, user)
+					if arg >= settled {
+						s.addUse(arg, user)
+					}
 				}
 				continue
 			}
 			for _, ref := range s.Reads(instr) {
-				s.addUse(ref.Value, user)
+				if ref.Value >= settled {
+					s.addUse(ref.Value, user)
+				}
+			}
+			if s.Values[user].Prior == None {
+				continue
 			}
 			for _, ref := range s.Writes(instr) {
-				s.addUse(s.Values[ref.Value].Prior, user)
+				if prior := s.Values[ref.Value].Prior; prior >= settled {
+					s.addUse(prior, user)
+				}
 			}
 		}
 	}
@@ -88,11 +98,9 @@ func (s *SSA) users(definition int32) int32 {
 }
 
 func (s *SSA) addUse(value, user int32) {
-	if !s.Settled(value) {
-		head := &s.firstUse[s.definition(value)]
-		s.uses = append(s.uses, use{user, *head})
-		*head = int32(len(s.uses) - 1)
-	}
+	head := &s.firstUse[s.definition(value)]
+	s.uses = append(s.uses, use{user, *head})
+	*head = int32(len(s.uses) - 1)
 }
 
 // listDefinitions finds what Solve visits, and the phis that take a later value.

@@ -156,7 +156,7 @@ func (s *SSA) addOperands(operands []verify.Operand) {
 	for i := range operands {
 		o := &operands[i]
 		if o.Kind != verify.Reg {
-			if o.Elems != nil && o.Kind != verify.BranchTable {
+			if o.Elems != nil && o.Kind != verify.BranchTable && o.Kind != verify.CallTable {
 				s.addOperands(o.Elems)
 			}
 			continue

@@ -141,8 +141,8 @@ func (p *pass) nextBarrier(block, from int32) int32 {
 }
 
 func (p *pass) checkBarrierNumbers() {
-	for _, i := range p.Instrs {
-		if in := &p.Code[i]; p.Ops[i].Kind == analysis.Barrier && p.Ops[i].Is(analysis.Aligned) && in.Operands[0].Is(verify.Read) {
+	for _, i := range p.Barriers {
+		if in := &p.Code[i]; p.Ops[i].Is(analysis.Aligned) && in.Operands[0].Is(verify.Read) {
 			if number := p.Value(i, &in.Operands[0]); number != none && p.SplitsWarp(i, number) && p.fresh(i) {
 				p.warn(i, "the lanes of a warp name different barriers in this %s", in.Text).see(p.span(p.Source(number)), "this differs among them")
 			}

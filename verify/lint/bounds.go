@@ -66,8 +66,8 @@ func (p *pass) warnOutside(a *analysis.Access, v *verify.Variable, offset int64,
 }
 
 func (p *pass) checkVaryingOffset(a *analysis.Access, v *verify.Variable) {
-	// Only a small variable or a large offset is worth the work of trying the threads.
-	suspect := !within(v, int64(a.Address.Offset), a.Size) || v.Size < analysis.WarpSize*int64(a.Size)
+	// Only a large offset, or the first such access to a small variable, is worth the work of trying the threads.
+	suspect := !within(v, int64(a.Address.Offset), a.Size) || v.Size < analysis.WarpSize*int64(a.Size) && p.fresh(v.Index)
 	counted := p.InCountedLoop(a.Instr)
 	if !suspect && !counted {
 		return
@@ -92,7 +92,7 @@ func (p *pass) checkVaryingOffset(a *analysis.Access, v *verify.Variable) {
 
 func (p *pass) checkThreadBounds(a *analysis.Access, v *verify.Variable, sum *analysis.Sum) {
 	footprint := p.Footprint(sum)
-	if !footprint.RestIsAddress() {
+	if !footprint.RestIsAddress() || !slices.ContainsFunc(footprint.Offsets[:], func(offset int64) bool { return !within(v, offset, a.Size) }) {
 		return
 	}
 	crowd := p.Crowd(a.Instr, true)

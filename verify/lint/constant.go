@@ -37,13 +37,14 @@ selector of prmt 16, and the distance of a shuffle 5.`,
 func (p *pass) checkConstants(instr int32, operands []verify.Operand) {
 	for i := range operands {
 		switch o := &operands[i]; {
-		case o.Elems != nil && o.Kind != verify.BranchTable:
-			p.checkConstants(instr, o.Elems)
-		case o.Kind == verify.Immediate && !o.Is(verify.Truncated):
+		case o.Kind != verify.Immediate:
+			if o.Kind != verify.Reg && o.Kind != verify.BranchTable && o.Kind != verify.CallTable && o.Elems != nil {
+				p.checkConstants(instr, o.Elems)
+			}
+		case !o.Is(verify.Truncated):
 			if i >= 2 && o.Value >= analysis.WarpSize {
 				p.checkField(instr, i, o)
 			}
-		case !o.Is(verify.Truncated):
 		case o.Type.IsFloat():
 			p.warn(instr, "a constant is too large for %s, and becomes infinite", o.Type)
 		default:

@@ -112,9 +112,5 @@ func (p *pass) summarize() {
 			callee.taken.Needed |= usage.Needed
 		}
 	}
-	if p.Traits&analysis.Synchronizes != 0 {
-		for _, i := range p.Instrs {
-			own.barrier = own.barrier || p.Ops[i].Kind == analysis.Barrier && p.Ops[i].Is(analysis.Aligned) && p.always(i)
-		}
-	}
+	own.barrier = slices.ContainsFunc(p.Barriers, func(i int32) bool { return p.Ops[i].Is(analysis.Aligned) && p.always(i) })
 }

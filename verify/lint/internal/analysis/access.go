@@ -96,13 +96,17 @@ func copyPlaces(m *isa.Mnemonic, toSpace, fromSpace isa.Space) []Place {
 
 func (f *Func) findAccesses() {
 	f.Accesses, f.firstAccess = f.Accesses[:0], resized(f.firstAccess, len(f.Code))
-	f.Calls = f.Calls[:0]
+	f.Calls, f.Barriers = f.Calls[:0], f.Barriers[:0]
 	for _, i := range f.Instrs {
-		if f.Ops[i].Kind == Call {
+		op := f.Ops[i]
+		switch op.Kind {
+		case Call:
 			f.Calls = append(f.Calls, i)
+		case Barrier:
+			f.Barriers = append(f.Barriers, i)
 		}
 		f.firstAccess[i] = int32(len(f.Accesses))
-		places := f.Ops[i].Places
+		places := op.Places
 		for j := 0; len(places) > 0 && j < len(f.Code[i].Operands); j++ {
 			if o := &f.Code[i].Operands[j]; o.Is(verify.Bracketed) && o.Kind != verify.Tuple {
 				f.Accesses = append(f.Accesses, Access{})

@@ -57,9 +57,11 @@ func (f *Func) findRegions() {
 		if b.End-b.Start == 1 && len(b.Succs) == 1 && f.Ops[b.Start].Kind != Call {
 			r.bare = regions[b.Succs[0]].bare && (f.Ops[b.Start].Kind == Jump || len(f.Code[b.Start].Operands) == 0 && f.Ops[b.Start].Traits&collective == 0)
 		}
-		for i := b.Start; i < b.End; i++ {
-			r.needsOthers, r.collective = r.needsOthers || f.Ops[i].Is(collective), r.collective || f.Ops[i].Is(collective&^Calls)
+		var traits Traits
+		for _, op := range f.Ops[b.Start:b.End] {
+			traits |= op.Traits
 		}
+		r.needsOthers, r.collective = r.needsOthers || traits&collective != 0, r.collective || traits&(collective&^Calls) != 0
 		for _, next := range b.Succs {
 			if regions[next].bare || next == g.Exit() {
 				r.returns = r.returns || !f.traps(block) && !f.traps(next)

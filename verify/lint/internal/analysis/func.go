@@ -35,8 +35,8 @@ type Func struct {
 	Traits Traits // those of all the instructions together
 
 	// Instrs lists the reachable instructions, each after all that lead to it but
-	// for loops, and Calls the calls among them.
-	Instrs, Calls []int32
+	// for loops, and Calls and Barriers those among them.
+	Instrs, Calls, Barriers []int32
 
 	// Accesses lists the addresses that reachable code uses, each after all that
 	// lead to it but for loops.
@@ -62,9 +62,13 @@ type Func struct {
 	unwritten   unwritten
 	trial       trial
 	firstWrites []int32 // for each register
-	formulaFor  Formula
-	usages      map[int32]Usage
-	computed    []bool // for each value
+	counted     struct {
+		loop int32
+		is   bool
+	}
+	formulaFor Formula
+	usages     map[int32]Usage
+	computed   []bool // for each value
 }
 
 type stage uint8
@@ -76,6 +80,7 @@ const (
 	splitsReady
 	crowdsReady
 	writesReady
+	countedReady
 )
 
 // first reports whether s has yet to be worked out, and notes that it will be.

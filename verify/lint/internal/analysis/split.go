@@ -185,9 +185,12 @@ func (f *Func) splitAtBranch(branch int32, budget int) int {
 			}
 			s.visited[block] = branch
 			b := &g.Blocks[block]
-			for j := b.Start; j < b.End && f.control.regions[block].needsOthers; j++ {
-				if budget--; f.needsOthers(j) {
-					s.members = append(s.members, Member{j, int32(way)})
+			if f.control.regions[block].needsOthers {
+				budget -= int(b.End - b.Start)
+				for j, op := range f.Ops[b.Start:b.End] {
+					if instr := b.Start + int32(j); op.Is(collective) && f.needsOthers(instr) {
+						s.members = append(s.members, Member{instr, int32(way)})
+					}
 				}
 			}
 			if f.Traits&votes == 0 || !f.isVoted(f.condition(block), maxVoteDepth) {

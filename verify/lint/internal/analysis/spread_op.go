@@ -18,6 +18,8 @@ func (f *Func) operandSpread(instr int32, o *verify.Operand) (s spread) {
 		}
 	case verify.Special:
 		return f.shape.spread(isa.Special(o.Index))
+	case verify.BranchTable, verify.CallTable:
+		return s
 	}
 	for i := range o.Elems {
 		s = s.or(f.operandSpread(instr, &o.Elems[i]).scrambled())

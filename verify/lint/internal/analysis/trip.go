@@ -105,8 +105,13 @@ func (f *Func) InCountedLoop(instr int32) bool {
 	if loop == None {
 		return false
 	}
-	compare, _ := f.exitTest(loop)
-	return compare != None && (f.Fact(compare, &f.Code[compare].Operands[1]).Exact() || f.Fact(compare, &f.Code[compare].Operands[2]).Exact())
+	// Accesses come in order, so most ask about the same loop as the last.
+	if f.first(countedReady) || f.counted.loop != loop {
+		compare, _ := f.exitTest(loop)
+		f.counted.loop = loop
+		f.counted.is = compare != None && (f.Fact(compare, &f.Code[compare].Operands[1]).Exact() || f.Fact(compare, &f.Code[compare].Operands[2]).Exact())
+	}
+	return f.counted.is
 }
 
 // Extremes returns the offsets from its variable at which an access is made on the

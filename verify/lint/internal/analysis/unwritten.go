@@ -62,11 +62,8 @@ func (f *Func) Unwritten() []Unwritten {
 		return nil
 	}
 	for _, i := range f.Instrs {
-		for _, ref := range f.SSA.Reads(i) {
-			if u.taints[ref.Value].state&unset != 0 {
-				f.findUses(i)
-				break
-			}
+		if f.readsUnset(i) {
+			f.findUses(i)
 		}
 		if f.returns(i) {
 			f.findResults(i)
@@ -107,7 +104,15 @@ func (f *Func) updateTaint(value int32) (changed bool) {
 		changed, taints[value] = t != taints[value], t
 		return changed
 	}
-	op, result := f.Ops[instr], f.resultTaint(instr)
+	op := f.Ops[instr]
+	if f.SSA.Values[value].Prior == None && op.Kind != Call && (op.Kind != Load || len(f.unwritten.loaded) == 0) && !f.readsUnset(instr) {
+		changed = taints[value] != taint{state: set}
+		for _, ref := range f.SSA.Writes(instr) {
+			taints[ref.Value] = taint{state: set}
+		}
+		return changed
+	}
+	result := f.resultTaint(instr)
 	for _, ref := range f.SSA.Writes(instr) {
 		t := result
 		if op.Kind == Call && ref.Register == f.Carry() {
@@ -121,6 +126,16 @@ func (f *Func) updateTaint(value int32) (changed bool) {
 		changed, taints[ref.Value] = changed || t != taints[ref.Value], t
 	}
 	return changed
+}
+
+func (f *Func) readsUnset(instr int32) bool {
+	taints := f.unwritten.taints
+	for _, ref := range f.SSA.Reads(instr) {
+		if taints[ref.Value].state&unset != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // inputs returns what an instruction reads, but for its guard.

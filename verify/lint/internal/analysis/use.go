@@ -32,6 +32,9 @@ func (f *Func) findUses(instr int32) {
 		for i := range operands {
 			o := &operands[i]
 			address := o.Is(verify.Bracketed) && op.Kind != Other
+			if o.Kind == verify.BranchTable || o.Kind == verify.CallTable {
+				continue
+			}
 			if o.Kind != verify.Reg {
 				walk(o.Elems, matters || address)
 			} else if value := f.Value(instr, o); o.Is(verify.Read) && (address || matters && (op.Kind != Store || f.storeMatters(instr, value))) {
