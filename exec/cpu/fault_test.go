@@ -196,6 +196,11 @@ func TestUninitialized(t *testing.T) {
 			mov.u64 x, copies; mad.wide.u32 x, i, 16, x; st.global.v4.u32 [x], {a, b, c, d};`},
 		{name: "tail of a struct copied word by word", body: `.local .align 8 .b8 l[48]; st.local.<u32~u64> [l+8], 1; st.local.u16 [l+16], 1; mov.u64 x, l;
 			add.u64 y, x, 16; ld.local.u32 a, [x+16]; ld.local.u32 v, [y+4]; // here`},
+		{name: "two words loaded as one", body: `.local .align 8 .b32 l[2]; st.local.u32 [l], 1; ld.local.u64 x, [l]; // here
+			mov.b64 {a, b}, x; add.u32 v, a, <b~a>;`},
+		{name: "three halves aligned like four", before: `.global .align 8 .b32 copies[256];`, launch: blocks(2, 1), body: `.shared .align 8 .b16 row[8];
+			st.shared.v2.u16 [row], {1, 2}; <~st.shared.u16 [row+4], 3;> ld.shared.v4.u16 {a, b, c, d}, [row]; // here
+			mov.u64 x, copies; mad.wide.u32 x, i, 8, x; st.global.v4.u16 [x], {a, b, c, d};`},
 		{name: "local", body: `.local .u32 l[2]; st.local.u32 [l], 1; ld.local.u32 v, [l+<4~0>]; // here`},
 		{name: "left by an earlier call", before: `.func (.reg .b32 r) f(.reg .b32 n) { .local .u32 l; .reg .pred p; setp.ne.u32 p, n, 0; @p st.local.u32 [l], n; ld.local.u32 r, [l]; } // here`,
 			body: `call (a), f, (1); call (v), f, (<0~2>);`},

@@ -18,7 +18,8 @@ import (
 type program struct {
 	*rand.Rand
 	strings.Builder
-	labels int
+	statements []string
+	labels     int
 }
 
 const programVariables = `.global .align 16 .b32 scratch[4096];
@@ -49,8 +50,25 @@ var statements = []string{
 	"call (D), mix, (S, N)",
 }
 
-func (p *program) statement() {
-	for _, c := range statements[p.IntN(len(statements))] {
+// Every thread runs one of these together with the others. They read the shared table, which holds 4 KB.
+var collectives = []string{
+	"bar.sync 0; st.shared.u32 [slot], S; bar.sync 0", "bar.sync 0; @p st.shared.u32 [slot], S; bar.sync 0",
+	"bar.sync 0; and.b32 e, S, 4092; add.u32 e, e, start; @q red.shared.add.u32 [e], S; bar.sync 0",
+	"bar.sync 0; mad.lo.u32 e, column, 4, start; red.shared.add.u32 [e], N; bar.sync 0",
+	"shfl.sync.bfly.b32 D|p, S, 1, 31, -1", "shfl.sync.up.b32 D, S, K, 0, -1", "vote.sync.ballot.b32 D, p, -1", "redux.sync.add.u32 D, S, -1", "bar.red.popc.u32 D, 0, q",
+}
+
+// These depend on the shape of the block.
+var shaped = []string{
+	"mov.b32 D, column", "mov.b32 D, row", "mad.lo.s32 D, row, N, column", "mad.lo.s32 D, column, N, row", "setp.lt.u32 p, column, K", "setp.ge.s32 q, row, K",
+	"{ .reg .b32 f, g; and.b32 f, S, 1023; mad.lo.u32 g, f, 4, start; ld.shared.u32 D, [g]; }",
+	"{ .reg .b32 f, g, h; mad.lo.u32 f, row, K, column; mad.lo.u32 g, f, 4, start; ld.shared.u32 h, [g]; add.u32 D, h, S; }",
+	"{ .reg .b32 f; mad.lo.u32 f, row, 12, start; @p ld.shared.u32 D, [f+8]; }", "{ .reg .b32 f; mad.lo.u32 f, column, -8, start; ld.shared.v2.u32 {b, a}, [f+4088]; }",
+	"{ .reg .b32 f; mad.lo.u32 f, column, 8, start; ld.shared.u64 x, [f]; }", "@q ld.shared.u32 D, [slot+4]",
+}
+
+func (p *program) statement(choices []string) {
+	for _, c := range choices[p.IntN(len(choices))] {
 		switch {
 		case c == 'D':
 			p.WriteByte("abcd"[p.IntN(4)])
@@ -77,7 +95,7 @@ func (p *program) sequence(depth int) {
 		p.labels++
 		switch label := p.labels; {
 		case depth == 0 || p.IntN(4) > 0:
-			p.statement()
+			p.statement(p.statements)
 		case p.IntN(2) == 0:
 			fmt.Fprintf(p, "@p bra other%d;\n", label)
 			p.sequence(depth - 1)
@@ -93,14 +111,14 @@ func (p *program) sequence(depth int) {
 	}
 }
 
-func randomProgram(seed uint64) snippet {
-	p := program{Rand: rand.New(rand.NewPCG(seed, 0))}
+// randomProgram has a middle that the given function writes.
+func randomProgram(seed uint64, middle func(*program)) snippet {
+	p := program{Rand: rand.New(rand.NewPCG(seed, 0)), statements: statements}
 	p.WriteString(`.reg .b32 left<4>; .reg .pred more; .local .align 16 .b32 l[8]; st.local.v4.u32 [l], {1, i, 3, 4}; st.local.v4.u32 [l+16], {i, 0, 0, 0};
 		mov.u64 x, scratch; mad.wide.u32 y, i, 4, x; mad.wide.u32 z, i, 16, x; add.u64 z, z, 8192; mov.u64 x, 1;
 		mov.b32 a, i; mov.b32 b, 5; mul.lo.u32 c, i, i; sub.u32 d, 50, i; setp.lt.u32 p, i, 100; setp.ne.u32 q, b, 5;` + "\n")
 	p.WriteString("add.cc.u32 e, i, -99;\n")
-	p.sequence(3)
-	p.sequence(2)
+	middle(&p)
 	p.WriteString(`mad.lo.u32 v, a, 31, b; mad.lo.u32 v, v, 31, c; mad.lo.u32 v, v, 31, d; mov.b64 {a, b}, x; ld.global.u32 c, [y];
 		mad.lo.u32 v, v, 31, a; mad.lo.u32 v, v, 31, b; mad.lo.u32 v, v, 31, c; @p not.b32 v, v; @q add.u32 v, v, 1; addc.u32 v, v, v;`)
 	return snippet{before: programVariables, body: p.String()}
@@ -108,7 +126,7 @@ func randomProgram(seed uint64) snippet {
 
 // A thread that runs alone takes none of the engine's short cuts, since all its values are uniform.
 func checkLockStep(t *testing.T, seed uint64) {
-	s := randomProgram(seed)
+	s := randomProgram(seed, func(p *program) { p.sequence(3); p.sequence(2) })
 	s.launch = blocks(288, 1)
 	want, _, err := s.run(t, cpu.Options{Threads: 1, Trace: &cpu.Trace{Block: exec.Dim{X: -1}}})
 	if err != nil {
@@ -123,19 +141,47 @@ func checkLockStep(t *testing.T, seed uint64) {
 	}
 }
 
+// Indices that have been reversed twice are not affine, and the sanitizer leaves out the other short cuts.
+func checkCooperation(t *testing.T, seed uint64) {
+	s := randomProgram(seed, func(p *program) {
+		p.statements = slices.Concat(statements, shaped, shaped, shaped)
+		fmt.Fprintf(p, `.shared .align 16 .b32 table[1024]; .reg .b32 column, row, start, slot; .reg .pred going; mov.u32 column, %%tid.x; mov.u32 row, %%tid.y;
+			<brev.b32 i, i; brev.b32 i, i; brev.b32 column, column; brev.b32 column, column; brev.b32 row, row; brev.b32 row, row; mov.b32 a, i; sub.u32 d, 50, i;~>
+			mov.u32 start, table; mad.lo.u32 slot, t, 4, start; setp.ne.u32 going, t, 0; mov.b32 e, 0; @going bra filled;
+			fill: add.u32 v, start, e; st.shared.u32 [v], e; add.u32 e, e, 4; setp.lt.u32 going, e, 4096; @going bra fill; filled: bar.sync 0;`)
+		for range 4 {
+			p.sequence(2)
+			p.statement(collectives)
+		}
+	})
+	block := []exec.Dim{{X: 144}, {X: 18}, {X: 16, Y: 9}, {X: 32, Y: 3}, {X: 4, Y: 3, Z: 8}, {X: 6, Y: 12}}[seed%6]
+	s.launch = exec.Launch{Grid: exec.Dim{X: 2}, Block: block}
+	want, _, err := s.choosing("$1").run(t, cpu.Options{Sanitize: true})
+	if err != nil {
+		t.Fatalf("seed %d: %v", seed, err)
+	}
+	if got, _, err := s.choosing("$2").run(t, cpu.Options{Threads: 1 + int(seed/6%2)}); err != nil || !slices.Equal(got, want) {
+		t.Fatalf("seed %d: the short cuts give other results in blocks of %s (error: %v)\n%s", seed, block, err, s.text())
+	}
+}
+
 func TestLockStepMatchesSingleThreads(t *testing.T) {
-	count := uint64(150)
+	count := uint64(100)
 	if testing.Short() {
 		count = 15
 	}
 	for seed := range count {
 		checkLockStep(t, seed)
+		checkCooperation(t, seed)
 	}
 }
 
 func FuzzLockStep(f *testing.F) {
 	f.Add(uint64(1 << 20))
-	f.Fuzz(checkLockStep)
+	f.Fuzz(func(t *testing.T, seed uint64) {
+		checkLockStep(t, seed)
+		checkCooperation(t, seed)
+	})
 }
 
 func TestEveryVectorLevel(t *testing.T) {

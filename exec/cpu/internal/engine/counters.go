@@ -9,9 +9,9 @@ import (
 )
 
 // Workers that all add to one histogram would spend their time passing its cache
-// lines around. In a kernel that never polls, no thread can tell when another
-// block's additions arrive. So as long as a block only adds to a small object, it
-// adds to zeroed counters of its own, which reach the object later.
+// lines around. In a kernel without polls or fences, no thread can tell when
+// another block's additions arrive. So as long as a block only adds to a small
+// object, it adds to zeroed counters of its own, which reach the object later.
 
 const largestCounters = 64 << 10 // bytes
 
@@ -19,7 +19,7 @@ const largestCounters = 64 << 10 // bytes
 type counters struct{ object, sums *mem.Object }
 
 func (l *launch) countsPrivately() bool {
-	return l.parallel && l.kernel.adds && l.kernel.polls == 0 && l.request.Cluster.X == 0
+	return l.parallel && l.kernel.adds && l.kernel.polls == 0 && !l.kernel.fences && l.request.Cluster.X == 0
 }
 
 // divert points b.place, which a has just reached, at the block's counters if it may.

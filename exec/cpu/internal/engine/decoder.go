@@ -162,6 +162,7 @@ func (d *decoder) straight(opcode string) bool {
 	case "mapa", "getctarank":
 		d.mapa()
 	case "membar", "fence":
+		d.fences = true
 		d.emit(op{run: runFence})
 	case "mbarrier":
 		d.mbarrier()

@@ -12,6 +12,7 @@ type traits struct {
 	polls     int  // how many volatile or atomic accesses it has that a thread may spin on
 	usesBlock bool // it has a barrier, or reads a register such as %smid
 	usesWarps bool
+	fences    bool
 	adds      bool // it may add to global counters
 	isCostly  bool // it has a call, or an op with no vector kernel, which is cheap only while it is uniform
 }

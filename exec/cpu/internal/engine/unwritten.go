@@ -83,12 +83,12 @@ func (b *block) newMark(a *access, lane, offset, size int) mark {
 	if from.place.offset = uint64(offset); object == nil {
 		from.place.offset = uint64(offset/chunk/b.room*chunk+offset%chunk) - b.place.start
 	}
-	padding := a.copiesStruct && b.isWritten(offset&^(chunk-1), chunk) && b.mayBePadding(&from.place, lane, size)
+	padding := a.copiesStruct && b.isWritten(offset&^(chunk-1), chunk) && b.mayBePadding(a, &from.place, lane, size)
 	return mark{origin: from, bits: lowBits(8 * size), padding: padding}
 }
 
 // mayBePadding reports whether some unwritten bytes, which lie beside written ones, seem to be there for alignment.
-func (b *block) mayBePadding(p *place, lane, size int) bool {
+func (b *block) mayBePadding(a *access, p *place, lane, size int) bool {
 	const largestStruct = 256
 	if p.object != nil && p.object.Align != 0 && size >= p.object.Align {
 		return false
@@ -101,7 +101,8 @@ func (b *block) mayBePadding(p *place, lane, size int) bool {
 	for at := (p.offset - min(p.offset, largestStruct)) &^ 1; at < min(p.size, end+largestStruct); at += 2 {
 		widest = max(widest, b.elementAt(p, lane, at))
 	}
-	return widest > size || widest == size && size >= 4 && (end == p.size || end%chunk == 0) // as in three floats aligned like four
+	isLast := end == p.size || end%uint64(min(chunk, 4*size)) == 0 // as in three floats aligned like four
+	return widest > size || widest == size && isLast && a.size >= 4
 }
 
 // elementAt returns the size of the element that wrote a byte of local or shared memory, or 0.
@@ -142,11 +143,25 @@ func (b *block) markLoaded(a *access, to []reg, element int) {
 	for lane := range b.batch.members.All() {
 		for i, r := range to {
 			offset := b.batch.index(lane) + i*element
-			if (isLocal || w.unwritten.Has(lane)) && !b.isWritten(offset, element) {
+			suspect := isLocal || w.unwritten.Has(lane)
+			if suspect && !b.isWritten(offset, element) {
 				b.setMark(r, lane, b.newMark(a, lane, offset, element))
 			} else if m := w.storedMark(unsafe.Add(b.batch.pointer(lane), i*element), element); m.bits != 0 {
 				b.setMark(r, lane, m)
+			} else if suspect && element == 8 {
+				b.markHalves(a, r, lane, offset)
 			}
+		}
+	}
+}
+
+// markHalves serves two words that are loaded as one. An unwritten one may be copied, as the rest of a union is.
+func (b *block) markHalves(a *access, r reg, lane, offset int) {
+	for half := range 2 {
+		if !b.isWritten(offset+4*half, 4) {
+			m := b.newMark(a, lane, offset+4*half, 4)
+			m.bits, m.padding = m.bits<<(32*half), true
+			b.setMark(r, lane, m)
 		}
 	}
 }
