@@ -7,7 +7,6 @@ const (
 	widestAccess    = 16 // bytes
 	maxWideAccesses = 8
 	maxShortCopy    = 64 // bytes
-	accessesPerTrip = 2  // the loads of one trip round a loop are in flight together
 )
 
 // access expands a load, a store, an atomic operation or a fence.
@@ -79,8 +78,8 @@ func (e *expander) bulk(v *ssa.Value) {
 	}
 	size = e.Resize(size, index, false)
 	if size.Op == ssa.Const && v.Op != ssa.MemMove {
-		stride := int64(accessesPerTrip * m.align)
-		whole := size.Int &^ (stride - 1)
+		stride := strideFor(size.Int, int64(m.align))
+		whole := size.Int - size.Int%stride
 		m.loop(e.Const(index, whole), stride, nil)
 		// Its count is known, so ptxas may unroll it, and then keep a local in registers.
 		e.Block.Preds[0].NoUnroll = false
@@ -100,6 +99,17 @@ func (e *expander) bulk(v *ssa.Value) {
 		m.loop(size, min(width, multipleOf(size)), backward)
 		return nil
 	})
+}
+
+// strideFor returns how many bytes one trip round a loop should move. The loads of a trip are in
+// flight together. An access left over has ptxas keep a local in registers, which the loop must then index.
+func strideFor(size, align int64) int64 {
+	for _, stride := range [...]int64{2 * align, 3 * align, align, 8, 4} {
+		if size%stride == 0 {
+			return stride
+		}
+	}
+	return 2 * align
 }
 
 // raised returns the alignment of p, after raising it if p is an Alloca.

@@ -94,6 +94,9 @@ func (s *Simplifier) selection(v *ssa.Value) *ssa.Value {
 		if w := s.extreme(cond, x, y); w != nil {
 			return w
 		}
+		if w := s.distance(cond, x, y); w != nil {
+			return w
+		}
 	}
 	if v.Type == ssa.I64 && s.stage == Narrowing {
 		if signed, ok := s.fitsWord(x, y); ok {
@@ -136,6 +139,18 @@ func (s *Simplifier) extreme(cmp, x, y *ssa.Value) *ssa.Value {
 		return s.Binary(op, x, y)
 	case cond&ssa.Ne == ssa.Gt:
 		return s.Binary(op+1, x, y)
+	}
+	return nil
+}
+
+// distance turns a choice between a-b and b-a into a difference of extremes, which needs no predicate.
+func (s *Simplifier) distance(cond, x, y *ssa.Value) *ssa.Value {
+	if x.Op != ssa.Sub || y.Op != ssa.Sub || x.Args[0] != y.Args[1] || x.Args[1] != y.Args[0] || !s.once(x) || !s.once(y) {
+		return nil
+	}
+	a, b := x.Args[0], x.Args[1]
+	if first, second := s.extreme(cond, a, b), s.extreme(cond, b, a); first != nil && second != nil {
+		return s.Binary(ssa.Sub, first, second)
 	}
 	return nil
 }

@@ -7,8 +7,15 @@ import (
 	"github.com/ptxtool/ptxtool/codegen/ssa"
 )
 
-// maxScalarizedCopy is the most bytes that one MemCopy or MemSet may move through registers.
-const maxScalarizedCopy = 512
+// maxScalarizedCopy is the most accesses that one MemCopy or MemSet may take to go through registers.
+const maxScalarizedCopy = 64
+
+func isShortBulk(v *ssa.Value) bool {
+	if v.Op < ssa.MemCopy || v.Op > ssa.MemSet || v.Args[2].Op != ssa.Const {
+		return false
+	}
+	return v.Args[2].Uint() <= maxScalarizedCopy*uint64(min(max(v.Align, uint32(v.SourceAlign), 1), 8))
+}
 
 // local is an Alloca, and what is known of its uses.
 type local struct {
@@ -98,7 +105,7 @@ func (s *scalarizer) findUses() bool {
 				p.local.escapes = true
 			case i == 0 && (v.Op == ssa.Load || v.Op == ssa.Store) && v.Lane == ssa.Void:
 				p.touch(v.Int, s.f.Module.Size(accessed(v)))
-			case v.Op >= ssa.MemCopy && v.Op <= ssa.MemSet && v.Args[2].Op == ssa.Const && v.Args[2].Uint() <= maxScalarizedCopy:
+			case isShortBulk(v):
 				p.touch(0, int64(v.Args[2].Uint()))
 				isBulk = true
 			default:

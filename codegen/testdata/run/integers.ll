@@ -340,3 +340,13 @@ define i8 @unused_shift(i8 %x) {
   %r = select i1 false, i8 %poison, i8 %x
   ret i8 %r
 }
+
+; expect i8 @distance(i8 3, i8 -6) = -9
+; expect i8 @distance(i8 9, i8 2) = 7
+define i8 @distance(i8 %a, i8 %b) {
+  %above = icmp ugt i8 %a, %b
+  %down = sub i8 %a, %b
+  %up = sub i8 %b, %a
+  %r = select i1 %above, i8 %down, i8 %up
+  ret i8 %r
+}

@@ -99,3 +99,51 @@ define i32 @punned(i64 %x) {
   %r = load i32, ptr %q, align 2
   ret i32 %r
 }
+
+; expect i32 @copy_thrice(i32 0) = 16843009
+; expect i32 @copy_thrice(i32 105) = 33620225
+define i32 @copy_thrice(i32 %at) {
+  %a = alloca [176 x i8], align 16
+  %b = alloca [176 x i8], align 16
+  call void @llvm.memset.p0.i32(ptr align 16 %a, i8 1, i32 176, i1 false)
+  call void @llvm.memset.p0.i32(ptr align 16 %b, i8 2, i32 176, i1 false)
+  %end = getelementptr i8, ptr %a, i32 %at
+  store i8 1, ptr %end
+  %to = getelementptr i8, ptr %b, i32 4
+  call void @llvm.memcpy.p0.p0.i32(ptr align 4 %to, ptr align 4 %a, i32 108, i1 false)
+  %p = getelementptr i8, ptr %to, i32 %at
+  %r = load i32, ptr %p, align 1
+  ret i32 %r
+}
+
+; expect i32 @copy_with_rest(i32 0) = 16843009
+; expect i32 @copy_with_rest(i32 99) = 33620225
+define i32 @copy_with_rest(i32 %at) {
+  %a = alloca [176 x i8], align 16
+  %b = alloca [176 x i8], align 16
+  call void @llvm.memset.p0.i32(ptr align 16 %a, i8 1, i32 176, i1 false)
+  call void @llvm.memset.p0.i32(ptr align 16 %b, i8 2, i32 176, i1 false)
+  %end = getelementptr i8, ptr %a, i32 %at
+  store i8 1, ptr %end
+  %to = getelementptr i8, ptr %b, i32 4
+  call void @llvm.memcpy.p0.p0.i32(ptr align 4 %to, ptr align 4 %a, i32 102, i1 false)
+  %p = getelementptr i8, ptr %to, i32 %at
+  %r = load i32, ptr %p, align 1
+  ret i32 %r
+}
+
+; expect i32 @copy_in_halves(i32 0) = 16843009
+; expect i32 @copy_in_halves(i32 149) = 33620225
+define i32 @copy_in_halves(i32 %at) {
+  %a = alloca [176 x i8], align 16
+  %b = alloca [176 x i8], align 16
+  call void @llvm.memset.p0.i32(ptr align 16 %a, i8 1, i32 176, i1 false)
+  call void @llvm.memset.p0.i32(ptr align 16 %b, i8 2, i32 176, i1 false)
+  %end = getelementptr i8, ptr %a, i32 %at
+  store i8 1, ptr %end
+  %to = getelementptr i8, ptr %b, i32 16
+  call void @llvm.memcpy.p0.p0.i32(ptr align 16 %to, ptr align 16 %a, i32 152, i1 false)
+  %p = getelementptr i8, ptr %to, i32 %at
+  %r = load i32, ptr %p, align 1
+  ret i32 %r
+}
