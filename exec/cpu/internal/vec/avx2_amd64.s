@@ -16832,6 +16832,639 @@ round:
 	VZEROUPPER
 	RET
 
+// func addRmF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·addRmF32AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Y0
+	LDMXCSR      rounding1<>+0(SB)
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Y1
+	VMOVUPS   (R9), Y2
+	VADDPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y1
+	VMOVUPS   Y1, (BX)
+	VMOVUPS   (DI)(R8*1), Y1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y2
+	LEAQ      (R9)(AX*2), R9
+	VADDPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y1
+	VMOVUPS   Y1, 32(BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	LDMXCSR   rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+DATA rounding1<>+0(SB)/4, $0x00003f80
+GLOBL rounding1<>(SB), RODATA|NOPTR, $4
+
+DATA rounding0<>+0(SB)/4, $0x00001f80
+GLOBL rounding0<>(SB), RODATA|NOPTR, $4
+
+// func addRpF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·addRpF32AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Y0
+	LDMXCSR      rounding2<>+0(SB)
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Y1
+	VMOVUPS   (R9), Y2
+	VADDPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y1
+	VMOVUPS   Y1, (BX)
+	VMOVUPS   (DI)(R8*1), Y1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y2
+	LEAQ      (R9)(AX*2), R9
+	VADDPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y1
+	VMOVUPS   Y1, 32(BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	LDMXCSR   rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+DATA rounding2<>+0(SB)/4, $0x00005f80
+GLOBL rounding2<>(SB), RODATA|NOPTR, $4
+
+// func addRzF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·addRzF32AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Y0
+	LDMXCSR      rounding3<>+0(SB)
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Y1
+	VMOVUPS   (R9), Y2
+	VADDPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y1
+	VMOVUPS   Y1, (BX)
+	VMOVUPS   (DI)(R8*1), Y1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y2
+	LEAQ      (R9)(AX*2), R9
+	VADDPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y1
+	VMOVUPS   Y1, 32(BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	LDMXCSR   rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+DATA rounding3<>+0(SB)/4, $0x00007f80
+GLOBL rounding3<>(SB), RODATA|NOPTR, $4
+
+// func subRmF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·subRmF32AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Y0
+	LDMXCSR      rounding1<>+0(SB)
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Y1
+	VMOVUPS   (R9), Y2
+	VSUBPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y1
+	VMOVUPS   Y1, (BX)
+	VMOVUPS   (DI)(R8*1), Y1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y2
+	LEAQ      (R9)(AX*2), R9
+	VSUBPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y1
+	VMOVUPS   Y1, 32(BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	LDMXCSR   rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func subRpF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·subRpF32AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Y0
+	LDMXCSR      rounding2<>+0(SB)
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Y1
+	VMOVUPS   (R9), Y2
+	VSUBPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y1
+	VMOVUPS   Y1, (BX)
+	VMOVUPS   (DI)(R8*1), Y1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y2
+	LEAQ      (R9)(AX*2), R9
+	VSUBPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y1
+	VMOVUPS   Y1, 32(BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	LDMXCSR   rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func subRzF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·subRzF32AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Y0
+	LDMXCSR      rounding3<>+0(SB)
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Y1
+	VMOVUPS   (R9), Y2
+	VSUBPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y1
+	VMOVUPS   Y1, (BX)
+	VMOVUPS   (DI)(R8*1), Y1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y2
+	LEAQ      (R9)(AX*2), R9
+	VSUBPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y1
+	VMOVUPS   Y1, 32(BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	LDMXCSR   rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func mulRmF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·mulRmF32AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Y0
+	LDMXCSR      rounding1<>+0(SB)
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Y1
+	VMOVUPS   (R9), Y2
+	VMULPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y1
+	VMOVUPS   Y1, (BX)
+	VMOVUPS   (DI)(R8*1), Y1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y2
+	LEAQ      (R9)(AX*2), R9
+	VMULPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y1
+	VMOVUPS   Y1, 32(BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	LDMXCSR   rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func mulRpF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·mulRpF32AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Y0
+	LDMXCSR      rounding2<>+0(SB)
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Y1
+	VMOVUPS   (R9), Y2
+	VMULPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y1
+	VMOVUPS   Y1, (BX)
+	VMOVUPS   (DI)(R8*1), Y1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y2
+	LEAQ      (R9)(AX*2), R9
+	VMULPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y1
+	VMOVUPS   Y1, 32(BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	LDMXCSR   rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func mulRzF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·mulRzF32AVX2(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000020, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000020, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Y0
+	VMOVUPS      Y0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Y0
+	LDMXCSR      rounding3<>+0(SB)
+
+word:
+	MOVQ $0x00000004, DX
+
+round:
+	VMOVUPS   (DI), Y1
+	VMOVUPS   (R9), Y2
+	VMULPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y1
+	VMOVUPS   Y1, (BX)
+	VMOVUPS   (DI)(R8*1), Y1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Y2
+	LEAQ      (R9)(AX*2), R9
+	VMULPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y1
+	VMOVUPS   Y1, 32(BX)
+	ADDQ      $0x00000040, BX
+	DECQ      DX
+	JNZ       round
+	DECQ      CX
+	JNZ       word
+	LDMXCSR   rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
 // func fmaRmF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX, SSE
 TEXT ·fmaRmF32AVX2(SB), NOSPLIT, $256-48
@@ -16918,12 +17551,6 @@ round:
 	LDMXCSR     rounding0<>+0(SB)
 	VZEROUPPER
 	RET
-
-DATA rounding1<>+0(SB)/4, $0x00003f80
-GLOBL rounding1<>(SB), RODATA|NOPTR, $4
-
-DATA rounding0<>+0(SB)/4, $0x00001f80
-GLOBL rounding0<>(SB), RODATA|NOPTR, $4
 
 // func fmaRpF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX, SSE
@@ -17012,9 +17639,6 @@ round:
 	VZEROUPPER
 	RET
 
-DATA rounding2<>+0(SB)/4, $0x00005f80
-GLOBL rounding2<>(SB), RODATA|NOPTR, $4
-
 // func fmaRzF32AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX, SSE
 TEXT ·fmaRzF32AVX2(SB), NOSPLIT, $256-48
@@ -17101,9 +17725,6 @@ round:
 	LDMXCSR     rounding0<>+0(SB)
 	VZEROUPPER
 	RET
-
-DATA rounding3<>+0(SB)/4, $0x00007f80
-GLOBL rounding3<>(SB), RODATA|NOPTR, $4
 
 // func addRmF64AVX2(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX, SSE

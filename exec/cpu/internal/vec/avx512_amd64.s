@@ -18679,6 +18679,720 @@ word:
 	VZEROUPPER
 	RET
 
+// func addRmF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·addRmF32AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+	LDMXCSR      rounding1<>+0(SB)
+
+word:
+	VMOVUPS   (DI), Z1
+	VMOVUPS   (R9), Z2
+	VADDPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, (BX)
+	VMOVUPS   (DI)(R8*1), Z1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z2
+	LEAQ      (R9)(AX*2), R9
+	VADDPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   (DI), Z1
+	VMOVUPS   (R9), Z2
+	VADDPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 128(BX)
+	VMOVUPS   (DI)(R8*1), Z1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z2
+	LEAQ      (R9)(AX*2), R9
+	VADDPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
+	LDMXCSR   rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+DATA rounding1<>+0(SB)/4, $0x00003f80
+GLOBL rounding1<>(SB), RODATA|NOPTR, $4
+
+DATA rounding0<>+0(SB)/4, $0x00001f80
+GLOBL rounding0<>(SB), RODATA|NOPTR, $4
+
+// func addRpF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·addRpF32AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+	LDMXCSR      rounding2<>+0(SB)
+
+word:
+	VMOVUPS   (DI), Z1
+	VMOVUPS   (R9), Z2
+	VADDPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, (BX)
+	VMOVUPS   (DI)(R8*1), Z1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z2
+	LEAQ      (R9)(AX*2), R9
+	VADDPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   (DI), Z1
+	VMOVUPS   (R9), Z2
+	VADDPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 128(BX)
+	VMOVUPS   (DI)(R8*1), Z1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z2
+	LEAQ      (R9)(AX*2), R9
+	VADDPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
+	LDMXCSR   rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+DATA rounding2<>+0(SB)/4, $0x00005f80
+GLOBL rounding2<>(SB), RODATA|NOPTR, $4
+
+// func addRzF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·addRzF32AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+	LDMXCSR      rounding3<>+0(SB)
+
+word:
+	VMOVUPS   (DI), Z1
+	VMOVUPS   (R9), Z2
+	VADDPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, (BX)
+	VMOVUPS   (DI)(R8*1), Z1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z2
+	LEAQ      (R9)(AX*2), R9
+	VADDPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   (DI), Z1
+	VMOVUPS   (R9), Z2
+	VADDPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 128(BX)
+	VMOVUPS   (DI)(R8*1), Z1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z2
+	LEAQ      (R9)(AX*2), R9
+	VADDPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
+	LDMXCSR   rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+DATA rounding3<>+0(SB)/4, $0x00007f80
+GLOBL rounding3<>(SB), RODATA|NOPTR, $4
+
+// func subRmF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·subRmF32AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+	LDMXCSR      rounding1<>+0(SB)
+
+word:
+	VMOVUPS   (DI), Z1
+	VMOVUPS   (R9), Z2
+	VSUBPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, (BX)
+	VMOVUPS   (DI)(R8*1), Z1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z2
+	LEAQ      (R9)(AX*2), R9
+	VSUBPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   (DI), Z1
+	VMOVUPS   (R9), Z2
+	VSUBPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 128(BX)
+	VMOVUPS   (DI)(R8*1), Z1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z2
+	LEAQ      (R9)(AX*2), R9
+	VSUBPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
+	LDMXCSR   rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func subRpF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·subRpF32AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+	LDMXCSR      rounding2<>+0(SB)
+
+word:
+	VMOVUPS   (DI), Z1
+	VMOVUPS   (R9), Z2
+	VSUBPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, (BX)
+	VMOVUPS   (DI)(R8*1), Z1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z2
+	LEAQ      (R9)(AX*2), R9
+	VSUBPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   (DI), Z1
+	VMOVUPS   (R9), Z2
+	VSUBPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 128(BX)
+	VMOVUPS   (DI)(R8*1), Z1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z2
+	LEAQ      (R9)(AX*2), R9
+	VSUBPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
+	LDMXCSR   rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func subRzF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·subRzF32AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+	LDMXCSR      rounding3<>+0(SB)
+
+word:
+	VMOVUPS   (DI), Z1
+	VMOVUPS   (R9), Z2
+	VSUBPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, (BX)
+	VMOVUPS   (DI)(R8*1), Z1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z2
+	LEAQ      (R9)(AX*2), R9
+	VSUBPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   (DI), Z1
+	VMOVUPS   (R9), Z2
+	VSUBPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 128(BX)
+	VMOVUPS   (DI)(R8*1), Z1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z2
+	LEAQ      (R9)(AX*2), R9
+	VSUBPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
+	LDMXCSR   rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func mulRmF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·mulRmF32AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+	LDMXCSR      rounding1<>+0(SB)
+
+word:
+	VMOVUPS   (DI), Z1
+	VMOVUPS   (R9), Z2
+	VMULPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, (BX)
+	VMOVUPS   (DI)(R8*1), Z1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z2
+	LEAQ      (R9)(AX*2), R9
+	VMULPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   (DI), Z1
+	VMOVUPS   (R9), Z2
+	VMULPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 128(BX)
+	VMOVUPS   (DI)(R8*1), Z1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z2
+	LEAQ      (R9)(AX*2), R9
+	VMULPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
+	LDMXCSR   rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func mulRpF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·mulRpF32AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+	LDMXCSR      rounding2<>+0(SB)
+
+word:
+	VMOVUPS   (DI), Z1
+	VMOVUPS   (R9), Z2
+	VMULPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, (BX)
+	VMOVUPS   (DI)(R8*1), Z1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z2
+	LEAQ      (R9)(AX*2), R9
+	VMULPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   (DI), Z1
+	VMOVUPS   (R9), Z2
+	VMULPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 128(BX)
+	VMOVUPS   (DI)(R8*1), Z1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z2
+	LEAQ      (R9)(AX*2), R9
+	VMULPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
+	LDMXCSR   rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
+// func mulRzF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
+// Requires: AVX, SSE
+TEXT ·mulRzF32AVX512(SB), NOSPLIT, $192-48
+	MOVQ         low+32(FP), AX
+	MOVQ         high+40(FP), CX
+	SUBQ         AX, CX
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	SHLQ         $0x03, AX
+	MOVQ         d+0(FP), BX
+	MOVQ         (BX), BX
+	IMUL3Q       $0x20, AX, SI
+	ADDQ         SI, BX
+	MOVQ         a+8(FP), SI
+	MOVQ         (SI), DI
+	IMUL3Q       $0x20, AX, R8
+	ADDQ         R8, DI
+	MOVQ         $0x00000040, R8
+	CMPB         32(SI), $0x00
+	JNE          a_varies
+	LEAQ         (DX), DI
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (DI)
+	XORQ         R8, R8
+
+a_varies:
+	MOVQ         b+16(FP), SI
+	MOVQ         (SI), R9
+	IMUL3Q       $0x20, AX, AX
+	ADDQ         AX, R9
+	MOVQ         $0x00000040, AX
+	CMPB         32(SI), $0x00
+	JNE          b_varies
+	LEAQ         64(DX), R9
+	VPBROADCASTD 8(SI), Z0
+	VMOVUPS      Z0, (R9)
+	XORQ         AX, AX
+
+b_varies:
+	VPBROADCASTD x7fffffff<>+0(SB), Z0
+	LDMXCSR      rounding3<>+0(SB)
+
+word:
+	VMOVUPS   (DI), Z1
+	VMOVUPS   (R9), Z2
+	VMULPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, (BX)
+	VMOVUPS   (DI)(R8*1), Z1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z2
+	LEAQ      (R9)(AX*2), R9
+	VMULPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   (DI), Z1
+	VMOVUPS   (R9), Z2
+	VMULPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 128(BX)
+	VMOVUPS   (DI)(R8*1), Z1
+	LEAQ      (DI)(R8*2), DI
+	VMOVUPS   (R9)(AX*1), Z2
+	LEAQ      (R9)(AX*2), R9
+	VMULPS    Z2, Z1, Z1
+	VCMPPS    $0x03, Z1, Z1, K1
+	VPBLENDMD Z0, Z1, K1, Z1
+	VMOVUPS   Z1, 192(BX)
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNZ       word
+	LDMXCSR   rounding0<>+0(SB)
+	VZEROUPPER
+	RET
+
 // func fmaRmF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX, SSE
 TEXT ·fmaRmF32AVX512(SB), NOSPLIT, $256-48
@@ -18779,12 +19493,6 @@ word:
 	LDMXCSR     rounding0<>+0(SB)
 	VZEROUPPER
 	RET
-
-DATA rounding1<>+0(SB)/4, $0x00003f80
-GLOBL rounding1<>(SB), RODATA|NOPTR, $4
-
-DATA rounding0<>+0(SB)/4, $0x00001f80
-GLOBL rounding0<>(SB), RODATA|NOPTR, $4
 
 // func fmaRpF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX, SSE
@@ -18887,9 +19595,6 @@ word:
 	VZEROUPPER
 	RET
 
-DATA rounding2<>+0(SB)/4, $0x00005f80
-GLOBL rounding2<>(SB), RODATA|NOPTR, $4
-
 // func fmaRzF32AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX, SSE
 TEXT ·fmaRzF32AVX512(SB), NOSPLIT, $256-48
@@ -18990,9 +19695,6 @@ word:
 	LDMXCSR     rounding0<>+0(SB)
 	VZEROUPPER
 	RET
-
-DATA rounding3<>+0(SB)/4, $0x00007f80
-GLOBL rounding3<>(SB), RODATA|NOPTR, $4
 
 // func addRmF64AVX512(d *byte, a *byte, b *byte, c *byte, low int, high int)
 // Requires: AVX, AVX512F, SSE

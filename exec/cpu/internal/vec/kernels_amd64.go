@@ -236,6 +236,15 @@ var assembly = [...][2]Kernel{
 	{copysignF64AVX2, copysignF64AVX512},
 	{fnmaF32AVX2, fnmaF32AVX512},
 	{fmsF32AVX2, fmsF32AVX512},
+	{addRmF32AVX2, addRmF32AVX512},
+	{addRpF32AVX2, addRpF32AVX512},
+	{addRzF32AVX2, addRzF32AVX512},
+	{subRmF32AVX2, subRmF32AVX512},
+	{subRpF32AVX2, subRpF32AVX512},
+	{subRzF32AVX2, subRzF32AVX512},
+	{mulRmF32AVX2, mulRmF32AVX512},
+	{mulRpF32AVX2, mulRpF32AVX512},
+	{mulRzF32AVX2, mulRzF32AVX512},
 	{fmaRmF32AVX2, fmaRmF32AVX512},
 	{fmaRpF32AVX2, fmaRpF32AVX512},
 	{fmaRzF32AVX2, fmaRzF32AVX512},
@@ -788,6 +797,24 @@ func fnmaF32AVX2(d, a, b, c *Value, low, high int)
 func fnmaF32AVX512(d, a, b, c *Value, low, high int)
 func fmsF32AVX2(d, a, b, c *Value, low, high int)
 func fmsF32AVX512(d, a, b, c *Value, low, high int)
+func addRmF32AVX2(d, a, b, c *Value, low, high int)
+func addRmF32AVX512(d, a, b, c *Value, low, high int)
+func addRpF32AVX2(d, a, b, c *Value, low, high int)
+func addRpF32AVX512(d, a, b, c *Value, low, high int)
+func addRzF32AVX2(d, a, b, c *Value, low, high int)
+func addRzF32AVX512(d, a, b, c *Value, low, high int)
+func subRmF32AVX2(d, a, b, c *Value, low, high int)
+func subRmF32AVX512(d, a, b, c *Value, low, high int)
+func subRpF32AVX2(d, a, b, c *Value, low, high int)
+func subRpF32AVX512(d, a, b, c *Value, low, high int)
+func subRzF32AVX2(d, a, b, c *Value, low, high int)
+func subRzF32AVX512(d, a, b, c *Value, low, high int)
+func mulRmF32AVX2(d, a, b, c *Value, low, high int)
+func mulRmF32AVX512(d, a, b, c *Value, low, high int)
+func mulRpF32AVX2(d, a, b, c *Value, low, high int)
+func mulRpF32AVX512(d, a, b, c *Value, low, high int)
+func mulRzF32AVX2(d, a, b, c *Value, low, high int)
+func mulRzF32AVX512(d, a, b, c *Value, low, high int)
 func fmaRmF32AVX2(d, a, b, c *Value, low, high int)
 func fmaRmF32AVX512(d, a, b, c *Value, low, high int)
 func fmaRpF32AVX2(d, a, b, c *Value, low, high int)

@@ -37,7 +37,7 @@ func floatKernels() []kernel {
 // directedKernels are the plain ones again, which run with the processor's rounding changed.
 func directedKernels() (kernels []kernel) {
 	for _, k := range slices.Concat(singleKernels(), doubleKernels()) {
-		opcode, _, _ := strings.Cut(k.mnemonics()[0], ".")
+		opcode, _, _ := strings.Cut(strings.ReplaceAll(k.mnemonics()[0], "~", ""), ".")
 		if !slices.Contains([]string{"add", "sub", "mul", "fma"}, opcode) {
 			continue
 		}
