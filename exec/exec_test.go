@@ -98,6 +98,30 @@ func TestScalars(t *testing.T) {
 	}
 }
 
+func TestElementTypes(t *testing.T) {
+	resident, _ := exec.MakeSlice[float64](cpu.New(cpu.Options{}), 2)
+	for _, c := range []struct {
+		element string
+		value   any
+		refusal string
+	}{
+		{"f32", []float32{1}, ""},
+		{"f32", []float64{1}, "x holds f32, and the slice holds float64"},
+		{"f32", []int32{1}, "the slice holds int32"},
+		{"f32", resident, "the slice holds float64"},
+		{"s32", []int{1}, "the slice holds int"},
+		{"s32", []float32{1}, "the slice holds float32"},
+		{"s32", []uint32{1}, ""},
+		{"f16", []uint16{1}, ""},
+		{"f32", make([]byte, 4), ""},
+		{"f32", []struct{ X, Y float32 }{{}}, ""},
+	} {
+		runner := load(t, ".entry k(.param .u64 x, .param .u64 x$len$"+c.element+") { ret; }")
+		_, err := runner.Run(t.Context(), exec.Launch{}, c.value)
+		expect(t, c, err, c.refusal)
+	}
+}
+
 func TestSlices(t *testing.T) {
 	// It sets to[0] to from[1] plus the length of to, and then overruns to if that is 3.
 	runner := load(t, `.entry k(.param .u64 to, .param .u32 to$len$u32, .param .u64 from) {

@@ -119,6 +119,8 @@ func (s *staging) arg(p Param, value any) (Arg, error) {
 		return Arg{}, errors.New("nil has no type")
 	case Arg:
 		return value, nil
+	case typedBuffer:
+		return Arg{Buffer: value}, p.checkElement(value.element())
 	case Buffer:
 		return Arg{Buffer: value}, nil
 	case int:
@@ -145,8 +147,25 @@ func (s *staging) arg(p Param, value any) (Arg, error) {
 	case v.Kind() == reflect.Pointer && v.IsNil():
 		return Arg{Bytes: make([]byte, p.Size)}, nil
 	}
+	if err := p.checkElement(v.Type().Elem()); err != nil {
+		return Arg{}, err
+	}
 	buffer, err := s.copyIn(memoryOf(v))
 	return Arg{Buffer: buffer}, err
+}
+
+// checkElement refuses numbers of one type for a slice of another. Bytes and structs stand for
+// any type, and so do 16-bit integers for the 16-bit floats that Go lacks.
+func (p Param) checkElement(given reflect.Type) error {
+	kind, size := given.Kind(), int64(given.Size())
+	if p.Element == "" || size == 1 || kind > reflect.Float64 {
+		return nil
+	}
+	sameClass := p.Element[0] == 'b' || size == 2 || (p.Element[0] == 'f') == (kind >= reflect.Float32)
+	if size != p.ElementSize || !sameClass {
+		return fmt.Errorf("%s holds %s, and the slice holds %s", p.Name, p.Element, given)
+	}
+	return nil
 }
 
 func intArg(p Param, value int) (Arg, error) {

@@ -49,11 +49,19 @@ func (s Slice[T]) Set(values []T) error {
 	return err
 }
 
-func (s Slice[T]) untyped() Buffer { return s.Buffer }
+// typedBuffer is any Slice.
+type typedBuffer interface {
+	Buffer
+	untyped() Buffer
+	element() reflect.Type
+}
+
+func (s Slice[T]) untyped() Buffer       { return s.Buffer }
+func (s Slice[T]) element() reflect.Type { return reflect.TypeFor[T]() }
 
 // Unwrap returns the buffer inside a Slice, which is the only kind its device knows, or else b.
 func Unwrap(b Buffer) Buffer {
-	if slice, ok := b.(interface{ untyped() Buffer }); ok {
+	if slice, ok := b.(typedBuffer); ok {
 		return slice.untyped()
 	}
 	return b

@@ -1,6 +1,10 @@
 package ssa
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ptxtool/ptxtool/internal/dominator"
+)
 
 // Dominators is the dominator tree of a function.
 type Dominators struct{ nodes []domNode }
@@ -32,56 +36,16 @@ func (f *Func) Dominators() Dominators {
 	return d
 }
 
-// searched is a block in a depth-first search. Its fields count in the order of that search.
-type searched struct {
-	block       *Block
-	dominator   int32 // at first, its parent in the search
-	ancestor    int32
-	semi, least int32 // its semidominator, and the least of those on the way to ancestor
-	next        int32 // the successor to search next; later, a link down a path being compressed
-}
-
-// findParents is the method SEMI-NCA (Georgiadis, 2005), which no graph makes slow in practice.
 func (d Dominators) findParents(f *Func) {
-	var few [64]searched
-	all := append(slices.Grow(few[:0], len(f.Blocks)), searched{block: f.Blocks[0]})
-	// Until the end, first holds the index in all.
-	for at := int32(0); len(all) < len(f.Blocks); {
-		if s := &all[at]; int(s.next) == len(s.block.Succs) {
-			at = s.dominator
-		} else if s.next++; d.nodes[s.block.Succs[s.next-1].ID].first == 0 {
-			succ, index := s.block.Succs[s.next-1], int32(len(all))
-			all = append(all, searched{block: succ, dominator: at, ancestor: at, semi: at, least: index})
-			d.nodes[succ.ID].first, at = index, index
-		}
-	}
-	for i := int32(len(all) - 1); i > 0; i-- {
-		s := &all[i]
-		for _, pred := range s.block.Preds {
-			s.semi = min(s.semi, leastAbove(all, d.nodes[pred.ID].first, i))
-		}
-		s.least = s.semi
-	}
+	var few [32]dominator.Node[*Block]
+	all := dominator.Find(slices.Grow(few[:0], len(f.Blocks)), f.Blocks[0],
+		func(b *Block) *int32 { return &d.nodes[b.ID].first },
+		func(b *Block) []*Block { return b.Succs },
+		func(b *Block) []*Block { return b.Preds })
+	d.nodes[f.Blocks[0].ID].first = 0
 	for i := 1; i < len(all); i++ {
-		s := &all[i]
-		for s.dominator > s.semi {
-			s.dominator = all[s.dominator].dominator
-		}
-		d.nodes[s.block.ID] = domNode{parent: all[s.dominator].block}
+		d.nodes[all[i].Block.ID] = domNode{parent: all[all[i].Dominator].Block}
 	}
-}
-
-// leastAbove returns the least semidominator of at and of its ancestors that come after limit.
-func leastAbove(all []searched, at, limit int32) int32 {
-	top := at
-	for top > limit && all[top].ancestor > limit {
-		all[all[top].ancestor].next, top = top, all[top].ancestor
-	}
-	for top != at {
-		below := &all[all[top].next]
-		below.least, below.ancestor, top = min(below.least, all[top].least), all[top].ancestor, all[top].next
-	}
-	return all[at].least
 }
 
 // Parent returns the immediate dominator of b, or nil for the entry.

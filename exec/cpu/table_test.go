@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/ptxtool/ptxtool/ast/diag"
-	"github.com/ptxtool/ptxtool/corpus/conformance"
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cpu"
+	"github.com/ptxtool/ptxtool/internal/conformance"
 	"github.com/ptxtool/ptxtool/internal/testenv"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )

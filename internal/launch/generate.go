@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/ptxtool/ptxtool/ast/diag"
+	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/internal/float"
 	"github.com/ptxtool/ptxtool/internal/hostmem"
 	"github.com/ptxtool/ptxtool/internal/npy"
@@ -96,6 +97,9 @@ func (p *parser) readArray(path string) (npy.Array, error) {
 		return npy.Array{}, err
 	}
 	a, err := npy.Decode(file)
+	if errors.Is(err, npy.ErrUnsupported) {
+		return a, diag.List{diag.FileErrorf(path, exec.Unsupported, "%v", err)}
+	}
 	if err != nil {
 		return a, damaged(path, err)
 	}

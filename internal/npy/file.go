@@ -17,12 +17,16 @@ const (
 	maxAxes = 64 // as in NumPy
 )
 
+// ErrUnsupported means that a sound file holds a type that no kernel takes.
+var ErrUnsupported = errors.New("cannot use")
+
 // syntax matches the parts of a header, which is a Python dictionary with its keys in any order.
-var syntax = sync.OnceValue(func() (s struct{ descr, fortran, shape, field *regexp.Regexp }) {
+var syntax = sync.OnceValue(func() (s struct{ descr, fortran, shape, fieldStart, fieldEnd *regexp.Regexp }) {
 	s.descr = regexp.MustCompile(`['"]descr['"]\s*:\s*(?:['"]([^'"]*)['"]|(\[.*\]))`)
 	s.fortran = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
 	s.shape = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\d\s,L]*)\)`)
-	s.field = regexp.MustCompile(`\('[^']*', '([^']*)'(?:, \(([\d\s,]*)\))?\)`)
+	s.fieldStart = regexp.MustCompile(`^[, ]*\((?:'[^']*'|"[^"]*"), (?:'([^']*)'|\[)`)
+	s.fieldEnd = regexp.MustCompile(`^(?:, \(([\d\s,]*)\))?\)`)
 	return s
 })
 
@@ -38,10 +42,11 @@ func Decode(file []byte) (Array, error) {
 		return Array{}, errors.New("the .npy header lacks descr, fortran_order or shape")
 	}
 	a := Array{Shape: parseShape(shape[1]), Data: data}
+	var bigEndian []run
 	if descr[2] != "" {
-		a.Type, err = parseRecord(descr[2])
-	} else {
-		a.Type, err = parseDescr(descr[1])
+		a.Type, bigEndian, err = parseRecord(descr[2])
+	} else if a.Type, err = parseDescr(descr[1]); err == nil {
+		bigEndian = runsOf(descr[1], a.Type)
 	}
 	if err != nil {
 		return Array{}, err
@@ -49,8 +54,9 @@ func Decode(file []byte) (Array, error) {
 	if size, ok := byteSize(a.Type, a.Shape); !ok || size != len(data) || len(a.Shape) > maxAxes {
 		return Array{}, fmt.Errorf("the .npy header says %s, which does not fit its %d bytes of data", a.Describe(), len(data))
 	}
-	if strings.HasPrefix(descr[1], ">") {
-		a = swapBytes(a)
+	if bigEndian != nil {
+		a.Data = bytes.Clone(a.Data)
+		run{size: len(a.Data), step: a.Type.Size, fields: bigEndian}.swap(a.Data)
 	}
 	if fortran[1] == "True" {
 		a = fromFortran(a)
@@ -102,32 +108,7 @@ func parseDescr(descr string) (Type, error) {
 	case t.Kind == 'V' && t.Size > 0:
 		return Type{Record, t.Size, fmt.Sprintf("'|V%d'", t.Size)}, nil
 	}
-	return t, fmt.Errorf("a kernel cannot take an array of dtype %q", descr)
-}
-
-// parseRecord finds the size of a structured type. NumPy lists its padding as fields too.
-func parseRecord(fields string) (Type, error) {
-	record := Type{Kind: Record, Fields: fields}
-	for _, field := range syntax().field.FindAllStringSubmatch(fields, -1) {
-		t, err := parseDescr(field[1])
-		size, ok := byteSize(t, parseShape(field[2]))
-		if err != nil || !ok || size > 1<<30 || strings.HasPrefix(field[1], ">") {
-			return record, fmt.Errorf("a kernel cannot take a field of dtype %q", field[1])
-		}
-		record.Size += size
-	}
-	if rest := strings.Trim(syntax().field.ReplaceAllString(fields, ""), "[], "); rest != "" || record.Size == 0 {
-		return record, errors.New("a structured array must have named fields that do not nest")
-	}
-	return record, nil
-}
-
-func swapBytes(a Array) Array {
-	a.Data = bytes.Clone(a.Data)
-	for number := range slices.Chunk(a.Data, a.Type.Part().Size) {
-		slices.Reverse(number)
-	}
-	return a
+	return t, fmt.Errorf("%w dtype %q: a kernel takes numbers, bools and structs of them", ErrUnsupported, descr)
 }
 
 // fromFortran reorders elements whose first axis varies fastest.

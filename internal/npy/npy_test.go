@@ -55,6 +55,7 @@ func TestFilesOfNumPy(t *testing.T) {
 		{"scalar", "f32[] 2.5", true},
 		{"empty", "u64[0x3]", true},
 		{"record", "record6[1] 010002000300", true},
+		{"nested", "record11[1] 0102000300040005000600", false},
 	} {
 		file := read(t, c.name)
 		a, err := npy.Decode(file)
@@ -110,7 +111,7 @@ func TestTextGivesEachHalfBack(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
-	for _, name := range []string{"fortran", "record", "complex", "version3"} {
+	for _, name := range []string{"fortran", "record", "nested", "complex", "version3"} {
 		f.Add(read(f, name))
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {

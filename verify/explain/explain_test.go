@@ -55,8 +55,11 @@ func TestPtxasAgreesWithExamples(t *testing.T) {
 
 func TestEveryCodeHasAPage(t *testing.T) {
 	declaration, names := regexp.MustCompile(`Code(?: = |\()"([a-z-]+)"`), Names()
-	for _, folder := range []string{"..", "../../ast/diag", "../../grammar", "../../grammar/internal/parser"} {
-		paths, _ := filepath.Glob(folder + "/*.go")
+	for _, folder := range []string{
+		"verify", "ast/diag", "grammar", "grammar/internal/parser", "exec", "exec/cuda",
+		"internal/ir", "internal/launch", "codegen/gokernel/internal/load", "corpus/gate",
+	} {
+		paths, _ := filepath.Glob("../../" + folder + "/*.go")
 		for _, path := range paths {
 			text, err := os.ReadFile(path)
 			if err != nil {

@@ -1,6 +1,6 @@
 package explain
 
-// otherTopics has a page for the notes of verify, and for the faults that a run meets.
+// otherTopics has a page for the notes of verify, and for the codes of compile, run and gate.
 var otherTopics = [...]topic{
 	{code: "minimum", summary: "the lowest header for a module (verify --minimum)", doc: `
 The first note gives the lowest .target that has all that the module uses, and the
@@ -36,4 +36,51 @@ printing it or storing it in global memory is.`},
 
 	{code: "unsupported", summary: "the input is valid, but ptxtool cannot compile or run it", doc: `
 What is not implemented is refused by name, and never skipped.`},
+
+	{code: "argument-type", summary: "a scalar argument is another kind of number than its parameter (run)", doc: `
+An --arg is passed as bits, and is not converted: u32:1 is not 1.0 to a .f32 parameter.
+Write the type that the kernel declares.`},
+
+	{code: "damaged", summary: "a .npy file or a recorded launch cannot be read (run, gate)", doc: `
+The file is cut off, of another kind, or of a newer version of its format.`},
+
+	{code: "mismatch", summary: "a launch gave other results than it should (run, gate)", doc: `
+The results differ from those of the recording or, with --compare, from those of the other
+device. --ulps lets floats differ a little. To accept new results, record the launch again.`},
+
+	{code: "device", summary: "the device that --device auto took (run)", doc: `
+This is only a note. Name a device with --device, and it is left out.`},
+
+	{code: "jit", summary: "a message of the GPU driver's compiler (run)", doc: `
+The driver turns PTX into machine code when it loads a module. It may refuse a valid module
+that needs more registers or memory than the card has.`},
+
+	{code: "lowered", summary: "the module was loaded at a lower .version (run)", doc: `
+The driver is older than the module's .version, and the module uses nothing that it lacks.`},
+
+	{code: "ir-syntax", summary: "the text is not LLVM IR (compile)", doc: `
+The reader takes the text form of LLVM 3.7 to 22. llvm-dis turns bitcode into that.`},
+
+	{code: "ir-invalid", summary: "the LLVM IR breaks a rule of its language (compile)", doc: `
+For example, a name is undefined, types do not match, or a phi misses a predecessor.
+"opt -passes=verify" gives LLVM's own account.`},
+
+	{code: "go", summary: "the Go source does not parse or type-check (compile)", doc: `
+Only the declarations that kernels reach are type-checked, with the build tag ptx set.`},
+
+	{code: "go-directive", summary: "a //ptx: comment is wrong (compile)", doc: `
+A directive stands directly above its declaration. Those of a function are kernel, inline,
+noinline, asm and pure; those of a variable are shared and constant.`},
+
+	{code: "regression", summary: "a figure grew past its tolerance (gate)", doc: `
+Accept the growth with gate --update, or allow more with --tolerance FIGURE=N.`},
+
+	{code: "missing-kernel", summary: "a kernel of the baseline is gone (gate)", doc: `
+Give the gate the paths that the baseline was made from, or accept the loss with gate --update.`},
+
+	{code: "missing-launch", summary: "a recorded launch of the baseline is gone (gate)", doc: `
+Give the gate the paths that the baseline was made from, or accept the loss with gate --update.`},
+
+	{code: "baseline", summary: "the baseline is damaged, cut off or of a newer format (gate)", doc: `
+gate --update does not overwrite such a file. Mend the line, or remove the file and update.`},
 }

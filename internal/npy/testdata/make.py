@@ -19,3 +19,5 @@ record = np.zeros(1, np.dtype([("a", "u1"), ("b", "<u2", 2)], align=True))
 record["a"], record["b"] = 1, (2, 3)
 save("record", record)
 save("text", np.array(["no"]))
+inner = [("x", ">u2"), ("y", "<u2")]
+save("nested", np.array([(1, [(2, 3), (4, 5)], 6)], [("a", "u1"), ("b", inner, (2,)), ("c", ">i2")]))

@@ -109,7 +109,7 @@ func (d Disagreement) String() string {
 	return fmt.Sprintf("%s %s: %s: %s", d.Version, d.Target, d.Instr, verdict)
 }
 
-// Compare returns the disagreements on b, other than the Departures.
+// Compare returns the disagreements on b, other than those of departures.go.
 func Compare(ptxas Ptxas, b Batch) ([]Disagreement, error) {
 	suspects, err := disagreements(ptxas, b)
 	if err != nil {

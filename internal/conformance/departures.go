@@ -16,9 +16,6 @@ type Departure struct {
 	pattern string
 }
 
-// Departures returns every deliberate departure from ptxas 13.2.
-func Departures() []Departure { return slices.Concat(moduleDepartures(), instructionDepartures()) }
-
 func moduleDepartures() []Departure {
 	const head = ".version 8.0\n.target sm_90\n.address_size 64\n"
 	return []Departure{
