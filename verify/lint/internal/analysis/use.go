@@ -37,12 +37,20 @@ func (f *Func) findUses(instr int32) {
 			}
 			if o.Kind != verify.Reg {
 				walk(o.Elems, matters || address)
-			} else if value := f.Value(instr, o); o.Is(verify.Read) && (address || matters && (op.Kind != Store || f.storeMatters(instr, value))) {
+			} else if value := f.Value(instr, o); o.Is(verify.Read) && (address || matters && !f.copiesPadding(instr, value)) {
 				use(o.Index, value)
 			}
 		}
 	}
 	walk(f.Code[instr].Operands, op.Is(acts) || f.poolsLanes(instr) || len(f.SSA.Writes(instr)) == 0)
+}
+
+// copiesPadding reports whether a store or a call only passes on a value whose unset bits may be of no use.
+func (f *Func) copiesPadding(instr, value int32) bool {
+	if f.Ops[instr].Kind == Call { // a struct, on a target that passes registers
+		return f.unwritten.taints[value].state&(partial|computed) == partial
+	}
+	return f.Ops[instr].Kind == Store && !f.storeMatters(instr, value)
 }
 
 // poolsLanes reports whether what each lane gives to an instruction goes into one result for all.
