@@ -51,9 +51,6 @@ func Stmt(s ast.Stmt) string {
 	return string(p.out)
 }
 
-// Instr is Stmt for an instruction.
-func Instr(in *ast.Instr) string { return Stmt(in) }
-
 // Expr returns an operand, initialiser or constant expression on one line.
 func Expr(x ast.Expr) string {
 	p := printer{compact: true, nextComment: noComment}

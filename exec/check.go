@@ -44,6 +44,9 @@ func (d Dim) filled() Dim {
 // wholly zero only if the launch has no clusters, and Args has one entry for
 // each PTX parameter, with Bytes of exactly its size or else a Buffer.
 func Check(program *verify.Program, launch Launch) (*verify.Function, Launch, error) {
+	if !program.Complete() {
+		return nil, launch, errors.New("the module has errors, or was verified with Options.Visit, which drops its code")
+	}
 	kernel, err := FindKernel(program, launch.Kernel)
 	if err != nil {
 		return nil, launch, err

@@ -8,6 +8,8 @@ import (
 
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cpu"
+	"github.com/ptxtool/ptxtool/grammar"
+	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
@@ -59,6 +61,22 @@ func TestShapes(t *testing.T) {
 		runner := load(t, ".entry k() "+c.directive+" { .shared .b32 s[4]; st.shared.b32 [s], 0; }")
 		_, _, err := exec.Check(runner.Module.Program(), c.launch)
 		expect(t, c, err, c.want)
+	}
+}
+
+func TestIncompleteProgramsDoNotRun(t *testing.T) {
+	for body, options := range map[string]verify.Options{
+		"trap;":                 {Visit: func(*verify.Program, *verify.Function) {}},
+		"ret; mov.b32 none, 0;": {},
+		"ret; mov.b32 ,;":       {},
+	} {
+		file, _ := grammar.Parse("k.ptx", []byte(".version 8.0\n.target sm_90\n.entry k() { "+body+" }"))
+		program, _ := verify.Check(file.Modules[0], options)
+		runner, err := exec.NewRunner(cpu.New(cpu.Options{}), program)
+		if err == nil {
+			_, err = runner.Run(t.Context(), exec.Launch{})
+		}
+		expect(t, body, err, "the module has errors, or")
 	}
 }
 

@@ -46,7 +46,8 @@ func NewRunner(device Device, program *verify.Program) (*Runner, error) {
 //   - a number, a bool, an array or a struct, passed by value in Go's layout.
 //     An int or a float64 is converted to fit, so that constants need no type.
 //
-// Nothing that is copied may hold a pointer.
+// Nothing that is copied may hold a pointer. A slice of numbers must have the
+// type of the kernel's slice, where the kernel names one; see LengthMark.
 func (r *Runner) Run(ctx context.Context, launch Launch, args ...any) (Result, error) {
 	kernel, err := FindKernel(r.Module.Program(), launch.Kernel)
 	if err != nil {

@@ -28,7 +28,7 @@ type Options struct {
 }
 
 // Check returns the resolved form of m, and its errors in order of position.
-// If there are errors the Program is incomplete, and must not be run.
+// If there are errors the Program is incomplete, and no device runs it.
 func Check(m *ast.Module, opts Options) (*Program, diag.List) {
 	c := newChecker(m, opts)
 	for _, stmt := range c.header(m) {
@@ -111,6 +111,7 @@ func (c *checker) finish() (*Program, diag.List) {
 	c.finishNeeds()
 	c.finishUndeclared()
 	c.finishErrors()
+	c.program.complete = c.errorCount == 0 && !c.damaged() && c.Visit == nil
 	return c.program, c.errors
 }
 

@@ -27,7 +27,12 @@ type Program struct {
 	needsOf    map[ast.Node][]need // by owner
 	needsKnown bool                // no error hides a need
 	header     ast.Span            // the first .target
+	complete   bool
 }
+
+// Complete reports whether p holds all of a valid module: there was no error,
+// and no body was dropped after Options.Visit. Only such a Program can be run.
+func (p *Program) Complete() bool { return p.complete }
 
 // Function is a kernel or a device function.
 type Function struct {

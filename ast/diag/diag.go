@@ -57,10 +57,11 @@ func FileErrorf(file string, code Code, format string, args ...any) Diagnostic {
 	return Diagnostic{Location: Location{Position: Position{File: file}}, Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
-// String returns "file:line:column: severity: message [code]".
+// String returns "file:line:column: severity: message [code]". A module that was
+// never text has no positions, so there the place is the Origin.
 func (d Diagnostic) String() string {
 	text := fmt.Sprintf("%s: %s [%s]", d.Severity, d.Message, d.Code)
-	if place := d.Position.String(); place != "" {
+	if place := cmp.Or(d.Position.String(), d.Origin.String()); place != "" {
 		return place + ": " + text
 	}
 	return text

@@ -26,6 +26,13 @@ func TestLocate(t *testing.T) {
 	}
 }
 
+func TestOriginStandsInForPosition(t *testing.T) {
+	d := diag.Diagnostic{Code: "trap", Message: "panic", Origin: diag.Position{File: "k.go", Line: 3}}
+	if got, want := d.String(), "k.go:3: error: panic [trap]"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func ExampleList() {
 	source, _ := diag.NewSource("k.ptx", []byte("\ufeffret;\nrett;"))
 	list := diag.List{source.Errorf(diag.Span{Start: 5, End: 9}, "opcode", "there is no %s", "rett")}

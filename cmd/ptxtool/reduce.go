@@ -34,7 +34,7 @@ COMMAND runs in a shell with the path of a candidate as $1, and exits 0 while th
 candidate is still interesting. If the input is valid, so is every candidate.
 OUT always holds the best result so far, so it is safe to stop with Ctrl-C.`,
 		Example: `  ptxtool reduce --test 'ptxas -arch=sm_90 "$1" -o /dev/null 2>&1 | grep -q Internal' big.ptx
-  ptxtool reduce --test '! llc-22 "$1" -o /dev/null' -o small.ll big.ll`,
+  ptxtool reduce --test 'llc-22 "$1" -o /dev/null 2>&1 | grep -q "Cannot select"' -o small.ll big.ll`,
 		Args: withUsage(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if flags.test == "" || flags.timeout <= 0 || flags.jobs < 0 {

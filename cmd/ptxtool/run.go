@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -98,8 +99,8 @@ func (r *running) prepare(paths []string) (err error) {
 
 func (r *running) run() (err error) {
 	// A folder that cannot be made should not cost a long launch.
-	if r.save != "" {
-		if err := os.MkdirAll(r.save, 0o777); err != nil {
+	for _, folder := range []string{cmp.Or(r.save, "."), filepath.Dir(r.record)} {
+		if err := os.MkdirAll(folder, 0o777); err != nil {
 			return err
 		}
 	}
@@ -133,18 +134,6 @@ func (r *running) run() (err error) {
 		return r.verdict("the results are those recorded on "+r.recorded.Device, r.recorded.Differences(recording))
 	}
 	return nil
-}
-
-type lastByte struct {
-	io.Writer
-	last byte
-}
-
-func (w *lastByte) Write(text []byte) (int, error) {
-	if len(text) > 0 {
-		w.last = text[len(text)-1]
-	}
-	return w.Writer.Write(text)
 }
 
 // launch runs the kernel, and says all there is to say but for its results.
@@ -190,58 +179,4 @@ func (r *running) launch(opts launch.Options) (recording *launch.Recording, outc
 
 func note(code diag.Code, message string) diag.Diagnostic {
 	return diag.Diagnostic{Severity: diag.Note, Code: code, Message: message}
-}
-
-func (r *running) verdict(agreement string, differences diag.List) error {
-	if len(differences) > 0 {
-		return differences
-	}
-	return printDiagnostics(r.cmd, diag.List{note("match", agreement)})
-}
-
-func (r *running) saveRecording(recording *launch.Recording) error {
-	if r.record == "" {
-		return nil
-	}
-	recording.ULPs = r.ulps
-	return recording.Save(r.record)
-}
-
-// show prints the buffers that go nowhere else, and the time.
-func (r *running) show(outcome launch.Outcome, midLine bool) error {
-	out, asJSON := bufio.NewWriter(r.cmd.OutOrStdout()), formatOf(r.cmd) == report.JSON
-	shown := outcome.Outputs
-	if r.save != "" || r.recorded != nil || r.compare {
-		shown = nil
-	}
-	if midLine && (shown != nil || r.time && asJSON) {
-		fmt.Fprintln(out) // ends the kernel's last line
-	}
-	for _, output := range shown {
-		showLine(r.cmd, out, launch.Listing{Output: output, All: r.all})
-	}
-	if r.time {
-		r.showTime(out, outcome)
-	}
-	return out.Flush()
-}
-
-func (r *running) showTime(out io.Writer, outcome launch.Outcome) {
-	if formatOf(r.cmd) != report.JSON {
-		fmt.Fprintf(r.cmd.ErrOrStderr(), "kernel time: %v on %s (the quickest of %d)\n", outcome.Elapsed, outcome.Device, r.repeat)
-		return
-	}
-	_ = report.NewJSONEncoder(out).Encode(struct { // an error stays in out
-		Seconds      float64 `json:"kernel_seconds"`
-		Launches     int     `json:"launches"`
-		Device       string  `json:"device"`
-		Instructions uint64  `json:"instructions,omitzero"`
-	}{outcome.Elapsed.Seconds(), r.repeat, outcome.Device, outcome.Instructions})
-}
-
-func (r *running) saveOutputs(outputs []launch.Output) (err error) {
-	for i := 0; r.save != "" && i < len(outputs) && err == nil; i++ {
-		err = outputs[i].Save(r.save)
-	}
-	return err
 }

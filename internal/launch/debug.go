@@ -60,7 +60,7 @@ func (m *Module) Trace(where string, spec *Spec, each func(TraceStep)) (*cpu.Tra
 	l := m.locator()
 	trace := &cpu.Trace{Step: func(s cpu.Step) {
 		at := l.instruction(s.Instr)
-		text := strings.Join(strings.Fields(emit.Instr(s.Instr.Syntax)), " ")
+		text := strings.Join(strings.Fields(emit.Stmt(s.Instr.Syntax)), " ")
 		each(TraceStep{at.File, at.Line, text, s.Depth, s.Skipped, traceValues(s.Reads), traceValues(s.Writes)})
 	}}
 	var blockErr, threadErr error

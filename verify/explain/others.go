@@ -48,8 +48,11 @@ The file is cut off, of another kind, or of a newer version of its format.`},
 The results differ from those of the recording or, with --compare, from those of the other
 device. --ulps lets floats differ a little. To accept new results, record the launch again.`},
 
-	{code: "device", summary: "the device that --device auto took (run)", doc: `
-This is only a note. Name a device with --device, and it is left out.`},
+	{code: "device", summary: "which device ran a kernel, or why there is no GPU (run, devices)", doc: `
+This is only a note. run leaves it out if --device names the device.`},
+
+	{code: "match", summary: "a launch gave the results that it should (run)", doc: `
+This is the note with which --replay and --compare end when nothing differs.`},
 
 	{code: "jit", summary: "a message of the GPU driver's compiler (run)", doc: `
 The driver turns PTX into machine code when it loads a module. It may refuse a valid module
