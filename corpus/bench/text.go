@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/codegen"
 	"github.com/ptxtool/ptxtool/corpus/gate"
 	"github.com/ptxtool/ptxtool/corpus/reduce"
@@ -96,7 +97,9 @@ func (s *session) timeText(job textJob) error {
 
 func verifyText(path string, text []byte) error {
 	linter := lint.New(lint.Options{})
-	return verify.Stream(path, text, verify.Options{Visit: linter.Visit}, func(p *verify.Program) { linter.Finish(p) }).Err()
+	var warnings diag.List
+	errs := verify.Stream(path, text, verify.Options{Visit: linter.Visit}, func(p *verify.Program) { warnings = linter.Finish(p) })
+	return append(errs, warnings...).Err()
 }
 
 func formatText(path string, text []byte) error {
