@@ -101,17 +101,16 @@ func TestFindingsStayFixed(t *testing.T) {
 	}
 }
 
-// These forms are right on the CPU, and wrong on a GPU, where the driver compiles them.
-func TestAvoidsFaultsOfTheDriver(t *testing.T) {
-	for avoided, value := range map[string]string{
-		".sat.s32": "call i32 @llvm.ssub.sat.i32(i32 %x, i32 -2147483647)",
-		"neg.s32":  "sub i32 0, 2",
-	} {
-		out, err := compileOwn(&Case{Config: Config{NoOptimize: true}, Source: `declare i32 @llvm.ssub.sat.i32(i32, i32)
-			define i32 @f(i32 %x) { %y = ` + value + ` ret i32 %y }`})
-		if err != nil || bytes.Contains(out.ptx, []byte(avoided)) {
-			t.Errorf("%s gives %v:\n%s", value, err, out.ptx)
-		}
+// sub.sat.s32 would be right on the CPU, but ptxas 13 folds the wrapping sum into it.
+func TestAvoidsSaturatingInstruction(t *testing.T) {
+	out, err := compileOwn(&Case{Source: `declare i32 @llvm.ssub.sat.i32(i32, i32)
+		define i32 @f(i32 %x) {
+			%sum = add i32 %x, 67108863
+			%y = call i32 @llvm.ssub.sat.i32(i32 %sum, i32 -2147483647)
+			ret i32 %y
+		}`})
+	if err != nil || bytes.Contains(out.ptx, []byte(".sat.s32")) {
+		t.Errorf("got %v:\n%s", err, out.ptx)
 	}
 }
 

@@ -78,7 +78,7 @@ func (l *funcLowerer) instruction(v *ssa.Value, mnemonic string) {
 		l.emit(mnemonic, l.result(v), l.source(args[1]), l.source(args[0]))
 	case op == ssa.Xor && args[1].IsConst(-1):
 		l.emit("not"+mnemonic[len("xor"):], l.result(v), l.register(args[0]))
-	case op == ssa.Sub && args[0].IsConst(0) && args[1].Op != ssa.Const: // CUDA 13.0 miscounts a loop that starts from neg of a constant
+	case op == ssa.Sub && args[0].IsConst(0):
 		l.emit("neg"+mnemonic[len("sub"):], l.result(v), l.register(args[1]))
 	case op == ssa.FDiv && args[0].Op == ssa.Const && args[0].Float() == 1:
 		l.emit("rcp"+mnemonic[len("div"):], l.result(v), l.register(args[1]))

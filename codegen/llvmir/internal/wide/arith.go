@@ -199,7 +199,7 @@ func (b *Builder) Saturate(op ssa.Op, signed bool, x, y Int) Int {
 		return b.Arith(op, b.Arith(ssa.UMax, x, y), y)
 	case x.Bits < 32:
 		return b.clamp(b.Arith(op, b.Extend(x, 32, true), b.Extend(y, 32, true)), x.Bits, true)
-	default: // not add.sat.s32, into which the compiler of CUDA 13.0 folds an earlier, wrapping sum
+	default: // not add.sat.s32, into which ptxas 13 folds an earlier, wrapping sum
 		result, overflow = b.Overflow(op, true, x, y)
 	}
 	limit := b.Constant(x.Bits, -1)
