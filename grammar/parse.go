@@ -8,6 +8,7 @@ package grammar
 import (
 	"bytes"
 	"errors"
+	"path/filepath"
 	"strings"
 
 	"github.com/ptxtool/ptxtool/ast"
@@ -69,12 +70,34 @@ func parse(name string, data []byte, streaming bool, yield func(*ast.Module)) di
 	}
 	// PTX taken out of a fat binary or from NVRTC ends as a C string does.
 	source.Text = strings.TrimRight(source.Text, "\x00")
-	if what, remedy := recognize(source.Text); what != "" {
-		refusal := diag.FileErrorf(name, Binary, "this is %s, not PTX text", what)
+	code := Binary
+	what, remedy := recognize(source.Text)
+	if what == "" {
+		code = diag.Syntax
+		what, remedy = recognizeSource(name, source.Text)
+	}
+	if what != "" {
+		refusal := diag.FileErrorf(name, code, "this is %s, not PTX text", what)
 		refusal.Line, refusal.Column, refusal.Remedy = 1, 1, remedy
 		return diag.List{refusal}
 	}
 	return parser.Parse(source, streaming, yield)
+}
+
+// recognizeSource names a file that is yet to be compiled, which would give an error on every line.
+func recognizeSource(name, text string) (what, remedy string) {
+	switch filepath.Ext(name) {
+	case ".ll":
+		what, remedy = "LLVM IR", "turn it into PTX with: ptxtool compile"
+	case ".go":
+		what, remedy = "Go", "turn it into PTX with: ptxtool compile"
+	case ".cu":
+		what, remedy = "CUDA C++", "turn it into PTX with: nvcc -ptx"
+	}
+	if what == "" || strings.Contains(text, ".version ") {
+		return "", ""
+	}
+	return what, remedy
 }
 
 // recognize names the binary files that people mistake for PTX.

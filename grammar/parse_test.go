@@ -157,6 +157,22 @@ func TestFilesAsSaved(t *testing.T) {
 }
 
 // Whatever is cut out of a module, the parser ends, and what it keeps prints as valid syntax.
+func TestOtherLanguages(t *testing.T) {
+	for _, test := range []struct {
+		name, text string
+		want       []string
+	}{
+		{"k.ll", "; ModuleID\ndefine void @k() {}", []string{"1:1 this is LLVM IR, not PTX text [syntax]"}},
+		{"k.cu", "__global__ void k() {}", []string{"1:1 this is CUDA C++, not PTX text [syntax]"}},
+		{"k.go", ".version 8.0\n.target sm_80", nil},
+	} {
+		_, list := grammar.Parse(test.name, []byte(test.text))
+		if diff := cmp.Diff(test.want, summary(list)); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", test.name, diff)
+		}
+	}
+}
+
 func TestDamagedInput(t *testing.T) {
 	text := read(t, "../emit/testdata/syntax.ptx")
 	testenv.Property(t, func(t *rapid.T) {

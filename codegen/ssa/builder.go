@@ -1,7 +1,7 @@
 package ssa
 
 // Builder appends values to a block. Constants and addresses come from the
-// embedded Func: Const, Bool, Float, Undef, Addr, FuncAddr and Placeholder.
+// embedded Func: Const, Bool, Float, Undef, Addr and FuncAddr.
 //
 // The methods that say so may return an existing value. All others return a new
 // one, on which the caller may set Flags and Access: b.Binary(Add, x, y).With(NoSignedWrap).

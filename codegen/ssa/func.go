@@ -124,12 +124,8 @@ func (f *Func) symbol(op Op, t Type, target any) *Value {
 	return v
 }
 
-// Placeholder stands for a value that is used before it is built. Call
-// ReplaceWith on it before Finish.
-func (f *Func) Placeholder(t Type) *Value { return f.NewValue(Invalid, t) }
-
 // Finish completes a function once all its blocks are built. It orders the
-// arguments of phis, removes placeholders, and drops blocks that nothing
+// arguments of phis, removes replaced values, and drops blocks that nothing
 // reaches, which need not have been ended.
 func (f *Func) Finish() {
 	f.placeIncoming()

@@ -30,6 +30,9 @@ func Read(source *diag.Source, pointerBits int) (m *Module, err error) {
 	if head := source.Text[:min(len(source.Text), 1024)]; strings.HasPrefix(head, ".version ") || strings.Contains(head, "\n.version ") {
 		m.Fail(0, Syntax, "this is PTX, not LLVM IR")
 	}
+	if strings.HasSuffix(source.Name, ".cu") && !strings.Contains(source.Text, "target triple") {
+		m.Fail(0, Syntax, "this is CUDA C++, not LLVM IR; clang --cuda-device-only -S -emit-llvm turns it into IR")
+	}
 	p := m.parserAt(0)
 	for p.tok != tEOF {
 		start := p.pos

@@ -105,7 +105,7 @@ func (k *Kernel) parse(fn *ast.FuncDecl, options string) (complaint string) {
 		key, value, _ := strings.Cut(option, "=")
 		n, _ := strconv.Atoi(value)
 		switch {
-		case key == "name" && token.IsIdentifier(value):
+		case key == "name" && (token.IsIdentifier(value) || token.IsKeyword(value)):
 			k.Name = value
 		case key == "maxthreads" && 1 <= n && n <= 1024:
 			k.MaxThreads = n
