@@ -10,6 +10,7 @@ import (
 
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cpu"
+	"github.com/ptxtool/ptxtool/internal/testenv"
 )
 
 type resultCase struct {
@@ -289,6 +290,9 @@ func TestCountersOfManyWorkers(t *testing.T) {
 		"spun on": {snippet{before: `.global .u32 arrived;`, body: `setp.eq.u32 p, i, 0; @p bra spin; red.global.add.u32 [arrived], 1; bra end;
 			spin: ld.global.cg.u32 a, [arrived]; setp.lt.u32 p, a, 12799; @p bra spin; end: .shared .b8 keeps; st.shared.u8 [keeps], 0;`}, func(i uint32) uint32 { return i }},
 	} {
+		if name == "spun on" && testenv.RaceDetector {
+			continue // this kernel races on purpose
+		}
 		c.launch = blocks(200, 64)
 		got, _, err := c.run(t, cpu.Options{Threads: 3})
 		if err != nil {
