@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ptxtool/ptxtool/corpus/hardware"
 	"github.com/ptxtool/ptxtool/exec/cuda"
 	"github.com/ptxtool/ptxtool/internal/files"
+	"github.com/ptxtool/ptxtool/internal/hardware"
 	"github.com/ptxtool/ptxtool/internal/launch"
 )
 

@@ -9,6 +9,7 @@ import (
 	"github.com/ptxtool/ptxtool/codegen/llvmir/internal/wide"
 	"github.com/ptxtool/ptxtool/codegen/ssa"
 	"github.com/ptxtool/ptxtool/internal/ir"
+	"github.com/ptxtool/ptxtool/internal/reuse"
 )
 
 // function is the state of translating one body. Its slices serve the next too.
@@ -41,7 +42,7 @@ func (t *translator) define(g *ir.Global) {
 	if t.opts.FastMath {
 		t.math |= ssa.FastMath &^ (ssa.NoNaN | ssa.NoInf)
 	}
-	t.values, t.blocks = cleared(t.values, len(t.body.Locals)), cleared(t.blocks, len(t.body.Blocks))
+	t.values, t.blocks = reuse.Zeroed(t.values, len(t.body.Locals)), reuse.Zeroed(t.blocks, len(t.body.Blocks))
 	t.blocks[0].first, t.held = t.b.Block, 0
 	for _, i := range t.body.Order[1:] {
 		t.blocks[i].first = f.NewBlock()
@@ -66,12 +67,6 @@ func (t *translator) define(g *ir.Global) {
 		}
 		t.invalid("this cannot be translated: %v", fault)
 	}
-}
-
-func cleared[T any](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
 }
 
 func mathOf(attrs *ir.Attributes) (flags ssa.Flags) {

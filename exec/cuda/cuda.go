@@ -9,14 +9,14 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ptxtool/ptxtool/exec/cuda/driver"
+	"github.com/ptxtool/ptxtool/exec/cuda/internal/driver"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
 // ErrUnavailable means that this machine has no driver, or not the GPU that was asked for.
 var ErrUnavailable = errors.New("no GPU is available")
 
-// Binding is a way to reach the driver.
+// Binding is a way to reach the driver: Dynamic, or Bind of package gorgonia.
 type Binding func() (driver.Driver, error)
 
 // Dynamic is the default Binding. It loads the driver's library at run time.
@@ -80,13 +80,13 @@ func (b Binding) Open(ordinal int) (*Device, error) {
 	return &Device{api: api, info: info, context: context, retained: true}, nil
 }
 
-// Attach returns a Device that works in a context of the caller's. Closing it leaves the context alone.
-func (b Binding) Attach(context driver.Handle) (*Device, error) {
+// Attach returns a Device that works in a CUcontext of the caller's. Closing it leaves the context alone.
+func (b Binding) Attach(context uintptr) (*Device, error) {
 	api, _, err := b.start()
 	if err != nil {
 		return nil, err
 	}
-	d := &Device{api: api, context: context}
+	d := &Device{api: api, context: driver.Handle(context)}
 	var ordinal int32
 	if err := d.do(func() error { return api.Call("cuCtxGetDevice", &ordinal) }); err != nil {
 		return nil, err

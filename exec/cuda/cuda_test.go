@@ -3,9 +3,12 @@ package cuda_test
 import (
 	"errors"
 	"fmt"
+	"log"
 	"runtime"
 	"testing"
 
+	"github.com/ptxtool/ptxtool/exec"
+	"github.com/ptxtool/ptxtool/exec/cpu"
 	"github.com/ptxtool/ptxtool/exec/cuda"
 	"github.com/ptxtool/ptxtool/internal/cudatest"
 )
@@ -28,11 +31,20 @@ func TestNoDriver(t *testing.T) {
 }
 
 func ExampleOpen() {
-	gpu, err := cuda.Open(0)
-	if err != nil {
-		fmt.Println(err) // errors.Is(err, cuda.ErrUnavailable) if there is no driver or no card
-		return
+	var device exec.Device
+	switch gpu, err := cuda.Open(0); {
+	case err == nil:
+		device = gpu
+	case errors.Is(err, cuda.ErrUnavailable): // no driver or no card; package auto does the same
+		device = cpu.New(cpu.Options{})
+	default:
+		log.Fatal(err)
 	}
-	defer gpu.Close()
-	fmt.Println(gpu.Name())
+	defer device.Close()
+	slice, err := exec.CopySlice(device, []float32{1, 2, 3})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(slice.Values())
+	// Output: [1 2 3] <nil>
 }

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/ptxtool/ptxtool/exec"
-	"github.com/ptxtool/ptxtool/exec/cuda/driver"
+	"github.com/ptxtool/ptxtool/exec/cuda/internal/driver"
 )
 
 // ErrLost is the error of all calls on a Device after a kernel faulted or was abandoned.

@@ -8,7 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/ptxtool/ptxtool/exec"
-	"github.com/ptxtool/ptxtool/exec/cuda/driver"
+	"github.com/ptxtool/ptxtool/exec/cuda/internal/driver"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 

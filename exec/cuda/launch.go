@@ -9,7 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/ptxtool/ptxtool/exec"
-	"github.com/ptxtool/ptxtool/exec/cuda/driver"
+	"github.com/ptxtool/ptxtool/exec/cuda/internal/driver"
 )
 
 // portableCluster is how many blocks a cluster may have without asking for more.

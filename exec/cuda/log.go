@@ -10,7 +10,7 @@ import (
 
 	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/ast/diag"
-	"github.com/ptxtool/ptxtool/exec/cuda/driver"
+	"github.com/ptxtool/ptxtool/exec/cuda/internal/driver"
 	"github.com/ptxtool/ptxtool/grammar"
 	"github.com/ptxtool/ptxtool/verify"
 )

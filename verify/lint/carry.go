@@ -1,7 +1,7 @@
 package lint
 
 import (
-	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/verify/internal/flow"
 	"github.com/ptxtool/ptxtool/verify/lint/internal/analysis"
 )
 

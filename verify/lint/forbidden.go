@@ -2,7 +2,7 @@ package lint
 
 import (
 	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/verify/internal/flow"
 	"github.com/ptxtool/ptxtool/verify/isa"
 	"github.com/ptxtool/ptxtool/verify/lint/internal/analysis"
 )

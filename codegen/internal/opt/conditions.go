@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/ptxtool/ptxtool/codegen/ssa"
+	"github.com/ptxtool/ptxtool/internal/reuse"
 )
 
 // Limits on the search through relations, which keep the walk linear.
@@ -44,7 +45,7 @@ type change struct {
 }
 
 func (k *knowledge) reset(f *ssa.Func) {
-	k.entries, k.relations, k.log = cleared(k.entries, f.NumValues()), k.relations[:0], k.log[:0]
+	k.entries, k.relations, k.log = reuse.Zeroed(k.entries, f.NumValues()), k.relations[:0], k.log[:0]
 }
 
 func (k *knowledge) isVisited(v *ssa.Value) bool {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ptxtool/ptxtool/codegen/ssa"
+	"github.com/ptxtool/ptxtool/internal/reuse"
 )
 
 const (
@@ -188,7 +189,7 @@ type content struct {
 	value *ssa.Value
 }
 
-func (m *memory) reset(f *ssa.Func) { m.atEnd = cleared(m.atEnd, f.NumBlocks()) }
+func (m *memory) reset(f *ssa.Func) { m.atEnd = reuse.Zeroed(m.atEnd, f.NumBlocks()) }
 
 func (m *memory) enter(b *ssa.Block) {
 	if m.contents = m.contents[:0]; len(b.Preds) == 1 {

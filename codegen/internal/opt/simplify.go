@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ptxtool/ptxtool/codegen/ssa"
+	"github.com/ptxtool/ptxtool/internal/reuse"
 )
 
 // Stage says which way Simplify leans where two forms are each better for something.
@@ -51,7 +52,7 @@ func (s *Simplifier) Simplify(f *ssa.Func, stage Stage) bool {
 	for _, b := range f.Blocks {
 		count += len(b.Values)
 	}
-	s.table, s.occupied = cleared(s.table, 2<<bits.Len(uint(count+8))), 0
+	s.table, s.occupied = reuse.Zeroed(s.table, 2<<bits.Len(uint(count+8))), 0
 	s.knowledge.reset(f)
 	s.memory.reset(f)
 	for _, b := range s.dom.Preorder(f) {
@@ -60,15 +61,6 @@ func (s *Simplifier) Simplify(f *ssa.Func, stage Stage) bool {
 	s.finishPhis(f)
 	f.RemoveCopies()
 	return s.changed
-}
-
-// cleared returns n zero elements, in the memory of s if that suffices.
-func cleared[T any](s []T, n int) []T {
-	if n > cap(s) {
-		return make([]T, n, n+n/4)
-	}
-	clear(s[:n])
-	return s[:n]
 }
 
 func (s *Simplifier) block(b *ssa.Block) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cuda"
-	"github.com/ptxtool/ptxtool/exec/cuda/driver"
+	"github.com/ptxtool/ptxtool/exec/cuda/internal/driver"
 )
 
 // Open opens a GPU in its primary context.
@@ -19,7 +19,7 @@ func Open(ordinal int) (*cuda.Device, error) { return cuda.Binding(Bind).Open(or
 
 // Attach returns a device that works in the caller's context, on any goroutine.
 func Attach(context cu.CUContext) (*cuda.Device, error) {
-	return cuda.Binding(Bind).Attach(toHandle(context))
+	return cuda.Binding(Bind).Attach(uintptr(toHandle(context)))
 }
 
 // Buffer returns memory of the caller's as an argument for device. The caller still frees it.

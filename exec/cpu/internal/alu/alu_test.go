@@ -14,7 +14,7 @@ import (
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
-// What an H100 can run is held to its results by corpus/sweep. The tests here
+// What an H100 can run is held to its results by internal/sweep. The tests here
 // are for the rest: other targets, approximations, and the contract of Func.
 
 func Example() {

@@ -2,11 +2,11 @@ package matrix
 
 import (
 	"math"
-	"slices"
 	"sync"
 
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/alu"
 	"github.com/ptxtool/ptxtool/internal/float"
+	"github.com/ptxtool/ptxtool/internal/reuse"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
@@ -40,13 +40,11 @@ type workspace struct {
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 // borrow returns a workspace for p, which the caller puts back in workspaces.
 func (p *product) borrow() *workspace {
 	w := workspaces.Get().(*workspace)
-	w.a, w.b, w.c = resize(w.a, p.batches*p.m*p.stored), resize(w.b, p.batches*p.n*p.k), resize(w.c, p.batches*p.m*p.n)
-	w.rows, w.factors, w.columns = resize(w.rows, len(w.a)), resize(w.factors, len(w.b)+p.stored), resize(w.columns, len(w.a))
+	w.a, w.b, w.c = reuse.Resized(w.a, p.batches*p.m*p.stored), reuse.Resized(w.b, p.batches*p.n*p.k), reuse.Resized(w.c, p.batches*p.m*p.n)
+	w.rows, w.factors, w.columns = reuse.Resized(w.rows, len(w.a)), reuse.Resized(w.factors, len(w.b)+p.stored), reuse.Resized(w.columns, len(w.a))
 	return w
 }
 

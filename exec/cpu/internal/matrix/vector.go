@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/ptxtool/ptxtool/internal/float"
+	"github.com/ptxtool/ptxtool/internal/reuse"
 )
 
 // A core's product on vector instructions. B is cut into panels of eight columns.
@@ -21,7 +22,7 @@ type line struct {
 const lineBytes = int(unsafe.Sizeof(line{}))
 
 func (w *workspace) layPanels(k int) {
-	w.panels = resize(w.panels, len(w.b)/panelWidth)
+	w.panels = reuse.Resized(w.panels, len(w.b)/panelWidth)
 	for j := range len(w.b) / k {
 		lines, at := w.panels[j/panelWidth*k:][:k], uint(j)%panelWidth
 		for i, x := range w.factors[j*k:][:k] {
@@ -33,7 +34,7 @@ func (w *workspace) layPanels(k int) {
 // multiplyPanels is multiply for a product that has a core.
 func (p *product) multiplyPanels(w *workspace) {
 	w.layPanels(p.k)
-	w.addends, w.totals, w.before = resize(w.addends, p.n), resize(w.totals, p.n), append(w.before[:0], w.c...)
+	w.addends, w.totals, w.before = reuse.Resized(w.addends, p.n), reuse.Resized(w.totals, p.n), append(w.before[:0], w.c...)
 	c := p.core
 	if c.addsLast {
 		clear(w.c)

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"github.com/ptxtool/ptxtool/internal/reuse"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
@@ -95,7 +96,7 @@ func copyPlaces(m *isa.Mnemonic, toSpace, fromSpace isa.Space) []Place {
 }
 
 func (f *Func) findAccesses() {
-	f.Accesses, f.firstAccess = f.Accesses[:0], resized(f.firstAccess, len(f.Code))
+	f.Accesses, f.firstAccess = f.Accesses[:0], reuse.Resized(f.firstAccess, len(f.Code))
 	f.Calls, f.Barriers = f.Calls[:0], f.Barriers[:0]
 	for _, i := range f.Instrs {
 		op := f.Ops[i]

@@ -3,8 +3,9 @@ package analysis
 import (
 	"slices"
 
+	"github.com/ptxtool/ptxtool/internal/reuse"
 	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/verify/internal/flow"
 )
 
 // control says where the ways out of each branch meet again. Nothing waits for
@@ -49,7 +50,7 @@ func (f *Func) controlOf() *control {
 
 func (f *Func) findRegions() {
 	g, dominators, loops := &f.Graph, &f.Dominators, f.Loops()
-	regions := filled(f.control.regions, len(g.Blocks), region{shallowest: int32(len(g.Blocks))})
+	regions := reuse.Filled(f.control.regions, len(g.Blocks), region{shallowest: int32(len(g.Blocks))})
 	f.control.regions = regions
 	regions[g.Exit()].bare = true
 	for _, block := range slices.Backward(dominators.Order) {

@@ -1,8 +1,9 @@
 package analysis
 
 import (
+	"github.com/ptxtool/ptxtool/internal/reuse"
 	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/verify/internal/flow"
 )
 
 // CrowdSize is how many threads a Crowd follows: the first two warps of a block.
@@ -73,7 +74,7 @@ func (f *Func) IsBoundsCheck(predicate int32) bool {
 
 func (f *Func) findCrowds() {
 	g, rank := &f.Graph, f.Dominators.Rank
-	f.crowds = zeroed(f.crowds, len(g.Blocks))
+	f.crowds = reuse.Zeroed(f.crowds, len(g.Blocks))
 	f.crowds[flow.Entry].Threads = lowBits(uint8(min(f.shape.threads, CrowdSize)))
 	for _, block := range f.Dominators.Order {
 		crowd, succs := &f.crowds[block], g.Blocks[block].Succs

@@ -9,8 +9,9 @@ package analysis
 import (
 	"slices"
 
+	"github.com/ptxtool/ptxtool/internal/reuse"
 	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/verify/internal/flow"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
@@ -117,7 +118,7 @@ func (f *Func) classify() {
 	if f.ops == nil || len(f.ops) > maxRemembered {
 		f.ops = map[*isa.Mnemonic]*Op{}
 	}
-	f.Ops, f.Traits = resized(f.Ops, len(f.Code)), 0
+	f.Ops, f.Traits = reuse.Resized(f.Ops, len(f.Code)), 0
 	for i := range f.Code {
 		m := f.Code[i].Mnemonic
 		op := f.ops[m]
@@ -137,7 +138,7 @@ func (f *Func) carries() []flow.Hidden {
 	if f.Traits&ReadsCarry == 0 {
 		return nil
 	}
-	f.hidden = filled(f.hidden, len(f.Code)+1, flow.Hidden{Read: None, Written: None})
+	f.hidden = reuse.Filled(f.hidden, len(f.Code)+1, flow.Hidden{Read: None, Written: None})
 	for i, op := range f.Ops {
 		if op.Is(ReadsCarry) {
 			f.hidden[i].Read = f.Carry()
@@ -190,21 +191,4 @@ func (f *Func) condition(block int32) int32 {
 		return None
 	}
 	return f.SSA.Reads(b.End - 1)[0].Value
-}
-
-// resized returns a list of n elements with any values, in the memory of list if it has room.
-func resized[T any](list []T, n int) []T { return slices.Grow(list[:0], n)[:n] }
-
-func zeroed[T any](list []T, n int) []T {
-	list = resized(list, n)
-	clear(list)
-	return list
-}
-
-func filled[T any](list []T, n int, value T) []T {
-	list = resized(list, n)
-	for i := range list {
-		list[i] = value
-	}
-	return list
 }

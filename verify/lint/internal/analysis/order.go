@@ -1,8 +1,9 @@
 package analysis
 
 import (
+	"github.com/ptxtool/ptxtool/internal/reuse"
 	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/verify/internal/flow"
 )
 
 // Dominates reports whether every path to the instruction b passes a.
@@ -65,7 +66,7 @@ func (f *Func) Invariant(s *Sum, instr int32) bool {
 // FirstWrite returns an instruction that writes a register, or None.
 func (f *Func) FirstWrite(register int32) int32 {
 	if f.first(writesReady) {
-		f.firstWrites = filled(f.firstWrites, len(f.Registers)+1, None)
+		f.firstWrites = reuse.Filled(f.firstWrites, len(f.Registers)+1, None)
 		for _, v := range f.SSA.Values[flow.Incoming+1:] {
 			if f.firstWrites[v.Register] == None {
 				f.firstWrites[v.Register] = v.Instr

@@ -3,6 +3,7 @@ package analysis
 import (
 	"slices"
 
+	"github.com/ptxtool/ptxtool/internal/reuse"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
@@ -15,7 +16,7 @@ func (f *Func) findReloads() (tells bool) {
 	if !slices.ContainsFunc(s.list, func(slot slot) bool { return slot.Space == isa.Local }) {
 		return false
 	}
-	s.stores = zeroed(s.stores, int(s.cells))
+	s.stores = reuse.Zeroed(s.stores, int(s.cells))
 	for i := range s.events {
 		if e := &s.events[i]; e.kind == stores {
 			s.cellsOf(e, func(cell int32) { s.stores[cell].count++ })
@@ -31,7 +32,7 @@ func (f *Func) findReloads() (tells bool) {
 			s.cellsOf(e, func(cell int32) { s.stores[cell].last = int32(i) })
 		} else if store := f.reloaded(e); store != None {
 			if len(f.reloads) == 0 {
-				f.reloads = filled(f.reloads, len(f.Code), None)
+				f.reloads = reuse.Filled(f.reloads, len(f.Code), None)
 			}
 			fact := f.Fact(store, &f.Code[store].Operands[1])
 			f.reloads[e.instr], tells = store, tells || fact.Origins != Plain || fact.Known() > 0 || fact.Stride() < 64

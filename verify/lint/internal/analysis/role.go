@@ -3,15 +3,16 @@ package analysis
 import (
 	"slices"
 
-	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/internal/reuse"
+	"github.com/ptxtool/ptxtool/verify/internal/flow"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
 // castRoles finds the instructions that bear on the doubts.
 func (f *Func) castRoles() {
 	t, u := &f.trial, &f.unwritten
-	t.roles, t.needed, t.firstUse = zeroed(t.roles, len(f.Code)), zeroed(t.needed, len(f.SSA.Values)), resized(t.firstUse, len(f.Code))
-	t.registers, t.numbers, t.work = filled(t.registers, len(f.Registers)+1, holder{numbers: None}), t.numbers[:0], t.work[:0]
+	t.roles, t.needed, t.firstUse = reuse.Zeroed(t.roles, len(f.Code)), reuse.Zeroed(t.needed, len(f.SSA.Values)), reuse.Resized(t.firstUse, len(f.Code))
+	t.registers, t.numbers, t.work = reuse.Filled(t.registers, len(f.Registers)+1, holder{numbers: None}), t.numbers[:0], t.work[:0]
 	if t.memory == nil || len(t.memory) > 0 {
 		t.memory = map[spot]int32{}
 	}

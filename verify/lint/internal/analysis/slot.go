@@ -1,8 +1,9 @@
 package analysis
 
 import (
+	"github.com/ptxtool/ptxtool/internal/reuse"
 	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/verify/internal/flow"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
@@ -86,7 +87,7 @@ func (f *Func) findSlots() {
 	for value := range f.facts {
 		addressable = addressable || f.slotOf(f.facts[value].Root) != None
 	}
-	s.firstEvent = resized(s.firstEvent, len(f.Code))
+	s.firstEvent = reuse.Resized(s.firstEvent, len(f.Code))
 	for _, i := range f.Instrs {
 		s.firstEvent[i] = int32(len(s.events))
 		if f.addEvents(i); addressable {
@@ -248,7 +249,7 @@ func (s *slots) part(e *event, nth, count int) (start, end int32) {
 // judgeSlots gives each load a taint, and doubts the arguments and results that may be unwritten.
 func (f *Func) judgeSlots() {
 	s := &f.slots
-	s.writer, s.written = filled(s.writer, int(s.cells), None), zeroed(s.written, int(s.cells))
+	s.writer, s.written = reuse.Filled(s.writer, int(s.cells), None), reuse.Zeroed(s.written, int(s.cells))
 	for i := range s.events {
 		if s.events[i].kind == stores {
 			s.cellsOf(&s.events[i], func(cell int32) { s.written[cell] = true })

@@ -3,8 +3,9 @@ package analysis
 import (
 	"slices"
 
+	"github.com/ptxtool/ptxtool/internal/reuse"
 	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/verify/internal/flow"
 )
 
 // Scope says among which threads a value differs.
@@ -128,7 +129,7 @@ func (f *Func) Splits() []Split {
 	if !f.first(splitsReady) {
 		return s.list
 	}
-	s.list, s.members, s.visited = s.list[:0], s.members[:0], filled(s.visited, len(f.Graph.Blocks), None)
+	s.list, s.members, s.visited = s.list[:0], s.members[:0], reuse.Filled(s.visited, len(f.Graph.Blocks), None)
 	budget := 16*len(f.Code) + 1<<12
 	for _, block := range f.Dominators.Order {
 		b := &f.Graph.Blocks[block]

@@ -3,8 +3,9 @@ package analysis
 import (
 	"math"
 
+	"github.com/ptxtool/ptxtool/internal/reuse"
 	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/verify/internal/flow"
 )
 
 // spread says how a value differs among threads. It errs towards being the
@@ -59,9 +60,9 @@ func (f *Func) prepareSpreads() {
 	if !f.first(spreadsReady) {
 		return
 	}
-	s.of, s.wanted, s.all = zeroed(s.of, len(f.SSA.Values)), zeroed(s.wanted, len(f.SSA.Values)), false
+	s.of, s.wanted, s.all = reuse.Zeroed(s.of, len(f.SSA.Values)), reuse.Zeroed(s.wanted, len(f.SSA.Values)), false
 	s.of[flow.Incoming].murky, s.wanted[flow.Incoming], s.wanted[flow.Undefined] = true, true, true
-	s.joining, s.nextJoin = filled(s.joining, len(f.Graph.Blocks), None), resized(s.nextJoin, len(f.Graph.Blocks))
+	s.joining, s.nextJoin = reuse.Filled(s.joining, len(f.Graph.Blocks), None), reuse.Resized(s.nextJoin, len(f.Graph.Blocks))
 	for _, block := range f.Dominators.Order {
 		if join := f.Join(block); join != None && f.parts(block) {
 			s.nextJoin[block], s.joining[join] = s.joining[join], block
@@ -117,7 +118,7 @@ func (f *Func) wantSpread(value int32) {
 func (f *Func) solveSpreads() {
 	s := &f.spreads
 	if !f.SSA.Solve(func(value int32) bool { return (s.all || s.wanted[value]) && f.updateSpread(value) }) {
-		s.of, s.all = filled(s.of, len(s.of), spread{murky: true}), true
+		s.of, s.all = reuse.Filled(s.of, len(s.of), spread{murky: true}), true
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/verify/internal/flow"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 

@@ -4,13 +4,14 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/ptxtool/ptxtool/internal/reuse"
 	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/verify/internal/flow"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
 func (f *Func) findFacts() bool {
-	f.facts = zeroed(f.facts, len(f.SSA.Values))
+	f.facts = reuse.Zeroed(f.facts, len(f.SSA.Values))
 	f.facts[flow.Incoming] = unknown(64)
 	return f.SSA.Solve(f.updateFact)
 }

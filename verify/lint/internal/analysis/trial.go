@@ -1,8 +1,9 @@
 package analysis
 
 import (
+	"github.com/ptxtool/ptxtool/internal/reuse"
 	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/verify/internal/flow"
 )
 
 // trial runs a function on made-up inputs, to see whether some thread really
@@ -76,7 +77,7 @@ func (f *Func) try() {
 				f.invent(&t.registers[register], ^lanes(0), uint64(register), f.Registers[register].Type, false)
 			}
 		}
-		t.cells, t.waiting = zeroed(t.cells, int(f.slots.cells)), zeroed(t.waiting, len(f.Graph.Blocks))
+		t.cells, t.waiting = reuse.Zeroed(t.cells, int(f.slots.cells)), reuse.Zeroed(t.waiting, len(f.Graph.Blocks))
 		t.waiting[flow.Entry] = ^lanes(0)
 		f.runBlocks(f.Loops().Order, None)
 	}

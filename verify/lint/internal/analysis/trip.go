@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/verify/internal/flow"
 )
 
 // Step returns how far the address of an access moves on each trip of its loop,

@@ -3,8 +3,9 @@ package analysis
 import (
 	"slices"
 
+	"github.com/ptxtool/ptxtool/internal/reuse"
 	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/verify/internal/flow"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
@@ -56,7 +57,7 @@ func (f *Func) Unwritten() []Unwritten {
 	if len(u.found)+len(u.doubts)+len(u.loaded) == 0 && f.Traits&ReadsCarry == 0 && !f.SSA.MayReadUndefined() {
 		return nil
 	}
-	u.taints = zeroed(u.taints, len(f.SSA.Values))
+	u.taints = reuse.Zeroed(u.taints, len(f.SSA.Values))
 	u.taints[flow.Undefined], u.taints[flow.Incoming] = taint{unset, origin{None, None}}, taint{state: set}
 	if !f.SSA.Solve(f.updateTaint) {
 		return nil

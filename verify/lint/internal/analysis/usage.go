@@ -3,6 +3,7 @@ package analysis
 import (
 	"math/bits"
 
+	"github.com/ptxtool/ptxtool/internal/reuse"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
@@ -43,7 +44,7 @@ func (f *Func) Usages() map[int32]Usage {
 		f.usages = map[int32]Usage{}
 	}
 	clear(f.usages)
-	f.computed = zeroed(f.computed, len(f.SSA.Values))
+	f.computed = reuse.Zeroed(f.computed, len(f.SSA.Values))
 	for _, i := range f.Instrs {
 		op := f.Ops[i]
 		if op.Kind == Move && len(f.Code[i].Operands) > 1 && f.Code[i].Operands[1].Kind == verify.Var {

@@ -3,6 +3,7 @@ package flow
 import (
 	"slices"
 
+	"github.com/ptxtool/ptxtool/internal/reuse"
 	"github.com/ptxtool/ptxtool/verify"
 )
 
@@ -137,7 +138,7 @@ func (s *SSA) gather(hidden []Hidden) {
 		at.end = int32(len(s.refs))
 		s.spans = append(s.spans, at)
 	}
-	s.registers = filled(s.registers, int(count), register{first: None, blocks: None, killed: None})
+	s.registers = reuse.Filled(s.registers, int(count), register{first: None, blocks: None, killed: None})
 	for _, param := range f.Params {
 		for _, r := range param.Registers {
 			s.registers[r].current, s.registers[r].writes = Incoming, 1

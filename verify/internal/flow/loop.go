@@ -1,6 +1,10 @@
 package flow
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ptxtool/ptxtool/internal/reuse"
+)
 
 // Loops is the nest of the natural loops of a Graph. A loop is named by its
 // header. A cycle with several entries has no header, and is not among them.
@@ -29,12 +33,12 @@ func (l *Loops) Contains(header, block int32) bool {
 // Build makes l the loops of g, whose dominators are given.
 func (l *Loops) Build(g *Graph, dominators *Tree) {
 	n := len(g.Blocks)
-	l.Header, l.Outer, l.leader = filled(l.Header, n, None), filled(l.Outer, n, None), filled(l.leader, n, None)
-	l.size = filled(l.size, n, 1)
+	l.Header, l.Outer, l.leader = reuse.Filled(l.Header, n, None), reuse.Filled(l.Outer, n, None), reuse.Filled(l.leader, n, None)
+	l.size = reuse.Filled(l.size, n, 1)
 	for _, header := range slices.Backward(dominators.Order) {
 		l.gather(g, dominators, header)
 	}
-	l.Order, l.Rank = filled(l.Order, len(dominators.Order), 0), filled(l.Rank, n, None)
+	l.Order, l.Rank = reuse.Filled(l.Order, len(dominators.Order), 0), reuse.Filled(l.Rank, n, None)
 	free, top := l.leader, int32(0) // the rank of the next member of each loop, and of the function
 	for _, block := range dominators.Order {
 		loop, next := l.Header[block], &top

@@ -9,7 +9,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ptxtool/ptxtool/corpus/sweep"
+	"github.com/ptxtool/ptxtool/internal/sweep"
 )
 
 const recordHeader = "ptxtool hardware record 1\n"

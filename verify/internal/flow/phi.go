@@ -1,6 +1,9 @@
 package flow
 
-import "github.com/ptxtool/ptxtool/verify"
+import (
+	"github.com/ptxtool/ptxtool/internal/reuse"
+	"github.com/ptxtool/ptxtool/verify"
+)
 
 // register is what building the SSA form keeps for a register.
 type register struct {
@@ -69,7 +72,7 @@ func (s *SSA) classify(dominators *Tree) {
 func (s *SSA) placePhis(dominators *Tree) bool {
 	g := s.graph
 	budget := 16*len(s.refs) + 16*len(g.Blocks) + 1<<20
-	s.blocks = filled(s.blocks, len(g.Blocks), blockState{phis: None, frontier: None, placed: None})
+	s.blocks = reuse.Filled(s.blocks, len(g.Blocks), blockState{phis: None, frontier: None, placed: None})
 	s.phis, s.args = s.phis[:0], s.args[:0]
 	hasFrontiers := false
 	for i := range s.registers {

@@ -8,6 +8,7 @@ package flow
 import (
 	"slices"
 
+	"github.com/ptxtool/ptxtool/internal/reuse"
 	"github.com/ptxtool/ptxtool/verify"
 )
 
@@ -127,7 +128,7 @@ func (g *Graph) addPredecessors(edges []int32) {
 func (g *Graph) split() {
 	code := g.Function.Code
 	const leader = 1
-	g.BlockOf = filled(g.BlockOf, len(code)+1, 0)
+	g.BlockOf = reuse.Filled(g.BlockOf, len(code)+1, 0)
 	g.BlockOf[0], g.BlockOf[len(code)] = leader, leader
 	for i := range code {
 		in := &code[i]
@@ -170,13 +171,4 @@ func (g *Graph) appendSuccessors(edges []int32, block int32) []int32 {
 		edges = append(edges, block+1)
 	}
 	return edges
-}
-
-// filled returns n copies of value, in the memory of list if it has room.
-func filled[T any](list []T, n int, value T) []T {
-	list = slices.Grow(list[:0], n)[:n]
-	for i := range list {
-		list[i] = value
-	}
-	return list
 }

@@ -3,6 +3,8 @@ package flow
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/ptxtool/ptxtool/internal/reuse"
 )
 
 // Solve runs a sparse data-flow analysis to its fixed point. It calls update for
@@ -15,7 +17,7 @@ func (s *SSA) Solve(update func(value int32) bool) bool {
 	for _, v := range s.definitions {
 		update(v)
 	}
-	s.dirty = filled(s.dirty, len(s.Values)/64+1, 0)
+	s.dirty = reuse.Filled(s.dirty, len(s.Values)/64+1, 0)
 	pending := 0
 	mark := func(v int32) {
 		if word := &s.dirty[v/64]; *word&(1<<(v%64)) == 0 {
@@ -66,7 +68,7 @@ func (s *SSA) definition(value int32) int32 {
 // which a function without loops never makes.
 func (s *SSA) users(definition int32) int32 {
 	if len(s.firstUse) == 0 {
-		s.firstUse, s.uses = filled(s.firstUse, len(s.Values), None), slices.Grow(s.uses[:0], len(s.refs))
+		s.firstUse, s.uses = reuse.Filled(s.firstUse, len(s.Values), None), slices.Grow(s.uses[:0], len(s.refs))
 		first, _ := slices.BinarySearch(s.definitions, s.cyclic[0])
 		settled := s.cyclic[0]
 		for _, user := range s.definitions[first:] {

@@ -13,11 +13,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ptxtool/ptxtool/corpus/sweep"
 	"github.com/ptxtool/ptxtool/examples"
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cpu"
 	"github.com/ptxtool/ptxtool/internal/launch"
+	"github.com/ptxtool/ptxtool/internal/sweep"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ptxtool/ptxtool/corpus/sweep"
 	"github.com/ptxtool/ptxtool/examples"
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/internal/launch"
+	"github.com/ptxtool/ptxtool/internal/sweep"
 	"github.com/ptxtool/ptxtool/verify"
 )
 

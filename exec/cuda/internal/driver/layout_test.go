@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"fmt"
 	"testing"
 	"unsafe"
 )
@@ -15,13 +14,4 @@ func TestSizes(t *testing.T) {
 	if want := [...]uintptr{56, 72, 40, 200, 144, 104}; got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
-}
-
-func ExampleLoad() {
-	library, err := Load()
-	if err != nil {
-		fmt.Println("there is no driver:", err)
-		return
-	}
-	fmt.Println(library.Version())
 }

@@ -10,10 +10,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/ptxtool/ptxtool/corpus/sweep"
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cpu"
 	"github.com/ptxtool/ptxtool/internal/launch"
+	"github.com/ptxtool/ptxtool/internal/sweep"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 

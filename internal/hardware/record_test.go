@@ -6,8 +6,8 @@ import (
 	"runtime/debug"
 	"testing"
 
-	"github.com/ptxtool/ptxtool/corpus/sweep"
 	"github.com/ptxtool/ptxtool/exec/cpu"
+	"github.com/ptxtool/ptxtool/internal/sweep"
 )
 
 // "ptxtool devices check --save testdata" writes this file on a machine with a

@@ -1,6 +1,9 @@
 package flow
 
-import "github.com/ptxtool/ptxtool/internal/dominator"
+import (
+	"github.com/ptxtool/ptxtool/internal/dominator"
+	"github.com/ptxtool/ptxtool/internal/reuse"
+)
 
 // Tree is the tree of dominators, or of post-dominators, of a Graph.
 type Tree struct {
@@ -33,10 +36,10 @@ func (g *Graph) successors(block int32) []int32   { return g.Blocks[block].Succs
 func (g *Graph) predecessors(block int32) []int32 { return g.Blocks[block].Preds }
 
 func (t *Tree) build(g *Graph, root int32, onward, back func(int32) []int32) {
-	t.Rank = filled(t.Rank, len(g.Blocks), 0)
+	t.Rank = reuse.Filled(t.Rank, len(g.Blocks), 0)
 	t.nodes = dominator.Find(t.nodes, root, func(block int32) *int32 { return &t.Rank[block] }, onward, back)
-	t.Rank, t.Parent = filled(t.Rank, len(g.Blocks), None), filled(t.Parent, len(g.Blocks), None)
-	t.post = filled(t.post, len(t.nodes), root)
+	t.Rank, t.Parent = reuse.Filled(t.Rank, len(g.Blocks), None), reuse.Filled(t.Parent, len(g.Blocks), None)
+	t.post = reuse.Filled(t.post, len(t.nodes), root)
 	for i := 1; i < len(t.nodes); i++ {
 		n := &t.nodes[i]
 		t.Parent[n.Block], t.post[n.Finish] = t.nodes[n.Dominator].Block, n.Block
@@ -46,14 +49,14 @@ func (t *Tree) build(g *Graph, root int32, onward, back func(int32) []int32) {
 
 // arrange lays the tree out in pre-order, with siblings in the reverse post-order of the graph.
 func (t *Tree) arrange() {
-	t.size = filled(t.size, len(t.Parent), 1)
+	t.size = reuse.Filled(t.size, len(t.Parent), 1)
 	for _, block := range t.post {
 		if parent := t.Parent[block]; parent != None {
 			t.size[parent] += t.size[block]
 		}
 	}
-	t.Order = filled(t.Order, len(t.post), 0)
-	t.free = filled(t.free, len(t.Parent), 0)
+	t.Order = reuse.Filled(t.Order, len(t.post), 0)
+	t.free = reuse.Filled(t.free, len(t.Parent), 0)
 	free := t.free
 	for i := len(t.post) - 1; i >= 0; i-- {
 		block, rank := t.post[i], int32(0)

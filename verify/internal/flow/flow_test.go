@@ -11,7 +11,7 @@ import (
 
 	"github.com/ptxtool/ptxtool/internal/testenv"
 	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/flow"
+	"github.com/ptxtool/ptxtool/verify/internal/flow"
 )
 
 func graphOf(body string) *flow.Graph {
