@@ -41,7 +41,6 @@ func TestGeneratedInputsAreValid(t *testing.T) {
 	}
 }
 
-// BenchmarkLibrary is also what cmd/ptxtool/default.pgo is a profile of.
 func BenchmarkLibrary(b *testing.B) {
 	s := &session{ctx: b.Context(), folder: b.TempDir()}
 	if err := s.unpack(); err != nil {
