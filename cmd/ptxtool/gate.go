@@ -82,7 +82,7 @@ func (flags *gateFlags) check(cmd *cobra.Command, _ []string) (err error) {
 			return fmt.Errorf("--report %s would overwrite the baseline", request)
 		}
 	}
-	return flags.setTolerances(gate.NewBaseline())
+	return flags.setTolerances(new(gate.Baseline))
 }
 
 func (flags *gateFlags) setTolerances(baseline *gate.Baseline) error {
@@ -139,7 +139,7 @@ func (flags *gateFlags) readBaseline() (*gate.Baseline, error) {
 	text, err := files.Read(flags.baseline, nil)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case flags.update && (missing || err == nil && len(text) == 0):
-		return gate.NewBaseline(), nil
+		return new(gate.Baseline), nil
 	case missing:
 		return nil, fmt.Errorf("there is no baseline %s; record one with --update", flags.baseline)
 	case err != nil:

@@ -140,7 +140,7 @@ func (s *session) gateText(path string, _ []byte) error {
 	if err != nil {
 		return err
 	}
-	_, err = gate.NewBaseline().Update(measured)
+	_, err = new(gate.Baseline).Update(measured)
 	return err
 }
 

@@ -22,20 +22,11 @@ const (
 )
 
 // Baseline holds the figures and the known warnings of kernels, and the tolerances.
-// NewBaseline or ParseBaseline makes one.
+// The zero Baseline has no kernels, and the default tolerances.
 type Baseline struct {
-	tolerances map[figure]tolerance
+	tolerances map[figure]tolerance // those that were set
 	figures    map[subject]figures
 	places     map[subject]diag.Location // in the file that it was read from
-}
-
-// NewBaseline returns a baseline with no kernels, and the default tolerances.
-func NewBaseline() *Baseline {
-	b := &Baseline{map[figure]tolerance{}, map[subject]figures{}, map[subject]diag.Location{}}
-	for _, f := range tolerated() {
-		b.tolerances[f] = defaultTolerance(f)
-	}
-	return b
 }
 
 // Update replaces all but the tolerances by what m found. Its Report passes, and lists
@@ -48,8 +39,7 @@ func (b *Baseline) Update(m *Measurement) (*Report, error) {
 	if len(b.figures) > 0 {
 		changes = b.Compare(m).Changes
 	}
-	clear(b.figures)
-	clear(b.places)
+	b.figures, b.places = map[subject]figures{}, nil
 	for _, in := range m.inputs {
 		maps.Copy(b.figures, in.figures)
 	}
@@ -65,8 +55,8 @@ func (b *Baseline) Update(m *Measurement) (*Report, error) {
 func (b *Baseline) Encode() []byte {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "%s %d\n\n", headerWord, FormatVersion)
-	for _, f := range slices.Sorted(maps.Keys(b.tolerances)) {
-		fmt.Fprintln(&out, toleranceWord, f, b.tolerances[f])
+	for _, f := range slices.Sorted(slices.Values(tolerated())) {
+		fmt.Fprintln(&out, toleranceWord, f, b.tolerance(f))
 	}
 	out.WriteByte('\n')
 	for _, s := range slices.SortedFunc(maps.Keys(b.figures), compareSubjects) {
@@ -93,7 +83,8 @@ func ParseBaseline(name string, data []byte) (*Baseline, error) {
 	if err != nil {
 		return nil, err
 	}
-	b, started, ended := NewBaseline(), false, false
+	b := &Baseline{figures: map[subject]figures{}, places: map[subject]diag.Location{}}
+	started, ended := false, false
 	damaged := func(at diag.Location, cause error) error {
 		return diag.List{{Location: at, Code: BadBaseline, Message: cause.Error(),
 			Remedy: "mend the baseline, or delete it and record it again with --update"}}

@@ -121,13 +121,13 @@ func (c comparison) growth(s subject, old, now figures, at diag.Location) (failu
 		if old[f] == now[f] {
 			continue
 		}
-		change := Change{s.file, s.name, f.title(), f.format(old[f]), f.format(now[f]), difference(f, old[f], now[f]), !c.tolerances[f].allows(old[f], now[f])}
+		change := Change{s.file, s.name, f.title(), f.format(old[f]), f.format(now[f]), difference(f, old[f], now[f]), !c.tolerance(f).allows(old[f], now[f])}
 		if c.Changes = append(c.Changes, change); !change.Fails {
 			continue
 		}
 		message := fmt.Sprintf("kernel %s: %s rose from %s to %s", s.name, f.title(), change.Old, change.New)
 		if !f.isHeader() {
-			message += fmt.Sprintf(" (%s), and the tolerance is %s", change.Difference, c.tolerances[f])
+			message += fmt.Sprintf(" (%s), and the tolerance is %s", change.Difference, c.tolerance(f))
 		}
 		failures = append(failures, diag.Diagnostic{Location: at, Code: Regression, Message: message, Remedy: acceptRemedy})
 	}

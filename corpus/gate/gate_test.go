@@ -14,7 +14,7 @@ import (
 )
 
 func Example() {
-	baseline := NewBaseline() // or ParseBaseline, of a stored one
+	baseline := new(Baseline) // or ParseBaseline, of a stored one
 	if err := baseline.SetTolerance("local", "16"); err != nil {
 		panic(err)
 	}
@@ -102,7 +102,7 @@ func TestTolerances(t *testing.T) {
 		{constant, 0, 4096, true},
 		{version, 70, 71, false},
 	} {
-		if got := defaultTolerance(c.figure).allows(c.old, c.now); got != c.allowed {
+		if got := new(Baseline).tolerance(c.figure).allows(c.old, c.now); got != c.allowed {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}

@@ -14,7 +14,10 @@ type tolerance struct {
 	percent bool
 }
 
-func defaultTolerance(f figure) tolerance {
+func (b *Baseline) tolerance(f figure) tolerance {
+	if t, set := b.tolerances[f]; set {
+		return t
+	}
 	switch f {
 	case instructions, registers, executed:
 		return tolerance{5, true}
@@ -62,6 +65,9 @@ func (b *Baseline) SetTolerance(name, amount string) error {
 			return fmt.Errorf("the tolerance of %s is 0 or \"any\"", f)
 		}
 		t = tolerance{value, percent}
+	}
+	if b.tolerances == nil {
+		b.tolerances = map[figure]tolerance{}
 	}
 	b.tolerances[f] = t
 	return nil
