@@ -64,7 +64,7 @@ func TestClang(t *testing.T) {
 
 	for _, level := range []string{"-O0", "-O1 -g", "-O3"} {
 		src := command(t, nil, clang, append(strings.Fields(level), "-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=sm_80",
-			"-nocudainc", "-nocudalib", "-std=c++20", "-w", "-ffp-contract=off", "-S", "-emit-llvm", "-o", "-", source)...)
+			"--cuda-feature=+ptx80", "-nocudainc", "-nocudalib", "-std=c++20", "-w", "-ffp-contract=off", "-S", "-emit-llvm", "-o", "-", source)...)
 		for _, options := range []codegen.Options{{}, {NoOptimize: true}, {Target: isa.Target{SM: 52}, AddressBits: 32}} {
 			got := make([]byte, len(want))
 			if err := runKernel(compile(t, string(src), options), "language", threads, slices.Clone(in), got); err != nil {

@@ -96,7 +96,7 @@ func TestTwinsAgreeOnAGPU(t *testing.T) {
 
 func twinsThroughClang(t *testing.T) []byte {
 	command := osexec.Command(testenv.Clang.Need(t), "-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=sm_80",
-		"-nocudainc", "-nocudalib", "-include", filepath.Join(twins, "../cuda.h"), "-O2", "-S", "-emit-llvm", "-o", "-", twins+".cu")
+		"--cuda-feature=+ptx80", "-nocudainc", "-nocudalib", "-include", filepath.Join(twins, "../cuda.h"), "-O2", "-S", "-emit-llvm", "-o", "-", twins+".cu")
 	command.Stderr = t.Output()
 	ir, err := command.Output()
 	if err != nil {

@@ -75,7 +75,7 @@ func (s *session) clang(name, source string, flags ...string) (bool, error) {
 		return false, err
 	}
 	_, err := s.execute(append([]string{clang, "-S", "--cuda-device-only", "--cuda-gpu-arch=sm_80",
-		"-nocudainc", "-nocudalib", "-o", name, name + ".cu"}, flags...), nil)
+		"--cuda-feature=+ptx80", "-nocudainc", "-nocudalib", "-o", name, name + ".cu"}, flags...), nil)
 	return true, err
 }
 
