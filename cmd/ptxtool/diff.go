@@ -38,6 +38,7 @@ nothing else differs, and otherwise 1.`,
 			if err != nil {
 				return err
 			}
+			prepareHeap(args[0])
 			return runBatch(cmd, pairs, cmd.ErrOrStderr(), func(pair files.Pair) outcome { return diffPair(cmd, pair, options) })
 		},
 	}
