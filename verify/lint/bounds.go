@@ -57,6 +57,9 @@ func within(v *verify.Variable, offset int64, size int32) bool {
 }
 
 func (p *pass) warnOutside(a *analysis.Access, v *verify.Variable, offset int64, who phrase) {
+	if p.Never(a.Instr) {
+		return
+	}
 	verb := phrase("reads")
 	if a.Writes {
 		verb = "writes"
