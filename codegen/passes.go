@@ -39,6 +39,7 @@ const (
 	tidy
 	merge
 	permute
+	entries
 	fuse
 )
 
@@ -64,6 +65,7 @@ var passes = [...]pass{
 	tidy:      {"tidy", false, func(c *compiler, f *ssa.Func) bool { return c.simplifier.Simplify(f, opt.Expanded) }},
 	merge:     {"merge", false, func(c *compiler, f *ssa.Func) bool { return opt.MergeAccesses(f, c.machine) }},
 	permute:   {"permute", false, func(c *compiler, f *ssa.Func) bool { return opt.PermuteBytes(f, c.machine) }},
+	entries:   {"entries", true, func(c *compiler, f *ssa.Func) bool { return opt.UnifyEntries(f) }},
 	fuse:      {"fuse", false, func(c *compiler, f *ssa.Func) bool { return opt.Fuse(f, c.machine) }},
 }
 
@@ -156,6 +158,7 @@ func (c *compiler) specialize(f *ssa.Func) {
 		c.run(f, dead)
 	}
 	c.run(f, branches)
+	c.run(f, entries) // after the last threading of jumps, which would undo it
 	c.run(f, expansion)
 	if c.run(f, fuse) {
 		c.run(f, dead)
