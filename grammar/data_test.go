@@ -14,7 +14,7 @@ import (
 // A tab after ".b8" keeps a line from the shortcut, and moves nothing.
 func TestShortcutForBytesMatchesTheRules(t *testing.T) {
 	line := rapid.SampledFrom([]string{
-		".b8 0", ".b8 7", ".b8 255", ".b8 256", ".b8 1000", ".b8 010", ".b8 1U", ".b8 1, 2", ".b8 3 // c", ".b8 -1",
+		".b8 0", ".b8 7", ".b8 255", ".b8 256", ".b8 1000", ".b8 010", ".b8 1U", ".b8 1, 2", ".b8 1,2,3", ".b8 1,256", ".b8 1,", ".b8 1,02", ".b8 3 // c", ".b8 -1",
 		".b8 ", ".b32 4", "L:", ".5", ".debug_info", ", 9",
 	})
 	testenv.Property(t, func(t *rapid.T) {

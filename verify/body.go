@@ -175,9 +175,9 @@ func (c *checker) instruction(s *ast.Instr) {
 		c.guard(in)
 	}
 	switch {
-	case m.Opcode == "call":
+	case m.special == isCall:
 		c.call(in)
-	case m.Opcode == "bra" && len(s.Operands) == 1:
+	case m.special == isBranch && len(s.Operands) == 1:
 		c.jump(&in.Operands[0], s.Operands[0])
 	default:
 		for i, x := range s.Operands {

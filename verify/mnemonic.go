@@ -10,16 +10,34 @@ import (
 type mnemonic struct {
 	*isa.Mnemonic
 	text     string // as Text, but one step nearer
+	special  specialCase
 	variants []variant
 	mistake  *isa.Mistake // once it has been reported
 }
 
+// specialCase marks the opcodes that the table alone cannot check.
+type specialCase uint8
+
+const (
+	isCall specialCase = iota + 1
+	isBranch
+	isTcgen05
+)
+
 // variant is an isa.Variant, with what one module has found out about it.
 type variant struct {
 	*isa.Variant
-	state availability
-	takes []typeSet // for each operand, the types of plain register that have fitted it
-	tied  bool      // some operands depend on each other
+	state  availability
+	places []place
+	tied   bool // some operands depend on each other
+	open   bool // it takes anything
+}
+
+// place is what most instructions need of an isa.Operand, which is large.
+type place struct {
+	takes  typeSet // the types of plain register that have fitted it
+	typ    isa.Type
+	access OperandFlags // 0 if a register here needs more than that and typ
 }
 
 // typeSet has a bit for each fundamental type.
@@ -32,7 +50,21 @@ func newMnemonic(text string) *mnemonic {
 	for i := range variants {
 		v := &variants[i]
 		tied := slices.ContainsFunc(v.Operands, func(o isa.Operand) bool { return o.AtMost != "" || o.Is(isa.Negatable) })
-		m.variants[i] = variant{Variant: v, takes: make([]typeSet, len(v.Operands)), tied: tied}
+		places := make([]place, len(v.Operands))
+		for j := range places {
+			if want := &v.Operands[j]; want.Kind == isa.Value && !want.Is(isa.Pointer) && !want.Type.IsOpaque() {
+				places[j] = place{typ: want.Type, access: accessOf(want)}
+			}
+		}
+		m.variants[i] = variant{Variant: v, places: places, tied: tied, open: takesAnything(v)}
+	}
+	switch m.Opcode {
+	case "call":
+		m.special = isCall
+	case "bra":
+		m.special = isBranch
+	case "tcgen05":
+		m.special = isTcgen05
 	}
 	return m
 }
@@ -65,13 +97,17 @@ func hashMnemonic(text string) uint64 {
 	const odd = 0x9e3779b97f4a7c15
 	hash := uint64(len(text))
 	if len(text) < 8 {
-		for i := range len(text) {
-			hash = hash<<8 | uint64(text[i])
-		}
+		hash += shortKey(text)
 	} else {
 		hash += firstEight(text) + firstEight(text[len(text)-8:])*odd>>7
 	}
 	return hash * odd >> 48
+}
+
+// firstFour compiles to one load.
+func firstFour(s string) uint64 {
+	_ = s[3]
+	return uint64(uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24)
 }
 
 // firstEight compiles to one load.

@@ -69,8 +69,8 @@ func (c *operandChecker) check(in *Instr, m *mnemonic) {
 			if !c.isSettled(v.state) {
 				c.require(in, &v.state, in.Text, v.Requirement)
 			}
-			c.applyVariant(in, v.Variant)
-			if in.Opcode == "tcgen05" {
+			c.applyVariant(in, v)
+			if m.special == isTcgen05 {
 				c.checkCTAGroup(in)
 			}
 			return
@@ -84,23 +84,23 @@ func takesAnything(v *isa.Variant) bool {
 }
 
 func (c *operandChecker) fitsVariant(in *Instr, v *variant) bool {
-	if takesAnything(v.Variant) {
+	if v.open {
 		return true
 	}
-	if len(in.Operands) != len(v.takes) {
+	if len(in.Operands) != len(v.places) {
 		return false
 	}
-	for i, known := range v.takes {
+	for i := range v.places {
 		have, plain := &in.Operands[i], typeSet(0)
 		if have.Kind == Reg && have.Flags == 0 && have.Value == 0 {
-			if plain = 1 << c.fn.Registers[have.Index].Type; known&plain != 0 {
+			if plain = 1 << c.fn.Registers[have.Index].Type; v.places[i].takes&plain != 0 {
 				continue
 			}
 		}
 		if c.fit(have, &v.Operands[i]).reason != fits {
 			return false
 		}
-		v.takes[i] |= plain
+		v.places[i].takes |= plain
 	}
 	if !v.tied {
 		return true
@@ -133,16 +133,15 @@ func (c *operandChecker) independent() bool {
 	return c.program.hasOption(optionIndependent)
 }
 
-func (c *operandChecker) applyVariant(in *Instr, v *isa.Variant) {
-	if takesAnything(v) {
+func (c *operandChecker) applyVariant(in *Instr, v *variant) {
+	if v.open {
 		return
 	}
-	for i := range v.Operands {
-		have, want := &in.Operands[i], &v.Operands[i]
-		if have.Kind == Reg && want.Kind == isa.Value && !want.Is(isa.Pointer) && !want.Type.IsOpaque() {
-			have.Type, have.Flags = want.Type, have.Flags|accessOf(want) // most are this simple
+	for i, place := range v.places {
+		if have := &in.Operands[i]; have.Kind == Reg && place.access != 0 {
+			have.Type, have.Flags = place.typ, have.Flags|place.access // most are this simple
 		} else {
-			c.apply(in, have, want)
+			c.apply(in, have, &v.Operands[i])
 		}
 	}
 }

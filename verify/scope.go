@@ -80,15 +80,29 @@ func splitNumber(name string) (prefix string, number uint32, ok bool) {
 // shortName is how many bytes fit in a word.
 const shortName = 8
 
-// shortKey packs a prefix into a word. It is 0 for one that does not fit.
-func shortKey(prefix string) (key uint64) {
-	if len(prefix) > shortName {
+// shortKey packs a name into a word, its first byte lowest. It is 0 for one that does not fit.
+func shortKey(name string) uint64 {
+	switch n := uint(len(name)); {
+	case n > shortName || n == 0:
 		return 0
+	case n < 4:
+		return uint64(name[0]) | uint64(name[n/2])<<(n/2*8) | uint64(name[n-1])<<((n-1)*8)
+	default:
+		return firstFour(name) | firstFour(name[n-4:])<<((n-4)*8)
 	}
-	for i := range len(prefix) {
-		key = key<<8 | uint64(prefix[i])
-	}
-	return key
+}
+
+// splitShort is splitNumber for a name of the given length as its shortKey. It has no branch,
+// since no processor can foresee how many digits the next register has.
+func splitShort(key uint64, length int) (prefix uint64, number uint32, ok bool) {
+	const ones = 0x0101010101010101
+	digits := key<<(uint(shortName-length)*8&63) ^ '0'*ones // the last is highest
+	others := (digits&(0x7F*ones) + (0x7F-9)*ones | digits) & (0x80 * ones)
+	width := uint(bits.LeadingZeros64(others)) & 56
+	digits &^= math.MaxUint64 >> width
+	digits = digits * (10<<8 + 1) >> 8 & 0x00FF00FF00FF00FF
+	digits = digits * (100<<16 + 1) >> 16 & 0x0000FFFF0000FFFF
+	return key & (math.MaxUint64 >> ((64 + width - uint(length)*8) & 63)), uint32(digits * (10000<<32 + 1) >> 32), width != 0
 }
 
 func (s *scopes) recentFamily(key uint64) **family { return &s.recent[key*0x9e3779b97f4a7c15>>58] }
@@ -117,19 +131,10 @@ func (s *scopes) recentRange(name string) (found *symbol, member uint32) {
 	if len(name) > shortName {
 		return nil, 0
 	}
-	key, i := uint64(0), 0
-	for ; i < len(name) && name[i]-'0' > 9; i++ {
-		key = key<<8 | uint64(name[i])
-	}
+	key, member, numbered := splitShort(shortKey(name), len(name))
 	f := *s.recentFamily(key)
-	if i == len(name) || f == nil || f.key != key || len(f.ranges) == 0 || len(f.singles) != 0 {
+	if !numbered || f == nil || f.key != key || len(f.ranges) == 0 || len(f.singles) != 0 {
 		return nil, 0
-	}
-	for ; i < len(name); i++ {
-		if name[i]-'0' > 9 {
-			return nil, 0
-		}
-		member = 10*member + uint32(name[i]-'0')
 	}
 	if found = &s.symbols[f.ranges[len(f.ranges)-1]]; int(member) >= len(found.dense) {
 		return nil, 0

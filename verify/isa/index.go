@@ -49,6 +49,7 @@ type section struct {
 	heading      string // between the brackets: the opcodes, each with the modifiers that must follow it directly
 	text         string // the title, and the lines under it
 	undocumented bool
+	initials     uint32 // a bit for the first letter of each name
 
 	parse sync.Once
 	forms []*Form
@@ -58,7 +59,7 @@ func (s *section) names() iter.Seq[string] { return strings.SplitSeq(s.heading, 
 
 // has reports whether one of the names of s starts with the given words.
 func (s *section) has(words string) bool {
-	if !strings.Contains(s.heading, words) {
+	if words == "" || s.initials&initial(words) == 0 {
 		return false
 	}
 	for name := range s.names() {
@@ -68,6 +69,8 @@ func (s *section) has(words string) bool {
 	}
 	return false
 }
+
+func initial(name string) uint32 { return 1 << (name[0] % 32) }
 
 type index struct {
 	once     sync.Once
@@ -99,6 +102,10 @@ func (x *index) add(chapter string, undocumented bool) {
 	for part := range strings.SplitSeq(sections, "\n[") {
 		heading, text, _ := strings.Cut(part, "] ")
 		x.sections = append(x.sections, section{heading: heading, text: text, undocumented: undocumented})
+		s := &x.sections[len(x.sections)-1]
+		for name := range s.names() {
+			s.initials |= initial(name)
+		}
 	}
 }
 

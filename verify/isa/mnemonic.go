@@ -15,6 +15,7 @@ type Mnemonic struct {
 	Types     []Type   // the modifiers that are types, in order
 	Spaces    []Space  // the modifiers that are state spaces, in order
 	Vector    int      // 4 for .v4, or 0
+	Serial    uint32   // counts the mnemonics as they are met, and so can index a cache; two may share one
 
 	matched      sync.Once
 	variants     []Variant
@@ -52,7 +53,7 @@ func Parse(text string) *Mnemonic {
 	if interned.byText == nil {
 		interned.byText = map[string]*Mnemonic{}
 	}
-	if len(interned.byText) < maxInterned && len(text) <= maxInternedText {
+	if m.Serial = uint32(len(interned.byText)); m.Serial < maxInterned && len(text) <= maxInternedText {
 		interned.byText[m.Text] = m
 	}
 	return m

@@ -3,6 +3,7 @@ package lint
 import (
 	"slices"
 
+	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
 	"github.com/ptxtool/ptxtool/verify/lint/internal/analysis"
@@ -30,28 +31,32 @@ func (p *pass) pointerUses() (uses map[int][]pointerUse) {
 	return uses
 }
 
-// checkArguments reports each address that the function passes, and that does not
-// suit what the callee does with it. The format takes the address and the callee.
-func (p *pass) checkArguments(format string, isWrong func(use pointerUse, address analysis.Fact, v *verify.Variable) bool) {
-	for _, a := range p.passed {
-		callee, address := p.summaryOf(a.callee), p.Fact(a.instr, a.operand)
-		v, n := p.Variable(address), a.number
-		holds := func() bool {
-			return slices.ContainsFunc(callee.pointers[n], func(use pointerUse) bool { return isWrong(use, address, v) })
-		}
-		if holds() || !callee.visited && a.callee.Linkage != ".extern" {
-			source, _ := p.Trace(a.instr, a.operand, func(f analysis.Fact) bool { return f.Origins == address.Origins })
-			p.warn(a.instr, format, describe(address.Origins), a.callee.Name).see(p.span(source), "the address comes from here").holds = holds
+// argumentCheck finds an address that does not suit what the callee does with it.
+type argumentCheck struct {
+	format  string // takes the address and the callee
+	isWrong func(pointerUse, *passedAddress) bool
+}
+
+// checkArguments is for the end of the module, when all callees are known.
+func (p *pass) checkArguments(check argumentCheck) {
+	for i := range p.passed {
+		a := &p.passed[i]
+		if slices.ContainsFunc(a.callee.pointers[a.number], func(use pointerUse) bool { return check.isWrong(use, a) }) {
+			p.warnAt(a.at, check.format, describe(a.address.Origins), a.calleeName).see(a.source, "the address comes from here").place = a.place
 		}
 	}
 }
 
 // passedAddress is an argument that is known to be an address.
 type passedAddress struct {
-	callee  *verify.Function
-	number  int
-	instr   int32 // that has the operand
-	operand *verify.Operand
+	callee      *summary
+	calleeName  string
+	number      int
+	address     analysis.Fact
+	addressBits int
+	variable    *verify.Variable // or nil
+	at, source  ast.Span
+	place       ast.Place
 }
 
 // notePassed adds the addresses that a call passes to p.passed, unless the callee is known to have no use for them.
@@ -66,8 +71,12 @@ func (p *pass) notePassed(call int32, f *verify.Function, callee *summary) {
 	_, _, args := p.Code[call].Call()
 	for n := range args {
 		if instr, o := p.Passed(call, &args[n]); o != nil {
-			if address := p.Fact(instr, o); address.Origins&analysis.Plain == 0 && (address.Origins&analysis.Host == 0 || address.Cut()) {
-				p.passed = append(p.passed, passedAddress{f, n, instr, o})
+			if address := p.Fact(instr, o); address.Origins&analysis.Plain == 0 && (address.Origins&analysis.Host == 0 || address.Cut()) && !p.Never(instr) {
+				source, _ := p.Trace(instr, o, func(other analysis.Fact) bool { return other.Origins == address.Origins })
+				p.passed = append(p.passed, passedAddress{
+					callee: callee, calleeName: f.Name, number: n, address: address, addressBits: p.Program.AddressBits,
+					variable: p.Variable(address), at: p.span(instr), source: p.span(source), place: p.place(instr),
+				})
 			}
 		}
 	}

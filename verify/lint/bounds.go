@@ -41,10 +41,10 @@ is each trip of a loop with a constant count.`,
 				p.checkVaryingOffset(a, v)
 			}
 		}
-		p.checkArguments("this passes %s, and %s makes an access outside that variable", func(use pointerUse, address analysis.Fact, v *verify.Variable) bool {
-			return v != nil && hasSize(v) && use.exact && address.Exact() && !within(v, int64(address.Offset)+use.offset, use.Size)
-		})
 	},
+	argument: argumentCheck{"this passes %s, and %s makes an access outside that variable", func(use pointerUse, a *passedAddress) bool {
+		return a.variable != nil && hasSize(a.variable) && use.exact && a.address.Exact() && !within(a.variable, int64(a.address.Offset)+use.offset, use.Size)
+	}},
 }
 
 // hasSize reports whether the size of v is known before the launch.
@@ -57,9 +57,6 @@ func within(v *verify.Variable, offset int64, size int32) bool {
 }
 
 func (p *pass) warnOutside(a *analysis.Access, v *verify.Variable, offset int64, who phrase) {
-	if p.Never(a.Instr) {
-		return
-	}
 	verb := phrase("reads")
 	if a.Writes {
 		verb = "writes"

@@ -31,10 +31,10 @@ mbarrier, ldmatrix and stmatrix need .shared memory.`,
 				p.checkAllowed(a)
 			}
 		}
-		p.checkArguments("this passes %s, but %s makes an access that is not allowed there", func(use pointerUse, address analysis.Fact, _ *verify.Variable) bool {
-			return use.Space == isa.Generic && address.Origins&^(^use.Allowed).Generic() == 0
-		})
 	},
+	argument: argumentCheck{"this passes %s, but %s makes an access that is not allowed there", func(use pointerUse, a *passedAddress) bool {
+		return use.Space == isa.Generic && a.address.Origins&^(^use.Allowed).Generic() == 0
+	}},
 }
 
 func (p *pass) checkAllowed(a *analysis.Access) {

@@ -35,6 +35,7 @@ type rule struct {
 
 	function func(*pass)
 	variable func(*pass, *verify.Variable)
+	argument argumentCheck
 
 	// supposes has function run again for each parameter that may be the index of the thread.
 	supposes bool
@@ -120,11 +121,11 @@ type pass struct {
 	analysis.Func
 	unwritten []analysis.Unwritten
 	usages    map[int32]analysis.Usage
-	passed    []passedAddress
 
 	code      diag.Code
 	budget    int // for the searches of the current lint, which keeps quiet once it is spent
 	warnings  []*warning
+	passed    []passedAddress
 	reported  map[cause]bool
 	summaries map[*verify.Function]*summary
 }
@@ -140,6 +141,7 @@ func (l *Linter) Visit(program *verify.Program, f *verify.Function) {
 		return
 	}
 	p.reported, p.unwritten = nil, p.Unwritten()
+	defer p.dropUnreached(len(p.warnings))
 	p.summarize()
 	for _, r := range l.rules {
 		p.run(r)
@@ -158,12 +160,14 @@ func (p *pass) run(r *rule) {
 func (l *Linter) Finish(program *verify.Program) diag.List {
 	p := &l.pass
 	for _, r := range l.rules {
+		if p.code = r.code; r.argument.isWrong != nil {
+			p.checkArguments(r.argument)
+		}
 		for i := 0; r.variable != nil && i < len(program.Variables); i++ {
-			p.code = r.code
 			r.variable(p, program.Variables[i])
 		}
 	}
 	list := p.diagnostics(program)
-	p.warnings, p.summaries = nil, nil
+	p.warnings, p.passed, p.summaries = nil, nil, nil
 	return list
 }

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/internal/flow"
 	"github.com/ptxtool/ptxtool/verify/lint/internal/analysis"
 )
@@ -56,10 +55,10 @@ its low bits.`,
 				}
 			}
 		}
-		p.checkArguments("this passes %s at an offset for which an access in %s is misaligned", func(use pointerUse, address analysis.Fact, v *verify.Variable) bool {
-			return v != nil && v.Align >= int64(use.Align) && use.exact && address.Exact() && (int64(address.Offset)+use.offset)%int64(max(use.Align, 1)) != 0
-		})
 	},
+	argument: argumentCheck{"this passes %s at an offset for which an access in %s is misaligned", func(use pointerUse, a *passedAddress) bool {
+		return a.variable != nil && a.variable.Align >= int64(use.Align) && use.exact && a.address.Exact() && (int64(a.address.Offset)+use.offset)%int64(max(use.Align, 1)) != 0
+	}},
 }
 
 // mayAlignItself reports whether the code may have found that the base is off by just as much.

@@ -37,13 +37,13 @@ every card.`,
 					see(p.span(source), "the address comes from here").remedy("%s", spaceRemedy(wrong, a.Space))
 			}
 		}
-		p.checkArguments("this passes %s, but %s uses it as an address of another kind", func(use pointerUse, address analysis.Fact, _ *verify.Variable) bool {
-			return address.Origins&fitting(use.Space, address) == 0
-		})
 		if p.Traits&analysis.TestsSpace != 0 {
 			p.checkSpaceTests()
 		}
 	},
+	argument: argumentCheck{"this passes %s, but %s uses it as an address of another kind", func(use pointerUse, a *passedAddress) bool {
+		return a.address.Origins&fitting(use.Space, a.address) == 0
+	}},
 }
 
 const (

@@ -76,7 +76,7 @@ func (p *pass) always(instr int32) bool {
 }
 
 func (p *pass) summarize() {
-	if p.usages, p.passed = nil, p.passed[:0]; p.Kernel && p.Traits&analysis.Calls == 0 {
+	if p.usages = nil; p.Kernel && p.Traits&analysis.Calls == 0 {
 		return
 	}
 	p.usages = p.Usages()

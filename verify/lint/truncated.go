@@ -39,10 +39,10 @@ An address in .shared, .local or .const fits in 32 bits. Its generic form does n
 					see(p.span(source), "it has only 32 bits here").remedy("keep all 64 bits of the pointer")
 			}
 		}
-		p.checkArguments("this passes %s without its upper 32 bits, and %s uses it", func(use pointerUse, address analysis.Fact, _ *verify.Variable) bool {
-			return address.Cut() && p.Program.AddressBits == 64 && address.Origins&analysis.Windows == 0 && (use.Space == isa.Generic || use.Space == isa.Global) && use.exact
-		})
 	},
+	argument: argumentCheck{"this passes %s without its upper 32 bits, and %s uses it", func(use pointerUse, a *passedAddress) bool {
+		return a.address.Cut() && a.addressBits == 64 && a.address.Origins&analysis.Windows == 0 && (use.Space == isa.Generic || use.Space == isa.Global) && use.exact
+	}},
 }
 
 // isSmallNegative reports whether n is a small negative number of 32 bits that has been widened with zeros.

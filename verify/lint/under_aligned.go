@@ -25,10 +25,10 @@ without .align may start anywhere.`,
 				p.warnUnderAligned(a, v).remedy("declare it with .align %d", a.Align)
 			}
 		}
-		p.checkArguments("this passes %s, but an access in %s needs more alignment than that variable has", func(use pointerUse, address analysis.Fact, v *verify.Variable) bool {
-			return v != nil && use.exact && address.Exact() && v.Align < int64(use.Align)
-		})
 	},
+	argument: argumentCheck{"this passes %s, but an access in %s needs more alignment than that variable has", func(use pointerUse, a *passedAddress) bool {
+		return a.variable != nil && use.exact && a.address.Exact() && a.variable.Align < int64(use.Align)
+	}},
 }
 
 // underAligned yields the accesses that need more alignment than their variables have.

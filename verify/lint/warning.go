@@ -28,7 +28,8 @@ type warning struct {
 	code         diag.Code
 	at           ast.Span
 	message, fix string
-	loc          *ast.Loc
+	place        ast.Place // in the source program
+	instr        int32     // while its function is being checked; or none
 	related      []remark
 
 	// holds, if set, is asked at the end of the module, when all functions are known.
@@ -72,7 +73,7 @@ func sprintf(format string, args ...any) string {
 type phrase string
 
 func (p *pass) warnAt(at ast.Span, format string, args ...any) *warning {
-	w := &warning{code: p.code, at: at, message: sprintf(format, args...)}
+	w := &warning{code: p.code, at: at, instr: none, message: sprintf(format, args...)}
 	if len(p.warnings) <= maxPending {
 		p.warnings = append(p.warnings, w)
 	}
@@ -81,12 +82,22 @@ func (p *pass) warnAt(at ast.Span, format string, args ...any) *warning {
 
 // warn reports a fault in an instruction of the current function.
 func (p *pass) warn(instr int32, format string, args ...any) *warning {
-	in := &p.Code[instr]
-	w := p.warnAt(in.Syntax.Span, format, args...)
-	if in.Loc != nil {
-		w.loc = &ast.Loc{Place: in.Loc.Place}
-	}
+	w := p.warnAt(p.span(instr), format, args...)
+	w.instr, w.place = instr, p.place(instr)
 	return w
+}
+
+// dropUnreached takes back the warnings from first on that no thread can come to.
+func (p *pass) dropUnreached(first int) {
+	kept := slices.DeleteFunc(p.warnings[first:], func(w *warning) bool { return w.instr != none && p.Never(w.instr) })
+	p.warnings = p.warnings[:first+len(kept)]
+}
+
+func (p *pass) place(instr int32) ast.Place {
+	if loc := p.Code[instr].Loc; loc != nil {
+		return loc.Place
+	}
+	return ast.Place{}
 }
 
 // span returns where an instruction is, or the zero Span for none.
@@ -126,7 +137,7 @@ func (p *pass) diagnostics(program *verify.Program) (list diag.List) {
 		last = w
 		d := diag.Diagnostic{
 			Location: source.Locate(w.at), Severity: diag.Warning, Code: w.code, Message: w.message, Remedy: w.fix,
-			Origin: program.Origin(&verify.Instr{Loc: w.loc}),
+			Origin: program.Origin(&verify.Instr{Loc: &ast.Loc{Place: w.place}}),
 		}
 		if len(list) == MaxWarnings {
 			return append(list, diag.Diagnostic{

@@ -21,6 +21,7 @@ type Base struct {
 	input   lookahead
 	handler errorHandler
 
+	state  int     // in ANTLR's automaton
 	frames []frame // frames[0] stands for no rule
 	top    int
 	kept   []frame // only for dropEndedFrames
@@ -80,32 +81,37 @@ func (p *Base) Consume() antlr.Token {
 		p.setAside(next)
 		next = scanner.Next(p.source.Text, next.End)
 	}
-	p.input.Token = next
+	if p.input.Token = next; p.top+rulesPerToken >= len(p.frames) {
+		p.dropEndedFrames()
+	}
 	return nil
 }
+
+func (p *Base) GetState() int { return p.state }
+
+func (p *Base) SetState(state int) { p.state = state }
 
 // EnterRule gets no context. All that an error needs of one is the state that
 // invoked the rule, and a frame keeps that. The frames under the first decision
 // stay as they are, even once their rules have ended.
 func (p *Base) EnterRule(_ antlr.ParserRuleContext, _, _ int) {
 	slot := max(p.top, p.decisionFrame) + 1
-	if slot >= len(p.frames) {
-		slot = p.dropEndedFrames()
-	}
-	p.frames[slot] = frame{invokingState: p.GetState(), parent: p.top}
+	p.frames[slot] = frame{invokingState: p.state, parent: p.top}
 	p.top = slot
 }
 
-// dropEndedFrames makes room, and returns the first free slot. Without it, each
-// line of a section would leave its frames behind.
-func (p *Base) dropEndedFrames() (slot int) {
-	const room = 64
+// rulesPerToken bounds the frames that are entered between two tokens. It is far
+// above the longest chain of rules of which each starts with the next.
+const rulesPerToken = 64
+
+// dropEndedFrames makes room. Without it, each line of a section would leave its frames behind.
+func (p *Base) dropEndedFrames() {
 	p.kept = append(p.kept[:0], frame{})
-	p.decisionFrame, p.top = p.keep(p.decisionFrame), p.keep(p.top)
-	if size := 2*len(p.kept) + room; len(p.frames) < size {
+	p.top = p.keep(p.top)
+	if size := 2 * (len(p.kept) + rulesPerToken); len(p.frames) < size {
 		p.frames = make([]frame, size)
 	}
-	return copy(p.frames, p.kept)
+	copy(p.frames, p.kept)
 }
 
 // keep adds a frame and those that lead to it to kept, and returns its slot there.
@@ -138,7 +144,7 @@ type errorHandler struct {
 // Sync is called before each decision.
 func (h *errorHandler) Sync(antlr.Parser) {
 	if p := h.base; p.decisionFrame == 0 {
-		p.decisionState, p.decisionFrame = p.GetState(), p.top
+		p.decisionState, p.decisionFrame = p.state, p.top
 	}
 }
 

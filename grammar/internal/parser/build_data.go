@@ -2,6 +2,7 @@ package parser
 
 import (
 	"math"
+	"strings"
 
 	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/grammar/internal/scanner"
@@ -9,18 +10,26 @@ import (
 
 // datum keeps a number of a section as a byte, for as long as the line allows.
 func (b *builder) datum() {
-	if text := b.text(); b.word == ".b8" && len(b.values) == 0 && len(text) <= 3 {
-		value := 0
-		for i := range len(text) {
-			value = 10*value + int(text[i]-'0')
-		}
-		if isDecimal := (text[0] != '0' || len(text) == 1) && text[len(text)-1] != 'U'; isDecimal && value <= math.MaxUint8 {
-			b.bytes = append(b.bytes, byte(value))
+	if b.word == ".b8" && len(b.values) == 0 {
+		if value, length := decimalByte(b.text()); length == len(b.text()) {
+			b.bytes = append(b.bytes, value)
 			return
 		}
 	}
 	b.spillBytes()
 	b.integer()
+}
+
+// decimalByte reads up to three digits. If they are octal, or too much for a byte, the length is 0.
+func decimalByte(text string) (value byte, length int) {
+	n := 0
+	for ; length < min(len(text), 3) && text[length]-'0' <= 9; length++ {
+		n = 10*n + int(text[length]-'0')
+	}
+	if n > math.MaxUint8 || length > 1 && text[0] == '0' {
+		return 0, 0
+	}
+	return byte(n), length
 }
 
 // spillBytes makes nodes of the bytes so far, which have the place of their line.
@@ -31,37 +40,39 @@ func (b *builder) spillBytes() {
 	b.bytes = b.bytes[:0]
 }
 
-// data ends a line of a section. Most of those that follow are ".b8 12" and no
+// data ends a line of a section. Most of those that follow are bytes and no
 // more, and a shortcut takes them without the rules, which would do the same.
 func (p *Base) data() {
-	p.endData()
-	for text := p.source.Text; p.input.Type == PtxParserTYPE; {
-		start := p.input.Start
-		value, length := loneByte(text[start:])
-		if length == 0 {
-			return
-		}
-		p.start, p.word, p.bytes = start, ".b8", append(p.bytes, value)
-		p.input.Token = scanner.Token{Type: PtxParserINTEGER, Start: start + int32(len(".b8 ")), End: start + length}
-		p.Consume()
+	if p.endData(); p.input.Type != PtxParserTYPE {
+		return
+	}
+	start := p.input.Start
+	for length := p.byteLine(start); length > 0; length = p.byteLine(start) {
+		p.start, p.word, p.token.End = start, ".b8", start+length
 		p.endData()
+		start += length + 1
+	}
+	if p.bytes = p.bytes[:0]; start != p.input.Start {
+		p.input.Token = scanner.Token{Type: PtxParserINTEGER, Start: p.token.End - 1, End: p.token.End}
+		p.Consume()
 	}
 }
 
-// loneByte reads a line such as ".b8 12" that has another such after it. For any other text the length is 0.
-func loneByte(text string) (value byte, length int32) {
-	const first = len(".b8 ")
-	if len(text) < len(".b8 255\n.b") || text[:first] != ".b8 " {
-		return 0, 0
+// byteLine reads a line such as ".b8 1,2" that has more data after it. For any other text the length is 0.
+func (b *builder) byteLine(start int32) (length int32) {
+	text := b.source.Text[start:]
+	rest, more := strings.CutPrefix(text, ".b8 ")
+	for more {
+		value, digits := decimalByte(rest)
+		if digits == 0 {
+			return 0
+		}
+		if b.bytes, rest = append(b.bytes, value), rest[digits:]; strings.HasPrefix(rest, "\n.b") {
+			return int32(len(text) - len(rest))
+		}
+		rest, more = strings.CutPrefix(rest, ",")
 	}
-	n, end := 0, first
-	for ; end < first+3 && text[end]-'0' <= 9; end++ {
-		n = 10*n + int(text[end]-'0')
-	}
-	if end == first || text[end:end+3] != "\n.b" || n > math.MaxUint8 || text[first] == '0' && end > first+1 {
-		return 0, 0
-	}
-	return byte(n), int32(end)
+	return 0
 }
 
 func (b *builder) endData() {

@@ -36,9 +36,9 @@ func (p *Base) expectedTokens() (types []int32) {
 		p.Interpreter = NewPtxParser(nil).Interpreter
 	}
 	if p.decisionFrame != 0 {
-		p.SetState(p.decisionState)
-		p.top = p.decisionFrame
+		p.state, p.top = p.decisionState, p.decisionFrame
 	}
+	p.BaseParser.SetState(p.state)
 	p.SetParserRuleContext(p.contextOf(p.top))
 	for _, interval := range p.GetExpectedTokens().GetIntervals() {
 		for t := interval.Start; t < interval.Stop; t++ {

@@ -85,7 +85,7 @@ func (p *PtxParser) attempt() (finished bool, stop bailout) {
 			}
 		}
 	}()
-	p.frames, p.top, p.decisionFrame = make([]frame, 32), 0, 0
+	p.top, p.decisionFrame = 0, 0
 	for len(p.scopes) > 0 {
 		if p.decisionFrame = 0; p.inSection() {
 			p.SectionRest()

@@ -59,7 +59,9 @@ func (s *slab[T]) copyOf(list []T) []T {
 	}
 	end := s.used + len(list)
 	clone := s.chunk[s.used:end:end]
-	copy(clone, list)
+	for i := range clone { // most lists are too short to pay for a call of memmove
+		clone[i] = list[i]
+	}
 	s.used = end
 	return clone
 }

@@ -19,6 +19,7 @@ type SSA struct {
 	args  []int32
 
 	readsUndefined bool
+	needed         []bool // for each value
 
 	// What only Solve needs.
 	definitions, cyclic []int32
@@ -86,9 +87,36 @@ func (s *SSA) Args(phi int32) []int32 {
 	return s.args[v.args:][:len(s.graph.Blocks[v.Block].Preds)]
 }
 
-// MayReadUndefined reports whether anything, be it a phi that nothing needs, takes the Undefined value.
+// MayReadUndefined reports whether an instruction may see the Undefined value, be it through phis.
 func (s *SSA) MayReadUndefined() bool {
-	return slices.Contains(s.args, Undefined) || s.readsUndefined
+	if s.readsUndefined || !slices.Contains(s.args, Undefined) {
+		return s.readsUndefined
+	}
+	// Most phis that take it are for registers that are no longer live there.
+	s.needed = reuse.Zeroed(s.needed, len(s.Values))
+	s.needed[Incoming] = true
+	for _, ref := range s.refs { // with the writes, so that the search below meets only phis
+		s.needed[ref.Value] = true
+	}
+	s.work = s.work[:0]
+	for v := int32(len(s.Values) - 1); v > Incoming; v-- {
+		if prior := s.Values[v].Prior; prior != None {
+			s.needed[prior] = true
+		} else if s.Values[v].Instr == None && s.needed[v] {
+			s.work = append(s.work, v)
+		}
+	}
+	for i := 0; i < len(s.work); i++ {
+		for _, arg := range s.Args(s.work[i]) {
+			if arg == Undefined {
+				return true
+			}
+			if arg != None && !s.needed[arg] {
+				s.needed[arg], s.work = true, append(s.work, arg)
+			}
+		}
+	}
+	return false
 }
 
 // Build makes s the form of g, whose dominators are given. hidden is nil, or has

@@ -44,6 +44,7 @@ type Func struct {
 	Accesses []Access
 
 	ops         map[*isa.Mnemonic]*Op
+	recentOps   [256]knownOp // spares most instructions a look-up in ops
 	hidden      []flow.Hidden
 	facts       []Fact  // for each value
 	firstAccess []int32 // for each instruction
@@ -60,6 +61,7 @@ type Func struct {
 	spreads     spreads
 	splits      splits
 	crowds      []Crowd
+	reaches     []reach // for each block
 	unwritten   unwritten
 	trial       trial
 	firstWrites []int32 // for each register
@@ -82,6 +84,7 @@ const (
 	crowdsReady
 	writesReady
 	countedReady
+	reachReady
 )
 
 // first reports whether s has yet to be worked out, and notes that it will be.
@@ -121,14 +124,21 @@ func (f *Func) classify() {
 	f.Ops, f.Traits = reuse.Resized(f.Ops, len(f.Code)), 0
 	for i := range f.Code {
 		m := f.Code[i].Mnemonic
-		op := f.ops[m]
-		if op == nil {
-			op = newOp(m)
-			f.ops[m] = op
+		recent := &f.recentOps[m.Serial%uint32(len(f.recentOps))]
+		if recent.mnemonic != m {
+			if f.ops[m] == nil {
+				f.ops[m] = newOp(m)
+			}
+			*recent = knownOp{m, f.ops[m]}
 		}
-		f.Ops[i] = op
-		f.Traits |= op.Traits
+		f.Ops[i] = recent.op
+		f.Traits |= recent.op.Traits
 	}
+}
+
+type knownOp struct {
+	mnemonic *isa.Mnemonic
+	op       *Op
 }
 
 // Carry returns the number that stands for the carry flag among the registers.

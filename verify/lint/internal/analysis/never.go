@@ -1,27 +1,53 @@
 package analysis
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ptxtool/ptxtool/internal/reuse"
+)
+
+// reach says whether threads can come to a block.
+type reach uint8
+
+const (
+	mayBeReached reach = iota + 1
+	neverReached
+)
 
 // Never reports whether a condition made of constants keeps every thread from an instruction.
 func (f *Func) Never(instr int32) bool {
-	const maxBlocks = 64
 	if passes, known := f.fixedGuard(instr); known && !passes {
 		return true
 	}
-	block := f.Graph.BlockOf[instr]
-	for range maxBlocks {
-		parent := f.Dominators.Parent[block]
-		if parent == None {
-			break
-		}
-		if b := &f.Graph.Blocks[parent]; len(b.Succs) == 2 && len(f.Graph.Blocks[block].Preds) == 1 {
-			if taken, known := f.fixedGuard(b.End - 1); known && taken == (block == b.Succs[1]) {
-				return true
-			}
-		}
-		block = parent
+	if f.first(reachReady) {
+		f.reaches = reuse.Zeroed(f.reaches, len(f.Graph.Blocks))
 	}
-	return false
+	start := f.Graph.BlockOf[instr]
+	top := start
+	for f.reaches[top] == 0 {
+		switch parent := f.Dominators.Parent[top]; {
+		case parent == None:
+			f.reaches[top] = mayBeReached
+		case f.keepsOff(parent, top):
+			f.reaches[top] = neverReached
+		default:
+			top = parent
+		}
+	}
+	for block := start; block != top; block = f.Dominators.Parent[block] {
+		f.reaches[block] = f.reaches[top]
+	}
+	return f.reaches[top] == neverReached
+}
+
+// keepsOff reports whether the only way into a block is one that its parent never takes.
+func (f *Func) keepsOff(parent, block int32) bool {
+	b := &f.Graph.Blocks[parent]
+	if len(b.Succs) != 2 || len(f.Graph.Blocks[block].Preds) != 1 {
+		return false
+	}
+	taken, known := f.fixedGuard(b.End - 1)
+	return known && taken == (block == b.Succs[1])
 }
 
 // fixedGuard reports whether an instruction's guard passes, if that follows from constants alone.
