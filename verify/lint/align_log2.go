@@ -21,7 +21,7 @@ variable has an access whose size is 2 to the power of its alignment.`,
 }`,
 	function: func(p *pass) {
 		for a, v := range p.underAligned {
-			if isLogarithm(v, a) && p.fresh(v.Index) {
+			if isLogarithm(v, a) && p.freshAt(a.Instr, v.Index) {
 				p.warnUnderAligned(a, v).remedy("declare it with .align %d: it takes bytes, not their logarithm", a.Align)
 			}
 		}

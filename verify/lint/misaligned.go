@@ -42,7 +42,7 @@ its low bits.`,
 				if a.Address.Pointee() {
 					base = "the pointer in " + base
 				}
-				if p.fresh(a.Address.Root<<4 | int32(residue&15)) {
+				if p.freshAt(a.Instr, a.Address.Root<<4 | int32(residue&15)) {
 					p.warn(a.Instr, "%s needs an address that is a multiple of %d, but its offset from %s is not one",
 						p.Code[a.Instr].Text, a.Align, base).declared(v)
 				}

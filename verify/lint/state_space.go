@@ -32,7 +32,7 @@ every card.`,
 			if a.Address.Origins == analysis.Plain || a.Operand.Kind != verify.Reg {
 				continue
 			}
-			if wrong, source := p.misfit(a.Instr, a.Operand, a.Address, a.Space); wrong != 0 && p.fresh(source) {
+			if wrong, source := p.misfit(a.Instr, a.Operand, a.Address, a.Space); wrong != 0 && p.freshAt(a.Instr, source) {
 				p.warn(a.Instr, "%s needs %s, but %s holds %s", p.Code[a.Instr].Text, addressIn(a.Space), p.Registers[a.Operand.Index].Name, describe(wrong)).
 					see(p.span(source), "the address comes from here").remedy("%s", spaceRemedy(wrong, a.Space))
 			}
@@ -68,7 +68,7 @@ func fitting(space isa.Space, address analysis.Fact) analysis.Origins {
 func (p *pass) checkSpaceTests() {
 	for _, i := range p.Instrs {
 		if o := p.Code[i].Operands; p.Ops[i].Is(analysis.TestsSpace) && o[1].Kind == verify.Reg {
-			if wrong, source := p.misfit(i, &o[1], p.Fact(i, &o[1]), isa.Generic); wrong != 0 && p.fresh(source) {
+			if wrong, source := p.misfit(i, &o[1], p.Fact(i, &o[1]), isa.Generic); wrong != 0 && p.freshAt(i, source) {
 				p.warn(i, "%s needs a generic address, but %s holds %s", p.Code[i].Text, p.Registers[o[1].Index].Name, describe(wrong)).
 					see(p.span(source), "the address comes from here")
 			}

@@ -34,7 +34,7 @@ An address in .shared, .local or .const fits in 32 bits. Its generic form does n
 			if !a.Address.MayBeCut() || a.Space != isa.Generic && a.Space != isa.Global || a.Operand.Kind != verify.Reg || a.Address.Origins&analysis.Windows != 0 {
 				continue
 			}
-			if source, merge := p.Trace(a.Instr, a.Operand, analysis.Fact.MayBeCut); (a.Address.Cut() || p.usesEveryChoice(a.Instr, merge)) && p.fresh(source) {
+			if source, merge := p.Trace(a.Instr, a.Operand, analysis.Fact.MayBeCut); (a.Address.Cut() || p.usesEveryChoice(a.Instr, merge)) && p.freshAt(a.Instr, source) {
 				p.warn(a.Instr, "the address in %s has lost its upper 32 bits", p.Registers[a.Operand.Index].Name).
 					see(p.span(source), "it has only 32 bits here").remedy("keep all 64 bits of the pointer")
 			}

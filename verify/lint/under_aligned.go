@@ -21,7 +21,7 @@ without .align may start anywhere.`,
 }`,
 	function: func(p *pass) {
 		for a, v := range p.underAligned {
-			if !isLogarithm(v, a) && p.fresh(v.Index) {
+			if !isLogarithm(v, a) && p.freshAt(a.Instr, v.Index) {
 				p.warnUnderAligned(a, v).remedy("declare it with .align %d", a.Align)
 			}
 		}

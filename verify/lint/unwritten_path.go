@@ -26,7 +26,7 @@ in a store that leaves the thread.`,
 }`,
 	function: func(p *pass) {
 		for _, u := range p.unwritten {
-			if !u.Always && p.inRegister(u) && p.fresh(u.Register) {
+			if !u.Always && p.inRegister(u) && p.freshAt(u.Reader, u.Register) {
 				p.warn(u.Reader, "%s is read on a path that does not write it", p.Registers[u.Register].Name).
 					see(p.span(p.FirstWrite(u.Register)), "some threads come by without this write").
 					see(p.span(u.Use), "the value is used here").

@@ -25,7 +25,7 @@ decides a branch, forms an address, or is stored or passed on.`,
 }`,
 	function: func(p *pass) {
 		for _, u := range p.unwritten {
-			if u.Always && p.inRegister(u) && p.fresh(u.Register) {
+			if u.Always && p.inRegister(u) && p.freshAt(u.Reader, u.Register) {
 				p.warnUnwritten(u)
 			}
 		}

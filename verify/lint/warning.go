@@ -59,6 +59,9 @@ func (p *pass) fresh(key int32) bool {
 	return !seen
 }
 
+// freshAt is fresh for a cause of several instructions. One that no thread comes to leaves it to the others.
+func (p *pass) freshAt(instr, key int32) bool { return !p.Never(instr) && p.fresh(key) }
+
 // sprintf cuts short the strings among args, since a name can be of any length.
 func sprintf(format string, args ...any) string {
 	for i, arg := range args {
