@@ -33,7 +33,7 @@ type Row struct {
 
 	// Of a launch.
 	Instructions uint64
-	TwoThreads   time.Duration
+	TwoThreads   float64 // the speed-up over one
 }
 
 // Run hands each Row to use as soon as it is measured.

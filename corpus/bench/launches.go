@@ -93,9 +93,9 @@ func (s *session) timeLaunch(row *Row, args []string) (err error) {
 	if row.Command, err = s.execute(append(argv, "--threads", "1"), nil); err != nil {
 		return err
 	}
-	quickest := func(threads string) (time.Duration, error) {
+	quickest := func(threads, launches int) (time.Duration, error) {
 		var out bytes.Buffer
-		if _, err := s.execute(append(argv, "--threads", threads, "--repeat", "3"), &out); err != nil {
+		if _, err := s.execute(append(argv, "--threads", fmt.Sprint(threads), "--repeat", fmt.Sprint(launches)), &out); err != nil {
 			return 0, err
 		}
 		var result struct {
@@ -106,11 +106,22 @@ func (s *session) timeLaunch(row *Row, args []string) (err error) {
 		row.Instructions = result.Instructions
 		return seconds(result.Seconds), err
 	}
-	if row.Library, err = quickest("1"); err == nil && row.Job == "run" {
-		row.TwoThreads, err = quickest("2")
+	if row.Library, err = quickest(1, 3); err != nil || row.Job != "run" {
+		return err
 	}
+	launches := min(max(3, int(scalingSpan/max(row.Library, 1))), 100)
+	one, err := quickest(1, launches)
+	if err != nil {
+		return err
+	}
+	two, err := quickest(2, launches)
+	row.TwoThreads = one.Seconds() / two.Seconds()
 	return err
 }
+
+// scalingSpan is how long launches are repeated to compare threads. A virtual
+// machine can take tens of milliseconds to give a new thread a core of its own.
+const scalingSpan = 500 * time.Millisecond
 
 func (s *session) timePeer(row *Row, peer string, command []string) error {
 	var out bytes.Buffer

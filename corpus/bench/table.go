@@ -18,11 +18,7 @@ func (r Row) Heading() string {
 func (r Row) String() string {
 	cells := []string{r.Job, r.Input, number(float64(r.Bytes) / 1000), milliseconds(r.Command), milliseconds(r.Library)}
 	if r.Instructions != 0 {
-		scaling := ""
-		if r.TwoThreads != 0 {
-			scaling = times(r.Library.Seconds() / r.TwoThreads.Seconds())
-		}
-		cells = []string{r.Job, r.Input, milliseconds(r.Command), milliseconds(r.Library), number(float64(r.Library) / float64(r.Instructions)), scaling}
+		cells = []string{r.Job, r.Input, milliseconds(r.Command), milliseconds(r.Library), number(float64(r.Library) / float64(r.Instructions)), times(r.TwoThreads)}
 	}
 	return "| " + strings.Join(append(cells, r.Peer, milliseconds(r.PeerTime), times(r.Speedup)), " | ") + " |"
 }
