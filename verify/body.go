@@ -49,18 +49,20 @@ func reserve[T any](list []T, n int) []T {
 	return make([]T, 0, n+n/2)
 }
 
-// measure counts the instructions of a block, and their operands.
-func measure(block *ast.Block) (instrs, operands int) {
+// census counts what a body holds, so that each list can be made once.
+type census struct{ instrs, operands, labels int }
+
+func (n *census) add(block *ast.Block) {
 	for _, stmt := range block.Stmts {
 		switch s := stmt.(type) {
 		case *ast.Instr:
-			instrs, operands = instrs+1, operands+len(s.Operands)
+			n.instrs, n.operands = n.instrs+1, n.operands+len(s.Operands)
+		case *ast.Label:
+			n.labels++
 		case *ast.Block:
-			i, o := measure(s)
-			instrs, operands = instrs+i, operands+o
+			n.add(s)
 		}
 	}
-	return instrs, operands
 }
 
 // define checks the body of f.
@@ -88,9 +90,16 @@ func (c *checker) define(f *Function, index int32) {
 	b.fn, b.loc, b.inside, c.slotBudget = nil, nil, false, 0
 }
 
+// usualDeclarations is room for the names of a function other than its labels.
+const usualDeclarations = 16
+
 func (c *checker) startBody(f *Function, index int32) {
 	b := &c.body
-	instrs, operands := measure(f.Syntax.Body)
+	var n census
+	n.add(f.Syntax.Body)
+	instrs, operands := n.instrs, n.operands
+	c.makeRoom(n.labels + usualDeclarations)
+	b.jumps.list = reserve(b.jumps.list, n.labels)
 	if c.Visit == nil {
 		b.code = make([]Instr, 0, instrs)
 	} else {

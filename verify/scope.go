@@ -196,16 +196,25 @@ func (s *scopes) add(sym symbol) {
 		sym.family = s.family(prefix, true)
 		sym.family.singles = append(sym.family.singles, int32(id))
 	}
-	if id >= len(s.buckets) {
-		s.buckets = make([]int32, 4<<bits.Len(uint(id)))
+	s.makeRoom(1)
+	s.symbols = append(s.symbols, sym)
+	s.link(id)
+}
+
+// makeRoom lets n more symbols be added.
+func (s *scopes) makeRoom(n int) {
+	total := len(s.symbols) + n
+	if total > cap(s.symbols) {
+		s.symbols = slices.Grow(s.symbols, max(n, len(s.symbols))) // append would grow it by only a quarter
+	}
+	if total > len(s.buckets) {
+		s.buckets = make([]int32, 2<<bits.Len(uint(total)))
 		for i := range s.symbols {
 			if !s.symbols[i].ranged {
 				s.link(i)
 			}
 		}
 	}
-	s.symbols = append(s.symbols, sym)
-	s.link(id)
 }
 
 // addRange declares a range in the current block, and returns a symbol there that it overlaps, or nil.

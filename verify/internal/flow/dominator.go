@@ -37,7 +37,7 @@ func (g *Graph) predecessors(block int32) []int32 { return g.Blocks[block].Preds
 
 func (t *Tree) build(g *Graph, root int32, onward, back func(int32) []int32) {
 	t.Rank = reuse.Filled(t.Rank, len(g.Blocks), 0)
-	t.nodes = dominator.Find(t.nodes, root, func(block int32) *int32 { return &t.Rank[block] }, onward, back)
+	t.nodes = dominator.Find(reuse.Resized(t.nodes, len(g.Blocks)), root, func(block int32) *int32 { return &t.Rank[block] }, onward, back)
 	t.Rank, t.Parent = reuse.Filled(t.Rank, len(g.Blocks), None), reuse.Filled(t.Parent, len(g.Blocks), None)
 	t.post = reuse.Filled(t.post, len(t.nodes), root)
 	for i := 1; i < len(t.nodes); i++ {

@@ -78,7 +78,7 @@ func labels(in *verify.Instr) []verify.Operand {
 func (g *Graph) Build(p *verify.Program, f *verify.Function) {
 	g.program, g.Function = p, f
 	g.split()
-	edges := g.edges[:0]
+	edges := slices.Grow(g.edges[:0], 5*len(g.Blocks)) // two edges each way, and a count
 	for i := range g.Blocks {
 		start := len(edges)
 		edges = g.appendSuccessors(edges, int32(i))
@@ -140,7 +140,11 @@ func (g *Graph) split() {
 			g.BlockOf[i+1] = leader
 		}
 	}
-	g.Blocks = append(g.Blocks[:0], Block{})
+	leaders := int32(0)
+	for _, mark := range g.BlockOf {
+		leaders += mark
+	}
+	g.Blocks = append(reuse.Resized(g.Blocks, 1+int(leaders))[:0], Block{})
 	for i, mark := range g.BlockOf {
 		if mark == leader {
 			g.Blocks[len(g.Blocks)-1].End = int32(i)

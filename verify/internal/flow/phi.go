@@ -2,7 +2,6 @@ package flow
 
 import (
 	"github.com/ptxtool/ptxtool/internal/reuse"
-	"github.com/ptxtool/ptxtool/verify"
 )
 
 // register is what building the SSA form keeps for a register.
@@ -32,38 +31,6 @@ func (s *SSA) push(list *int32, block int32) {
 	if *list == None || s.links[*list].block != block {
 		s.links = append(s.links, link{block, *list})
 		*list = int32(len(s.links) - 1)
-	}
-}
-
-// classify finds the registers that need phis. Most of what a compiler writes
-// needs none: it is written once, above all its reads, or used within one block.
-func (s *SSA) classify(dominators *Tree) {
-	g := s.graph
-	s.links = s.links[:0]
-	read := func(r *register, block int32) {
-		if r.killed != block {
-			r.crosses = true
-			r.exposed = r.exposed || r.first == None || !dominators.Dominates(r.first, block)
-		}
-	}
-	for _, block := range dominators.Order {
-		for i := g.Blocks[block].Start; i < g.end(block); i++ {
-			for _, ref := range s.Reads(i) {
-				read(&s.registers[ref.Register], block)
-			}
-			for _, ref := range s.Writes(i) {
-				r := &s.registers[ref.Register]
-				if g.Function.Code[i].Guard != verify.NoGuard {
-					read(r, block)
-				}
-				if r.first == None {
-					r.first = block
-				} else if r.killed != block {
-					s.push(&r.blocks, block)
-				}
-				r.writes, r.killed = r.writes+1, block
-			}
-		}
 	}
 }
 

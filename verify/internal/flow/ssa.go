@@ -126,77 +126,13 @@ func (s *SSA) MayReadUndefined() bool {
 // linear time, and reports false.
 func (s *SSA) Build(g *Graph, dominators *Tree, hidden []Hidden) bool {
 	s.graph, s.readsUndefined = g, false
-	s.gather(hidden)
-	s.classify(dominators)
+	s.gather(dominators, hidden)
 	if !s.placePhis(dominators) {
 		return false
 	}
 	s.rename(dominators)
 	s.listDefinitions()
 	return true
-}
-
-func (s *SSA) gather(hidden []Hidden) {
-	f := s.graph.Function
-	count := int32(len(f.Registers))
-	s.refs, s.spans = slices.Grow(s.refs[:0], 3*len(f.Code)), slices.Grow(s.spans[:0], len(f.Code)+1)
-	for i := range len(f.Code) + 1 {
-		at, state := span{reads: int32(len(s.refs))}, Hidden{None, None}
-		if hidden != nil {
-			state = hidden[i]
-			count = max(count, state.Read+1, state.Written+1)
-		}
-		s.work = s.work[:0]
-		if i < len(f.Code) {
-			s.addRef(f.Code[i].Guard)
-			s.addOperands(f.Code[i].Operands)
-		} else {
-			for _, result := range f.Results {
-				for _, r := range result.Registers {
-					s.addRef(r)
-				}
-			}
-		}
-		s.addRef(state.Read)
-		at.writes = int32(len(s.refs))
-		for _, r := range s.work {
-			s.addRef(r)
-		}
-		s.addRef(state.Written)
-		at.end = int32(len(s.refs))
-		s.spans = append(s.spans, at)
-	}
-	s.registers = reuse.Filled(s.registers, int(count), register{first: None, blocks: None, killed: None})
-	for _, param := range f.Params {
-		for _, r := range param.Registers {
-			s.registers[r].current, s.registers[r].writes = Incoming, 1
-		}
-	}
-}
-
-func (s *SSA) addRef(register int32) {
-	if register != None {
-		s.refs = append(s.refs, Ref{Register: register})
-	}
-}
-
-// addOperands adds the reads to refs, and leaves the writes in work.
-func (s *SSA) addOperands(operands []verify.Operand) {
-	for i := range operands {
-		o := &operands[i]
-		if o.Kind != verify.Reg {
-			if o.Elems != nil && o.Kind != verify.BranchTable && o.Kind != verify.CallTable {
-				s.addOperands(o.Elems)
-			}
-			continue
-		}
-		if o.Is(verify.Read) {
-			s.refs = append(s.refs, Ref{Register: o.Index})
-		}
-		if o.Is(verify.Written) {
-			s.work = append(s.work, o.Index)
-		}
-	}
 }
 
 // rename walks down the dominators, with the current value of each register.

@@ -96,7 +96,11 @@ func copyPlaces(m *isa.Mnemonic, toSpace, fromSpace isa.Space) []Place {
 }
 
 func (f *Func) findAccesses() {
-	f.Accesses, f.firstAccess = f.Accesses[:0], reuse.Resized(f.firstAccess, len(f.Code))
+	most := 0
+	for _, op := range f.Ops {
+		most += len(op.Places)
+	}
+	f.Accesses, f.firstAccess = reuse.Resized(f.Accesses, most)[:0], reuse.Resized(f.firstAccess, len(f.Code))
 	f.Calls, f.Barriers = f.Calls[:0], f.Barriers[:0]
 	for _, i := range f.Instrs {
 		op := f.Ops[i]
