@@ -90,10 +90,14 @@ func (flags *fuzzFlags) fuzz(cmd *cobra.Command) error {
 	start, line := time.Now(), newProgress(cmd, 0)
 	var elapsed time.Duration
 	flags.Progress = func(c fuzz.Counts) {
-		if elapsed = time.Since(start); c.Shrinking {
+		switch elapsed = time.Since(start); {
+		case c.Unfinished != "":
+			line.clear()
+			cmd.PrintErrln("an earlier run died; checking what it was at, saved in", c.Unfinished)
+		case c.Shrinking:
 			line.next = time.Time{}
 			line.show("reducing a failure")
-		} else {
+		default:
 			line.show("%d programs, %.0f a second", c.Programs, float64(c.Programs)/elapsed.Seconds())
 		}
 	}

@@ -48,6 +48,14 @@ func TestNestingDoesNotExplode(t *testing.T) {
 		{"func f%d(a int) int { return f%[2]d(a*3) + f%[2]d(a+1) }", "func f40(a int) int { return a }", "x[0] = f0(x[1])", ""},
 		{"type t%d struct { a int8; b t%d }", "type t40 int", "var a, b t0; a.a = int8(x[0]); if a == b { x[0] = 1 }", ""},
 		{"type t%d struct { a, b [1]t%d }", "type t40 int8", "var a, b t23; if clear(x); a == b { x[0] = 1 }", ""},
+		{"type t%d struct { a, b t%d }", "type t40 struct{}", "var a t0; _ = a", "more than 1048576 parts"},
+		{"type t%d struct { a, b *t%d }", "type t40 int", "var a t0; x[0] = len([]any{a})", ""},
+		{"type t%d = struct { a, b *t%d }", "type t40 int", "var a t0; x[0] = len([]any{a})", "more than 1048576 parts"},
+		{"type t%d interface { t%d; t%[2]d }", "type t40 interface{ M() }", "var a t0; _ = a", "more than 1048576 parts"},
+		{"type t%d[T any] struct { a t%d[t%[2]d[T]] }", "type t40[T any] struct{ a T }", "var a t0[int]; _ = a", "more than 1048576 parts"},
+		{"type t%d[T any] struct { a *t%d[*T]; b *t%[2]d[[]T] }", "type t40[T any] struct{}", "var a t0[int]; if a.a == nil { x[0] = 1 }", ""},
+		{"const c%d = c%d + c%[2]d", `const c40 = "x"`, "x[0] = len(c0)", "more than 16 MiB"},
+		{"const c%d = c%d + c%[2]d", `const c40 = len("x")`, "x[0] = c0", ""},
 		{"func f%d(a *[]int) { f%[2]d(a); f%[2]d(a) }", "func f40(a *[]int) {}", "f0(&x)", "more than 50000 chains of calls"},
 	} {
 		source := "package k\n//ptx:kernel\nfunc K(x []int) { " + c.use + " }\n" + c.last + "\n"

@@ -43,7 +43,8 @@ type Counts struct {
 	First    uint64 `json:"first"`    // the number of the first random one, within the shard
 	Agreed   Agreed `json:"peers"`
 
-	Shrinking bool `json:"-"`
+	Shrinking  bool   `json:"-"`
+	Unfinished string `json:"-"` // the folder of the next program, if an earlier run died while checking it
 }
 
 const (
@@ -60,7 +61,10 @@ func (c Campaign) Run(ctx context.Context) (Counts, *Finding, error) {
 	if err := r.load(); err != nil {
 		return r.counts, nil, err
 	}
-	err := r.workTogether(ctx)
+	err := r.retryUnfinished(ctx)
+	if err == nil {
+		err = r.workTogether(ctx)
+	}
 	saveErr := r.save()
 	if found, ok := errors.AsType[*failed](err); ok {
 		r.counts.Shrinking = true
@@ -120,8 +124,17 @@ func (r *running) workTogether(ctx context.Context) error {
 	}
 	for range r.Jobs {
 		group.Go(func() error {
+			flight, err := r.newFlight()
+			if err != nil {
+				return err
+			}
+			defer flight.end()
 			for {
-				if err := r.try(working, inTime, r.take()); err != nil || inTime.Err() != nil {
+				j := r.take()
+				if err := flight.note(j.data); err != nil {
+					return err
+				}
+				if err := r.try(working, inTime, j); err != nil || inTime.Err() != nil {
 					return err
 				}
 			}
@@ -145,6 +158,7 @@ type job struct {
 	data     []byte
 	number   uint64
 	replayed bool
+	before   func(*Case) error // if not nil, is called before each check
 }
 
 func (r *running) take() job {
@@ -155,16 +169,13 @@ func (r *running) take() job {
 		r.corpus = r.corpus[:n-1]
 		return job{data: data, replayed: true}
 	}
-	r.busy[r.next] = true
-	r.next++
-	return job{number: r.next - 1}
+	n := r.next
+	r.busy[n], r.next = true, n+1
+	return job{data: randomBytes(r.Seed, n*uint64(r.Shards)+uint64(r.Shard)), number: n}
 }
 
 // try checks a program while ctx lasts, and asks the peers while inTime does.
 func (r *running) try(ctx, inTime context.Context, j job) error {
-	if !j.replayed {
-		j.data = randomBytes(r.Seed, j.number*uint64(r.Shards)+uint64(r.Shard))
-	}
 	program, config := decode(j.data, r.Against != "")
 	configs, sample := []Config{config}, r.Sample
 	if (j.number%matrixEvery == 0 || j.number%uint64(sample) == 0) && r.Against == "" {
@@ -176,6 +187,11 @@ func (r *running) try(ctx, inTime context.Context, j job) error {
 	var agreed Agreed
 	for i, config := range configs {
 		c, checker := newCase(program, config), r.Checker
+		if j.before != nil {
+			if err := j.before(c); err != nil {
+				return err
+			}
+		}
 		checker.Peers = Peers{}
 		out, err := checker.checkInTime(ctx, c)
 		if err == nil && i == 0 && j.number%uint64(sample) == 0 {

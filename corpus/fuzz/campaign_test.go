@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -91,5 +92,42 @@ func TestShortCampaignFindsHang(t *testing.T) {
 	c := Campaign{Checker: Checker{Against: "sleep 60", Timeout: 400 * time.Millisecond}, Folder: t.TempDir(), Time: time.Nanosecond}
 	if _, finding, err := c.Run(t.Context()); err != nil || finding == nil || finding.Code != Hang {
 		t.Errorf("got %v, %v", finding, err)
+	}
+}
+
+func TestProgramOfARunThatDiedIsSavedBeforeItIsTriedAgain(t *testing.T) {
+	sh.Need(t)
+	c := Campaign{Folder: t.TempDir()}
+	// This compiler copies the folder as it would be if the process died now.
+	died := filepath.Join(t.TempDir(), "died")
+	c.Against = "test -d " + shell.Quote(died) + " || cp -R " + shell.Quote(c.Folder) + " " + shell.Quote(died)
+	c.Time, c.Jobs = time.Nanosecond, 1
+	run := func() {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		c.Progress = func(counts Counts) {
+			if counts.Shrinking {
+				cancel()
+			}
+		}
+		if _, _, err := c.Run(ctx); err != nil {
+			t.Fatal(err)
+		}
+		if left, _ := filepath.Glob(filepath.Join(c.Folder, stateFolder, c.flightPrefix()+"*")); len(left) > 0 {
+			t.Errorf("a run that ended left %q", left)
+		}
+	}
+	run()
+	if err := errors.Join(os.RemoveAll(c.Folder), os.Rename(died, c.Folder)); err != nil {
+		t.Fatal(err)
+	}
+	run()
+	data := randomBytes(0, 0)
+	finding, err := ReadFinding(filepath.Join(died, findingsFolder, inputName(data)[:12]+"-unfinished"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := newCase(decode(data, true)); finding.Code != Crash || finding.Source != want.Source {
+		t.Errorf("got %s of\n%s", finding.Code, finding.Source)
 	}
 }

@@ -26,6 +26,19 @@ type Finding struct {
 	Folder string `json:"-"`
 }
 
+const findingsFolder = "findings"
+
+func newFinding(folder string, failure *Failure, c *Case, against string) *Finding {
+	f := &Finding{Version: formatVersion, Failure: *failure, Case: *c, Folder: folder, Replay: "ptxtool fuzz --replay " + shell.Quote(folder)}
+	if against != "" {
+		f.Replay += " --against " + shell.Quote(against)
+	}
+	return f
+}
+
+// inputName is the name that go-fuzz gives a file.
+func inputName(data []byte) string { return fmt.Sprintf("%x", sha1.Sum(data)) }
+
 // SourcePath returns the path of the finding's program.
 func (f *Finding) SourcePath() string { return filepath.Join(f.Folder, f.fileName()) }
 
@@ -46,13 +59,8 @@ const (
 
 // shrinkAndSave saves the finding at once, and again when it is smaller.
 func (f *failed) shrinkAndSave(ctx context.Context, folder string) (*Finding, error) {
-	name := fmt.Sprintf("%x", sha1.Sum(f.data)) // as go-fuzz names its files
-	finding := &Finding{Version: formatVersion, Failure: *f.Failure, Case: *newCase(f.program, f.config)}
-	finding.Folder = filepath.Join(folder, "findings", name[:12])
-	finding.Replay = "ptxtool fuzz --replay " + shell.Quote(finding.Folder)
-	if f.checker.Against != "" {
-		finding.Replay += " --against " + shell.Quote(f.checker.Against)
-	}
+	name := inputName(f.data)
+	finding := newFinding(filepath.Join(folder, findingsFolder, name[:12]), f.Failure, newCase(f.program, f.config), f.checker.Against)
 	crashers := filepath.Join(folder, crashersFolder)
 	err := cmp.Or(os.MkdirAll(crashers, 0o777), files.Write(filepath.Join(crashers, name), f.data), finding.save())
 	if err != nil || f.Code == Hang || f.Code == GPUFault { // neither can be tried again and again

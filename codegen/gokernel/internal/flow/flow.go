@@ -30,7 +30,7 @@ type Graph struct {
 	shareable shape   // the deepest of those parameters
 	common    map[commonKey]*Instance
 	code      map[*ssa.Function][]ssa.Instruction // the instructions that matter here
-	shapes    map[types.Type]shape
+	shapes    map[shapeKey]shape
 	elders    []*object
 	elderOf   map[elderKey]*object
 	round     int
@@ -110,7 +110,7 @@ func Analyze(program *load.Program) *Graph {
 func follow(program *load.Program, shareable shape) *Graph {
 	g := &Graph{
 		program: program, shareable: shareable, outside: &object{}, plain: &object{flat: true}, lent: &object{flat: true},
-		common: map[commonKey]*Instance{}, code: map[*ssa.Function][]ssa.Instruction{}, shapes: map[types.Type]shape{},
+		common: map[commonKey]*Instance{}, code: map[*ssa.Function][]ssa.Instruction{}, shapes: map[shapeKey]shape{},
 		elderOf: map[elderKey]*object{},
 	}
 	g.outside.contents.add(g.outside)
@@ -232,38 +232,45 @@ const (
 )
 
 // HasPointers reports whether a value of type t holds any.
-func (g *Graph) HasPointers(t types.Type) bool { return g.shape(t) != flat }
+func (g *Graph) HasPointers(t types.Type) bool { return g.shapeUpTo(t, shallow) != flat }
 
-func (g *Graph) shape(t types.Type) (s shape) {
-	if known, ok := g.shapes[t]; ok {
+func (g *Graph) shape(t types.Type) shape { return g.shapeUpTo(t, deep) }
+
+type shapeKey struct {
+	t     types.Type
+	limit shape
+}
+
+// shapeUpTo looks no further than it must: generic types can point to ever new ones.
+func (g *Graph) shapeUpTo(t types.Type, limit shape) (s shape) {
+	if known, ok := g.shapes[shapeKey{t, limit}]; ok || limit == flat {
 		return known
 	}
-	g.shapes[t] = deep // what a type that refers to itself is
-	defer func() { g.shapes[t] = s }()
+	defer func() { g.shapes[shapeKey{t, limit}] = s }()
 	switch t := t.Underlying().(type) {
 	case *types.Basic:
 		switch {
 		case t.Kind() == types.UnsafePointer:
-			return deep
+			return limit
 		case t.Info()&types.IsString != 0:
 			return shallow
 		}
 	case *types.Pointer:
-		return min(g.shape(t.Elem())+1, deep)
+		return g.shapeUpTo(t.Elem(), limit-1) + 1
 	case *types.Slice:
-		return min(g.shape(t.Elem())+1, deep)
+		return g.shapeUpTo(t.Elem(), limit-1) + 1
 	case *types.Array:
-		return g.shape(t.Elem())
+		return g.shapeUpTo(t.Elem(), limit)
 	case *types.Struct:
 		for field := range t.Fields() {
-			s = max(s, g.shape(field.Type()))
+			s = max(s, g.shapeUpTo(field.Type(), limit))
 		}
 	case *types.Tuple:
 		for element := range t.Variables() {
-			s = max(s, g.shape(element.Type()))
+			s = max(s, g.shapeUpTo(element.Type(), limit))
 		}
 	default:
-		return deep
+		return limit
 	}
 	return s
 }

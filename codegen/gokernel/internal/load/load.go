@@ -74,6 +74,9 @@ func Load(path string, text []byte) (*Program, error) {
 		}}
 	}
 	if len(l.errors) == 0 {
+		l.refuseGrowth()
+	}
+	if len(l.errors) == 0 {
 		l.findHostWrites()
 		l.build(main, kernels)
 	}
