@@ -52,12 +52,12 @@ func tables(d *dfa) ([]byte, error) {
 	out.WriteString("// Code generated from PtxLexer.g4 by dfagen. DO NOT EDIT.\n\npackage scanner\n\n")
 	fmt.Fprintf(&out, "const (\n\tstartState   = %d\n\tacceptColumn = %d\n)\n\n", width, width-1)
 
-	out.WriteString("// classOf gives the column of each byte.\nvar classOf = [256]uint8{\n")
+	out.WriteString("// classOf gives the column of each byte.\nvar classOf = [256]uint16{\n")
 	for row := range slices.Chunk(classOf[:], 32) {
 		writeRow(&out, row)
 	}
-	out.WriteString("}\n\n// rows holds for each state its successors, then the token that ends there.\n")
-	out.WriteString("var rows = [...]uint16{\n")
+	out.WriteString("}\n\n// rows holds for each state its successors, then the token that ends there.\n// Any uint16 is an index, so none needs checking.\n")
+	out.WriteString("var rows = [1 << 16]uint16{\n")
 	for state, next := range d.next {
 		var row []int
 		for _, b := range examples {

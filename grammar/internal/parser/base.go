@@ -66,14 +66,12 @@ func (p *Base) GetInputStream() antlr.IntStream { return &p.input }
 
 func (p *Base) GetCurrentToken() antlr.Token { return nil }
 
+func (p *Base) Consume() antlr.Token { return p.Match(int(p.input.Type)) }
+
 func (p *Base) Match(tokenType int) antlr.Token {
 	if int(p.input.Type) != tokenType {
 		p.mismatch()
 	}
-	return p.Consume()
-}
-
-func (p *Base) Consume() antlr.Token {
 	// Field by field, as they were stored: one wide load of them would stall.
 	p.token.Type, p.token.End, p.token.Start, p.decisionFrame = p.input.Type, p.input.End, p.input.Start, 0
 	next := scanner.Next(p.source.Text, p.token.End)
