@@ -16,8 +16,6 @@ type functionInfo struct {
 	alias   *ast.Alias
 	callees []int32     // the functions that its body names
 	shared  []*Variable // the .shared variables of the module that its body names
-
-	reachedFrom int32 // the last kernel, plus one, whose shared memory it has counted for
 }
 
 // function checks a declaration or a definition (section 11.2).

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/ptxtool/ptxtool/ast"
@@ -91,31 +92,50 @@ type Cause struct {
 // version for it. It reports false if there is no such target.
 func (p *Program) Minimum() (Minimum, bool) { return p.minimum(p.needs) }
 
-// MinimumOf is Minimum for a module with p's header, no debug data, and only
-// these functions and variables. The Program must come from Check.
-func (p *Program) MinimumOf(functions []*Function, variables []*Variable) (Minimum, bool) {
-	p.indexNeeds.Do(func() {
-		p.needsOf = map[ast.Node][]need{}
-		for _, n := range p.needs {
-			p.needsOf[n.owner] = append(p.needsOf[n.owner], n)
-		}
-	})
-	lists := append(make([][]need, 0, 1+len(functions)), p.needsOf[p.Syntax])
-	for _, f := range functions {
-		lists = append(lists, p.needsOf[f.Syntax])
-	}
-	for _, v := range variables {
-		if needs := p.needsOf[v.Decl]; needs != nil {
-			lists = append(lists, needs)
-		}
-	}
-	return p.minimum(lists...)
+// Needs is what the parts of a program need of its header, with equal needs numbered alike.
+type Needs struct {
+	program *Program
+	all     []need
+	of      map[ast.Node][]int32
 }
 
-func (p *Program) minimum(lists ...[]need) (Minimum, bool) {
+// Needs numbers the needs of p, which must come from Check.
+func (p *Program) Needs() *Needs {
+	n := &Needs{program: p, of: map[ast.Node][]int32{}}
+	alike := map[string][]int32{}
+	for _, need := range p.needs {
+		numbers := alike[need.feature]
+		i := slices.IndexFunc(numbers, func(i int32) bool { return reflect.DeepEqual(n.all[i].Requirement, need.Requirement) })
+		if i < 0 {
+			i, numbers = len(numbers), append(numbers, int32(len(n.all)))
+			alike[need.feature], n.all = numbers, append(n.all, need)
+		}
+		n.of[need.owner] = append(n.of[need.owner], numbers[i])
+	}
+	return n
+}
+
+// Count returns how many numbers there are.
+func (n *Needs) Count() int { return len(n.all) }
+
+// Of returns the needs of a function's Syntax or a variable's Decl.
+func (n *Needs) Of(declaration ast.Node) []int32 { return n.of[declaration] }
+
+// Minimum returns the lowest header for a module with the program's header, no debug
+// data and only these needs. It reports false if there is none.
+func (n *Needs) Minimum(numbers []int32) (version isa.Version, target isa.Target, ok bool) {
+	var needs []need
+	for _, i := range slices.Concat(n.of[n.program.Syntax], numbers) {
+		needs = append(needs, n.all[i])
+	}
+	m, ok := n.program.minimum(needs)
+	return m.Version, m.Target, ok
+}
+
+func (p *Program) minimum(needs []need) (Minimum, bool) {
 	var obstacle *need
 	for _, target := range isa.Targets() {
-		version, cause, ok := versionOn(target, lists...)
+		version, cause, ok := versionOn(target, needs)
 		if ok {
 			return Minimum{version, target, p.cause(cause), p.cause(obstacle)}, true
 		}
@@ -155,24 +175,20 @@ func because(cause Cause, otherwise string) string {
 
 // versionOn returns the lowest version that meets the needs on a target, and what
 // sets it. If there is none, it returns what stands in the way.
-func versionOn(target isa.Target, lists ...[]need) (version isa.Version, cause *need, ok bool) {
+func versionOn(target isa.Target, needs []need) (version isa.Version, cause *need, ok bool) {
 	version = target.MinVersion()
-	for _, needs := range lists {
-		for i := range needs {
-			lowest, ok := needs[i].On(target)
-			if !ok {
-				return 0, &needs[i], false
-			}
-			if lowest > version {
-				version, cause = lowest, &needs[i]
-			}
+	for i := range needs {
+		lowest, ok := needs[i].On(target)
+		if !ok {
+			return 0, &needs[i], false
+		}
+		if lowest > version {
+			version, cause = lowest, &needs[i]
 		}
 	}
-	for _, needs := range lists {
-		for i := range needs {
-			if !needs[i].Allows(version, target) {
-				return 0, &needs[i], false
-			}
+	for i := range needs {
+		if !needs[i].Allows(version, target) {
+			return 0, &needs[i], false
 		}
 	}
 	return version, cause, true

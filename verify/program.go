@@ -1,8 +1,6 @@
 package verify
 
 import (
-	"sync"
-
 	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/verify/isa"
@@ -23,10 +21,8 @@ type Program struct {
 	// MinVersion is the lowest version in which the module is valid on Target.
 	MinVersion isa.Version
 	needs      []need
-	indexNeeds sync.Once
-	needsOf    map[ast.Node][]need // by owner
-	needsKnown bool                // no error hides a need
-	header     ast.Span            // the first .target
+	needsKnown bool     // no error hides a need
+	header     ast.Span // the first .target
 	complete   bool
 }
 

@@ -3,6 +3,7 @@ package verify
 import (
 	"slices"
 
+	"github.com/ptxtool/ptxtool/verify/internal/reach"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
@@ -75,39 +76,48 @@ func (c *checker) checkSharedSize() {
 		return
 	}
 	limit := sharedLimit(c.program.Target)
+	var kernels []int32
 	for i, f := range c.program.Functions {
-		if !f.Kernel || c.errorCount > MaxErrors {
-			continue
+		if f.Kernel {
+			kernels = append(kernels, int32(i))
 		}
-		switch size, at := c.sharedSize(int32(i)), f.Syntax.Name.Span; {
+	}
+	for i, size := range c.sharedSizes(kernels) {
+		switch f := c.program.Functions[kernels[i]]; {
+		case c.errorCount > MaxErrors:
+			return
 		case size > limit:
-			c.errorf(at, codeTooLarge, "%s uses %d bytes of .shared variables, but the limit on %s is %d", f.Name, size, c.program.Target, limit).
+			c.errorf(f.Syntax.Name.Span, codeTooLarge, "%s uses %d bytes of .shared variables, but the limit on %s is %d", f.Name, size, c.program.Target, limit).
 				remedy("declare an .extern .shared array, and give its size at the launch")
 		case size > maxSharedBytes:
-			c.needs = append(c.needs, need{isa.Requirement{{Targets: largeShared(size)}}, "over 48 KiB of .shared variables", at, f.Syntax})
+			c.needs = append(c.needs, need{isa.Requirement{{Targets: largeShared(size)}}, "over 48 KiB of .shared variables", f.Syntax.Name.Span, f.Syntax})
 		}
 	}
 }
 
-func (c *checker) sharedSize(kernel int32) (size int64) {
-	counted := map[*Variable]bool{}
-	c.functions[kernel].reachedFrom = kernel + 1
-	for work := []int32{kernel}; len(work) > 0; {
-		index := work[len(work)-1]
-		work = work[:len(work)-1]
-		info := &c.functions[index]
-		for _, list := range [...][]*Variable{info.shared, c.program.Functions[index].Variables} {
-			for _, v := range list {
-				if v.Space == isa.Shared && v.Linkage != ".extern" && !counted[v] {
-					counted[v], size = true, v.place(size)
-				}
-			}
-		}
-		for _, callee := range info.callees {
-			if reached := &c.functions[callee].reachedFrom; *reached != kernel+1 {
-				*reached, work = kernel+1, append(work, callee)
+func (c *checker) sharedSizes(kernels []int32) []int64 {
+	functions, variables := c.program.Functions, c.program.Variables
+	firstVariable := int32(len(functions))
+	edges := make([][]int32, len(functions)+len(variables))
+	for i, f := range functions {
+		edges[i] = slices.Clip(c.functions[i].callees)
+		for _, v := range slices.Concat(c.functions[i].shared, f.Variables) {
+			if v.Space == isa.Shared && v.Linkage != ".extern" {
+				edges[i] = append(edges[i], firstVariable+v.Index)
 			}
 		}
 	}
-	return size
+	sizes := make([]int64, len(kernels))
+	for nodes, users := range reach.Runs(len(edges), func(node int32) []int32 { return edges[node] }, kernels) {
+		var layout reach.Layout
+		for _, node := range nodes {
+			if node >= firstVariable {
+				layout.Add(variables[node-firstVariable].Align, variables[node-firstVariable].Size)
+			}
+		}
+		for _, i := range users {
+			sizes[i] = layout.End(sizes[i])
+		}
+	}
+	return sizes
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/ptxtool/ptxtool/verify"
-	"github.com/ptxtool/ptxtool/verify/internal/flow"
+	"github.com/ptxtool/ptxtool/verify/internal/reach"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
@@ -36,95 +36,81 @@ type Kernel struct {
 
 // Kernels returns the figures of the kernels that p defines, in its order.
 func Kernels(p *verify.Program) (kernels []Kernel) {
-	m := &measurer{
-		Program: p, functions: map[*verify.Function]*function{}, classes: map[*isa.Mnemonic]int{},
-		reachedFrom: make([]*verify.Function, len(p.Variables)),
-	}
-	for _, f := range p.Functions {
-		m.functions[f] = &function{Function: f}
-	}
-	for _, f := range p.Functions {
+	m := newMeasurer(p)
+	var roots []int32
+	for i, f := range p.Functions {
 		if f.Kernel && f.Defined {
-			kernels = append(kernels, m.kernel(f))
+			roots = append(roots, int32(i))
 		}
+	}
+	totals := make([]total, len(roots))
+	for nodes, users := range reach.Runs(len(m.edges), m.edgesOf, roots) {
+		part := m.gather(nodes)
+		for _, i := range users {
+			totals[i].add(&part)
+		}
+	}
+	for i, root := range roots {
+		kernels = append(kernels, m.kernel(p.Functions[root], &totals[i]))
 	}
 	return kernels
 }
 
-type measurer struct {
-	*verify.Program
-	functions   map[*verify.Function]*function
-	classes     map[*isa.Mnemonic]int // places in classes
-	reachedFrom []*verify.Function    // for each variable, the last kernel that names it
-	graph       flow.Graph
-}
-
-// function is what one function adds to any kernel that can call it.
-type function struct {
-	*verify.Function
-	measured    bool
-	reachedFrom *verify.Function // the last kernel that can call it
-
+// code is the figures of one or more functions.
+type code struct {
 	counts                          [len(classes)]int
 	registers, predicates, barriers int
-	callees                         []*function        // all that it names
-	variables                       []*verify.Variable // that it names or declares
 }
 
-func (m *measurer) kernel(f *verify.Function) Kernel {
-	k := Kernel{Name: f.Name, Classes: map[Class]int{}}
-	reached, variables := m.reach(f)
-	functions := make([]*verify.Function, len(reached))
-	var counts [len(classes)]int
-	for i, own := range reached {
-		functions[i] = own.Function
-		for class, count := range own.counts {
-			counts[class] += count
-		}
-		k.Instructions += len(own.Code)
-		k.Registers, k.Predicates, k.Barriers = max(k.Registers, own.registers), max(k.Predicates, own.predicates), max(k.Barriers, own.barriers)
+func (c *code) include(other *code) {
+	for class, count := range other.counts {
+		c.counts[class] += count
 	}
-	for class, count := range counts {
-		if count > 0 {
+	c.registers, c.predicates, c.barriers = max(c.registers, other.registers), max(c.predicates, other.predicates), max(c.barriers, other.barriers)
+}
+
+// part is what some functions, variables and needs add to any kernel that reaches them all.
+type part struct {
+	code
+	shared, local, constant reach.Layout
+	needs                   []int32
+}
+
+type total struct {
+	code
+	shared, local, constant int64
+	needs                   []int32
+}
+
+func (t *total) add(p *part) {
+	t.include(&p.code)
+	t.shared, t.local, t.constant = p.shared.End(t.shared), p.local.End(t.local), p.constant.End(t.constant)
+	t.needs = append(t.needs, p.needs...)
+}
+
+func (m *measurer) kernel(f *verify.Function, t *total) Kernel {
+	k := Kernel{
+		Name: f.Name, Classes: map[Class]int{}, Registers: t.registers, Predicates: t.predicates, Barriers: t.barriers,
+		SharedBytes: t.shared, LocalBytes: t.local, ConstantBytes: t.constant,
+	}
+	for class, count := range t.counts {
+		if k.Instructions += count; count > 0 {
 			k.Classes[classes[class]] = count
 		}
 	}
-	for _, v := range variables {
-		switch v.Space {
-		case isa.Shared:
-			k.SharedBytes = place(v, k.SharedBytes)
-		case isa.Local:
-			k.LocalBytes = place(v, k.LocalBytes)
-		case isa.Const:
-			k.ConstantBytes = place(v, k.ConstantBytes)
-		}
-	}
+	var params reach.Layout
 	for _, v := range f.Params {
-		k.ParameterBytes = place(v, k.ParameterBytes)
+		params.Add(v.Align, v.Size)
 	}
-	lowest, ok := m.MinimumOf(functions, variables)
+	version, target, ok := m.needs.Minimum(t.needs)
 	if !ok {
-		lowest = verify.Minimum{Version: m.Version, Target: m.Target}
+		version, target = m.Version, m.Target
 	}
-	k.Version, k.Target = lowest.Version.String(), lowest.Target.String()
+	k.ParameterBytes, k.Version, k.Target = params.End(0), version.String(), target.String()
 	return k
 }
 
-// place returns where v ends if it is laid out after end.
-func place(v *verify.Variable, end int64) int64 {
-	if v.Size == 0 {
-		return end
-	}
-	return (end+v.Align-1)/v.Align*v.Align + v.Size
-}
-
-func (m *measurer) measure(own *function) {
-	if own.measured {
-		return
-	}
-	f := own.Function
-	own.measured = true
-	own.variables = slices.DeleteFunc(slices.Clone(f.Variables), func(v *verify.Variable) bool { return v.Space == isa.Param })
+func (m *measurer) measure(f *verify.Function) (own code) {
 	for i := range f.Code {
 		in := &f.Code[i]
 		class, known := m.classes[in.Mnemonic]
@@ -134,7 +120,6 @@ func (m *measurer) measure(own *function) {
 		}
 		own.counts[class]++
 		own.barriers = max(own.barriers, barriersTaken(in))
-		m.collectNames(own, in.Operands)
 	}
 	m.graph.Build(m.Program, f)
 	own.registers = m.graph.PeakLive(func(r verify.Register) int { return (r.Type.Bits() + 30) / 32 })
@@ -144,6 +129,7 @@ func (m *measurer) measure(own *function) {
 		}
 		return 0
 	})
+	return own
 }
 
 // barriersTaken counts as ptxas does: up to the highest one named, and all if a register names it.
