@@ -137,7 +137,7 @@ func (c *operandChecker) fitRegister(have *Operand, want *isa.Operand) reason {
 		return fits // its declaration has been reported
 	case have.Value != 0 && !have.Is(Selected):
 		// ptxas takes "r+4" as a constant expression of r's kind, whatever its width.
-		if want.Is(isa.Result) {
+		if want.Is(isa.Result | isa.RegisterOnly) {
 			return wrongKind
 		}
 		return only(declared != isa.Pred && want.Type != isa.Pred && (declared.IsBits() || want.Type.IsBits() || declared.IsFloat() == want.Type.IsFloat()), wrongType)

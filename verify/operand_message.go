@@ -134,6 +134,9 @@ func locatePart(syntax ast.Expr, whole, part *Operand) (ast.Expr, *Operand) {
 // explainMisfit returns the rest of a sentence that starts with the operand's place.
 func (c *operandChecker) explainMisfit(in *Instr, m misfit) (code diag.Code, problem, remedy string) {
 	have, want := m.have, m.want
+	if have.Kind == Special && have.Is(Bracketed) {
+		return codeOperandKind, fmt.Sprintf("cannot be an address in the special register %s", isa.Special(have.Index)), "copy it to a register first, with mov"
+	}
 	mustBe := fmt.Sprintf("must be %s, but is %s", want.Description(), c.describeOperand(have))
 	switch m.reason {
 	case wrongLength:

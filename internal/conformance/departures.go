@@ -101,6 +101,11 @@ func instructionDepartures() []Departure {
 			`we refuse: ((st|red)\.async\S+ takes 3 operands, not 2|tld4\S+cube\S+ takes|tcgen05\.mma\S+i8\S* takes 5 or 6 operands, not 7|operand 1 of mbarrier\S+wait\S+ .* is a pair)`,
 		},
 		{
+			"9.2 sm_90: ld.shared.u32 %u32_0, [%laneid]",
+			"ptxas takes some special registers as an address, though not %tid.x. The manual has them read by mov and cvt only.",
+			`\[%\w+].* we refuse: .* an address in the special register `,
+		},
+		{
 			"9.2 sm_90: bar.sync 0x100000000",
 			"ptxas cuts a constant to 32 bits before it checks its range.",
 			`we refuse: .* but is 4294967296 `,
