@@ -10,7 +10,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/ptxtool/ptxtool/exec/cuda/gorgonia"
+	"github.com/ptxtool/ptxtool/exec/cuda"
+	_ "github.com/ptxtool/ptxtool/exec/cuda/gorgonia" // for cuda.Gorgonia
 	"github.com/ptxtool/ptxtool/internal/launch"
 )
 
@@ -19,7 +20,7 @@ func main() {
 		fmt.Fprintf(os.Stderr, "usage: ptxtool run --worker %s MODULE ...\n", os.Args[0])
 		os.Exit(2)
 	}
-	if err := launch.Serve(context.Background(), gorgonia.Bind, os.Args[1], os.Stdin, os.Stdout); err != nil {
+	if err := launch.Serve(context.Background(), cuda.Gorgonia, os.Args[1], os.Stdin, os.Stdout); err != nil {
 		fmt.Fprintln(os.Stderr, "ptxtool-gorgonia:", err)
 		os.Exit(2)
 	}

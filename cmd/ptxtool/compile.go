@@ -31,7 +31,8 @@ lowest .version that suffices.`,
   ptxtool compile --arch sm_80 -o kernel.ptx kernel.ll     in place of llc
   llvm-dis < kernel.bc | ptxtool compile -                 from bitcode
   ptxtool compile --print-after simplify kernel.ll         show the SSA on the way`,
-		Args: withUsage(cobra.ExactArgs(1)),
+		Args:             withUsage(cobra.ExactArgs(1)),
+		PersistentPreRun: leavesTracesIf(func() bool { return output != files.Standard }),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Log = cmd.ErrOrStderr()
 			prepareHeap(args[0])

@@ -29,7 +29,8 @@ nothing else differs, and otherwise 1.`,
 		Example: `  ptxtool diff old.ptx new.ptx
   ptxtool diff --ignore-types llc19/ llc22/
   git show HEAD:k.ptx | ptxtool diff - k.ptx`,
-		Args: withUsage(cobra.ExactArgs(2)),
+		Args:             withUsage(cobra.ExactArgs(2)),
+		PersistentPreRun: leavesNoTraces,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if args[0] == files.Standard && args[1] == files.Standard {
 				return usageError(cmd, errors.New("only one side can be standard input"))

@@ -25,6 +25,7 @@ list every code and instruction.`,
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return explain.Names(), cobra.ShellCompDirectiveNoFileComp
 		},
+		PersistentPreRun: leavesNoTraces,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			text, err := explain.Page(strings.Join(args, ""))
 			if err != nil {

@@ -28,7 +28,8 @@ a syntax error is reported and left alone.`,
   ptxtool fmt -w kernels/             rewrite every .ptx file under kernels/
   ptxtool fmt -d kernels/             in CI: fail, with a diff, unless all are formatted
   ptxtool fmt --canonical - < a.ptx   text that is fit for hashing or comparing`,
-		Args: withUsage(cobra.MinimumNArgs(1)),
+		Args:             withUsage(cobra.MinimumNArgs(1)),
+		PersistentPreRun: leavesTracesIf(func() bool { return flags.write }),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if flags.write && slices.Contains(args, files.Standard) {
 				return usageError(cmd, errors.New("-w cannot rewrite standard input"))

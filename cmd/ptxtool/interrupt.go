@@ -8,22 +8,22 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-
-	"github.com/ptxtool/ptxtool/internal/files"
 )
 
-// leavesTraces reports whether cmd may write a file or start a process. The
-// others are simply ended by Ctrl-C, and save the two threads that catch it.
-func leavesTraces(cmd *cobra.Command) bool {
-	switch cmd.Name() {
-	case "verify", "explain", "diff", "version":
-		return false
-	case "fmt":
-		return cmd.Flags().Changed("write")
-	case "compile":
-		return cmd.Flag("output").Value.String() != files.Standard
+// catchInterrupt is the PersistentPreRun of every command that declares no other.
+func catchInterrupt(cmd *cobra.Command, _ []string) { cmd.SetContext(interruptible()) }
+
+// leavesNoTraces is that of a command that writes no file and starts no process.
+// Ctrl-C simply ends it, which saves the two threads that would catch it.
+func leavesNoTraces(*cobra.Command, []string) {}
+
+// leavesTracesIf is that of a command whose flags decide.
+func leavesTracesIf(writes func() bool) func(*cobra.Command, []string) {
+	return func(cmd *cobra.Command, args []string) {
+		if writes() {
+			catchInterrupt(cmd, args)
+		}
 	}
-	return true
 }
 
 // interruptible returns a context that Ctrl-C cancels. A command that cannot

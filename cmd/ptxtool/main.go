@@ -37,11 +37,7 @@ wrong usage or something missing on this machine.`,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
-		if leavesTraces(cmd) {
-			cmd.SetContext(interruptible())
-		}
-	}
+	root.PersistentPreRun = catchInterrupt
 	all := commands()
 	if len(args) > 0 && all[args[0]] != nil {
 		root.AddCommand(all[args[0]]()) // building the others is a twentieth of a short run

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/spf13/cobra"
 
 	"github.com/ptxtool/ptxtool/internal/testenv"
 )
@@ -58,4 +60,24 @@ func edit(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("%s does not hold %q", args[0], args[2])
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(strings.ReplaceAll(text, args[2], args[3])), 0o644))
+}
+
+func TestOnlyCommandsThatLeaveTracesCatchInterrupts(t *testing.T) {
+	for line, want := range map[string]bool{
+		"verify a": false, "explain": false, "diff a b": false, "version": false, "fmt -l a": false, "compile a": false, "compile -o - a": false,
+		"fmt -w a": true, "compile -o b a": true, "fuzz": true, "generate": true, "stats a": true, "devices check": true,
+	} {
+		args := strings.Fields(line)
+		root, caught := newRootCommand(args), false
+		cmd, _, err := root.Find(args)
+		if err != nil {
+			t.Fatal(err)
+		}
+		cmd.RunE = func(cmd *cobra.Command, _ []string) error { caught = cmd.Context().Done() != nil; return nil }
+		root.SetArgs(args)
+		if err := root.Execute(); err != nil || caught != want {
+			t.Errorf("%s: got %v and %v, want %v", line, caught, err, want)
+		}
+	}
+	signal.Reset()
 }

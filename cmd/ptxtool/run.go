@@ -108,7 +108,7 @@ func (r *running) run() (err error) {
 	var onCPU *launch.Recording
 	if opts := r.opts; r.compare {
 		opts.Device, opts.Stdout, opts.Repeat = launch.Device{}, io.Discard, 1
-		if _, err := cuda.Dynamic(); err != nil && r.worker == "" {
+		if err := cuda.Dynamic.Load(); err != nil && r.worker == "" {
 			return err
 		}
 		if onCPU, _, err = r.launch(opts); err != nil {

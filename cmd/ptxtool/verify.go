@@ -39,7 +39,8 @@ behind either.`,
   ptxtool verify --minimum kernel.ptx       which .version and .target does it need?
   ptxtool verify --arch sm_75 kernel.ptx    what keeps it from a Turing card?
   cuobjdump -ptx app | ptxtool verify -`,
-		Args: withUsage(cobra.MinimumNArgs(1)),
+		Args:             withUsage(cobra.MinimumNArgs(1)),
+		PersistentPreRun: leavesNoTraces,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := flags.settle(); err != nil {
 				return err

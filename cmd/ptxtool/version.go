@@ -13,9 +13,10 @@ var version string
 
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "version",
-		Short: "Print the version of ptxtool",
-		Args:  withUsage(cobra.NoArgs),
+		Use:              "version",
+		Short:            "Print the version of ptxtool",
+		Args:             withUsage(cobra.NoArgs),
+		PersistentPreRun: leavesNoTraces,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			release := version
 			if build, ok := debug.ReadBuildInfo(); ok && release == "" {

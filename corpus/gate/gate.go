@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/ptxtool/ptxtool/ast/diag"
@@ -70,33 +71,33 @@ func Measure(ctx context.Context, paths []string, opts Options) (*Measurement, e
 	if m.root, err = filepath.Abs(opts.Root); err != nil {
 		return nil, err
 	}
-	type result struct {
-		*input
-		err error
+	for _, path := range slices.Concat(modules, launches) {
+		in, err := m.newInput(path)
+		if err != nil {
+			return nil, err
+		}
+		m.inputs = append(m.inputs, in)
 	}
-	measureAll := func(paths []string, measure func(*input) error) error {
-		return files.InOrder(ctx, paths, func(path string) result {
-			in, err := m.newInput(path)
-			if err == nil {
-				err = measure(in)
+	done := 0
+	measureAll := func(inputs []*input, measure func(*input) error) error {
+		return files.InOrder(ctx, inputs, func(in *input) error {
+			err := measure(in)
+			if errors.As(err, &in.errors) {
+				return nil
 			}
-			return result{in, err}
-		}, func(r result) error {
-			var faults diag.List
-			if errors.As(r.err, &faults) {
-				r.errors, r.err = append(r.errors, faults...), nil
+			return err
+		}, func(err error) error {
+			if done++; opts.Progress != nil {
+				opts.Progress(done, len(m.inputs))
 			}
-			if m.inputs = append(m.inputs, r.input); opts.Progress != nil {
-				opts.Progress(len(m.inputs), len(modules)+len(launches))
-			}
-			return r.err
+			return err
 		})
 	}
-	if err := measureAll(modules, opts.measureModule); err != nil {
+	if err := measureAll(m.inputs[:len(modules)], opts.measureModule); err != nil {
 		return nil, err
 	}
-	r := newReplayer(opts, m.inputs)
-	if err := measureAll(launches, func(in *input) error { return r.replay(ctx, in) }); err != nil {
+	r := newReplayer(opts, m.inputs[:len(modules)])
+	if err := measureAll(r.order(m.inputs[len(modules):]), func(in *input) error { return r.replay(ctx, in) }); err != nil {
 		return nil, err
 	}
 	return m, ctx.Err()

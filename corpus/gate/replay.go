@@ -20,19 +20,63 @@ type replayer struct {
 	Options
 	definers map[string][]*input // of each kernel
 
-	mutex    sync.Mutex
-	last     *input
-	loadLast func() (*launch.Module, error)
+	mutex  sync.Mutex
+	loaded map[source]*loaded
+}
+
+// source is a module: an input, and one of its kernels if it holds several modules.
+type source struct {
+	*input
+	kernel string
+}
+
+func sourceOf(m *input, kernel string) source {
+	if m.modules <= 1 {
+		kernel = ""
+	}
+	return source{m, kernel}
+}
+
+// loaded is a module that is read or compiled once, and held while launches wait for it.
+type loaded struct {
+	load    func() (*launch.Module, error)
+	waiting []*input
 }
 
 func newReplayer(opts Options, modules []*input) *replayer {
-	r := &replayer{Options: opts, definers: map[string][]*input{}}
+	r := &replayer{Options: opts, definers: map[string][]*input{}, loaded: map[source]*loaded{}}
 	for _, m := range modules {
 		for _, kernel := range slices.Compact(slices.Sorted(slices.Values(m.kernels))) {
 			r.definers[kernel] = append(r.definers[kernel], m)
 		}
 	}
 	return r
+}
+
+// order returns the launches with those of one module together, so that few modules are held at once.
+func (r *replayer) order(launches []*input) (ordered []*input) {
+	var groups []*loaded
+	for _, in := range launches {
+		recording, err := launch.PeekRecording(in.path)
+		var candidates []*input
+		if err == nil {
+			candidates = r.candidates(in, recording)
+		}
+		if len(candidates) != 1 {
+			ordered = append(ordered, in) // replay says what is wrong
+			continue
+		}
+		s := sourceOf(candidates[0], recording.Spec.Kernel)
+		if r.loaded[s] == nil {
+			r.loaded[s] = r.loader(s)
+			groups = append(groups, r.loaded[s])
+		}
+		r.loaded[s].waiting = append(r.loaded[s].waiting, in)
+	}
+	for _, group := range groups {
+		ordered = append(ordered, group.waiting...)
+	}
+	return ordered
 }
 
 func (r *replayer) replay(ctx context.Context, in *input) error {
@@ -55,7 +99,7 @@ func (r *replayer) replay(ctx context.Context, in *input) error {
 		d.Remedy = "record the launch again from one of them, by that path"
 		return diag.List{d}
 	}
-	module, err := r.load(candidates[0], kernel)
+	module, err := r.load(sourceOf(candidates[0], kernel))
 	if err != nil {
 		return err
 	}
@@ -83,15 +127,20 @@ func (r *replayer) candidates(in *input, recording *launch.Recording) (best []*i
 	return best
 }
 
-// load reads or compiles a module once for a run of launches that share it, and holds no other.
-func (r *replayer) load(m *input, kernel string) (*launch.Module, error) {
+func (r *replayer) loader(s source) *loaded {
+	return &loaded{load: sync.OnceValues(func() (*launch.Module, error) { return launch.Load(s.path, nil, s.kernel, r.Compile) })}
+}
+
+func (r *replayer) load(s source) (*launch.Module, error) {
 	r.mutex.Lock()
-	if r.last != m || m.modules > 1 {
-		r.last, r.loadLast = m, sync.OnceValues(func() (*launch.Module, error) { return launch.Load(m.path, nil, kernel, r.Compile) })
+	l := cmp.Or(r.loaded[s], r.loader(s))
+	if len(l.waiting) > 1 {
+		l.waiting = l.waiting[1:]
+	} else {
+		delete(r.loaded, s)
 	}
-	load := r.loadLast
 	r.mutex.Unlock()
-	return load()
+	return l.load()
 }
 
 // blameLaunch names the kernel and the recording in each failure. Arguments that

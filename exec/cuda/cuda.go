@@ -16,23 +16,40 @@ import (
 // ErrUnavailable means that this machine has no driver, or not the GPU that was asked for.
 var ErrUnavailable = errors.New("no GPU is available")
 
-// Binding is a way to reach the driver: Dynamic, or Bind of package gorgonia.
-type Binding func() (driver.Driver, error)
+// Binding is a way to reach the driver.
+type Binding int
 
-// Dynamic is the default Binding. It loads the driver's library at run time.
-func Dynamic() (driver.Driver, error) {
+// The bindings.
+const (
+	Dynamic  Binding = iota // loads the driver's library at run time; the default
+	Gorgonia                // needs package gorgonia among the program's imports
+)
+
+// Load loads the driver's library, and starts nothing. If that fails, the error is ErrUnavailable.
+func (b Binding) Load() error {
+	_, err := b.load()
+	return err
+}
+
+func (b Binding) load() (driver.Driver, error) {
+	if b != Dynamic && driver.Gorgonia == nil {
+		return nil, errors.New("this binding needs an import of exec/cuda/gorgonia, and the build tag cuda")
+	}
 	library, err := driver.Load()
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, fmt.Errorf("%w: the NVIDIA driver cannot be loaded: %w", ErrUnavailable, err)
+	case b != Dynamic:
+		return driver.Gorgonia(library), nil
 	}
 	return library, nil
 }
 
 // Open opens a GPU through the default binding. The first has ordinal 0.
-func Open(ordinal int) (*Device, error) { return Binding(Dynamic).Open(ordinal) }
+func Open(ordinal int) (*Device, error) { return Dynamic.Open(ordinal) }
 
 // List describes each GPU that the default binding finds.
-func List() ([]Info, error) { return Binding(Dynamic).List() }
+func List() ([]Info, error) { return Dynamic.List() }
 
 // Info describes a GPU and its driver.
 type Info struct {
@@ -98,7 +115,7 @@ func (b Binding) Attach(context uintptr) (*Device, error) {
 }
 
 func (b Binding) start() (api driver.Driver, count int, err error) {
-	if api, err = b(); err != nil {
+	if api, err = b.load(); err != nil {
 		return nil, 0, err
 	}
 	if err = api.Call("cuInit", 0); err == nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/ptxtool/ptxtool/exec"
@@ -47,4 +48,10 @@ func ExampleOpen() {
 	}
 	fmt.Println(slice.Values())
 	// Output: [1 2 3] <nil>
+}
+
+func TestGorgoniaNeedsItsPackage(t *testing.T) {
+	if _, err := cuda.Gorgonia.Open(0); err == nil || !strings.Contains(err.Error(), "exec/cuda/gorgonia") {
+		t.Errorf("got %v", err)
+	}
 }

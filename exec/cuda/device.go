@@ -34,6 +34,9 @@ var _ exec.Device = (*Device)(nil)
 // Info describes the GPU.
 func (d *Device) Info() Info { return d.info }
 
+// Context returns the CUcontext that d works in.
+func (d *Device) Context() uintptr { return uintptr(d.context) }
+
 // Name implements exec.Device.
 func (d *Device) Name() string {
 	return fmt.Sprintf("GPU %d: %s (%s, CUDA %s)", d.info.Ordinal, d.info.Name, d.info.Target, d.info.CUDA)

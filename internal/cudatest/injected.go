@@ -40,8 +40,9 @@ func (s suite) list(t *testing.T) {
 	check(t, must(s.binding.Open(1))(t).Close())
 	wantCalls(t, made(), "cuDevicePrimaryCtxRetain 1", "cuDevicePrimaryCtxRelease_v2 1")
 
-	context := must(must(s.binding())(t).RetainContext(1))(t)
-	equal(t, must(s.binding.Attach(uintptr(context)))(t).Info(), second)
+	opened := must(s.binding.Open(1))(t)
+	equal(t, must(s.binding.Attach(opened.Context()))(t).Info(), second)
+	check(t, opened.Close())
 
 	for version, want := range map[string]isa.Version{"10020": 65, "11080": 78, "12040": 84, "12060": 85, "12080": 87, "12090": 88, "13010": 91, "15000": isa.Latest} {
 		t.Setenv("FAKE_CUDA_VERSION", version)

@@ -31,8 +31,9 @@ type archive[Header any] struct {
 	Header  Header `json:"launch"`
 	Spec    *Spec  `json:"spec,omitzero"`
 
-	ptx     []byte
-	outputs []Output
+	ptx        []byte
+	outputs    []Output
+	headerOnly bool // read leaves the bulk
 }
 
 // write gives the same bytes for the same archive. Method is zip.Store or zip.Deflate.
@@ -95,7 +96,7 @@ func (a *archive[Header]) unpack(z *zip.Reader) error {
 	if err = json.Unmarshal(header, a); a.Version != FormatVersion && (err == nil || a.Version != 0) {
 		return fmt.Errorf("it has format version %d, and this program reads version %d", a.Version, FormatVersion)
 	}
-	if err != nil {
+	if err != nil || a.headerOnly {
 		return err
 	}
 	if a.ptx, err = fs.ReadFile(z, moduleEntry); err != nil {

@@ -82,8 +82,13 @@ func (r *Recording) Save(path string) error {
 }
 
 // ReadRecording reads a file. If it is damaged or of another version, the error is a diag.List.
-func ReadRecording(path string) (*Recording, error) {
-	var a archive[Recording]
+func ReadRecording(path string) (*Recording, error) { return readRecording(path, false) }
+
+// PeekRecording is ReadRecording without the PTX and the arrays.
+func PeekRecording(path string) (*Recording, error) { return readRecording(path, true) }
+
+func readRecording(path string, headerOnly bool) (*Recording, error) {
+	a := archive[Recording]{headerOnly: headerOnly}
 	if err := a.read(path); err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ func runInWorker(ctx context.Context, m *Module, spec *Spec, opts Options) (Outc
 		return Outcome{}, errors.New("no worker was given to drive the GPU")
 	}
 	// Every binding needs the driver's library, so without it there is no call to start a process.
-	if _, err := cuda.Dynamic(); err != nil && opts.Worker[len(opts.Worker)-1] == WorkerCommand {
+	if err := cuda.Dynamic.Load(); err != nil && opts.Worker[len(opts.Worker)-1] == WorkerCommand {
 		return Outcome{}, err
 	}
 	folder, err := os.MkdirTemp("", "ptxtool-")

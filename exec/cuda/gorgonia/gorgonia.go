@@ -3,7 +3,6 @@
 package gorgonia
 
 import (
-	"fmt"
 	"reflect"
 	"unsafe"
 
@@ -15,11 +14,11 @@ import (
 )
 
 // Open opens a GPU in its primary context.
-func Open(ordinal int) (*cuda.Device, error) { return cuda.Binding(Bind).Open(ordinal) }
+func Open(ordinal int) (*cuda.Device, error) { return cuda.Gorgonia.Open(ordinal) }
 
 // Attach returns a device that works in the caller's context, on any goroutine.
 func Attach(context cu.CUContext) (*cuda.Device, error) {
-	return cuda.Binding(Bind).Attach(uintptr(toHandle(context)))
+	return cuda.Gorgonia.Attach(uintptr(toHandle(context)))
 }
 
 // Buffer returns memory of the caller's as an argument for device. The caller still frees it.
@@ -27,13 +26,8 @@ func Buffer(device *cuda.Device, pointer cu.DevicePtr, size int64) exec.Buffer {
 	return device.Wrap(uint64(pointer), size)
 }
 
-// Bind is the cuda.Binding of this package.
-func Bind() (driver.Driver, error) {
-	library, err := driver.Load()
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", cuda.ErrUnavailable, err)
-	}
-	return binding{library}, nil
+func init() {
+	driver.Gorgonia = func(library *driver.Library) driver.Driver { return binding{library} }
 }
 
 // binding makes its calls through gorgonia. Only Call is the library's own: gorgonia

@@ -12,11 +12,12 @@ import (
 	"gorgonia.org/cu"
 
 	"github.com/ptxtool/ptxtool/exec"
+	"github.com/ptxtool/ptxtool/exec/cuda"
 	"github.com/ptxtool/ptxtool/exec/cuda/gorgonia"
 	"github.com/ptxtool/ptxtool/internal/cudatest"
 )
 
-func TestSuite(t *testing.T) { cudatest.Run(t, gorgonia.Bind) }
+func TestSuite(t *testing.T) { cudatest.Run(t, cuda.Gorgonia) }
 
 func must[T any](value T, err error) T {
 	if err != nil {

@@ -48,6 +48,9 @@ type Driver interface {
 	Call(symbol string, args ...any) error
 }
 
+// Gorgonia is set by package gorgonia, which package cuda cannot import.
+var Gorgonia func(*Library) Driver
+
 // Code is a CUresult other than CUDA_SUCCESS.
 type Code int32
 
