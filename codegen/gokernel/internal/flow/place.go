@@ -266,8 +266,14 @@ func Position(instr ssa.Instruction) token.Pos {
 		return closure.Fn.Pos()
 	}
 	code := instr.Block().Instrs
-	for _, near := range code[slices.Index(code, instr):] {
+	at := slices.Index(code, instr)
+	for _, near := range code[at:] {
 		if near.Pos().IsValid() {
+			return near.Pos()
+		}
+	}
+	for _, near := range slices.Backward(code[:at]) {
+		if _, isPhi := near.(*ssa.Phi); near.Pos().IsValid() && !isPhi { // which has the place of its variable
 			return near.Pos()
 		}
 	}

@@ -4,6 +4,7 @@ package language
 var Kernels = map[string]func(in, out []int64){
 	"Atomics":         Atomics,
 	"Bits":            Bits,
+	"BoundedLoops":    BoundedLoops,
 	"Closures":        Closures,
 	"Complex":         Complex,
 	"Defer":           Defer,

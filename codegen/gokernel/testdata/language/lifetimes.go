@@ -261,3 +261,40 @@ func (b big) sum() (n int) {
 	}
 	return n + int(b.inner[0].v[3])
 }
+
+// BoundedLoops keeps a variable of each turn, in loops whose bounds are not constants.
+//
+//ptx:kernel
+func BoundedLoops(in, out []int64) {
+	r := begin(in, out)
+	rows := make([][]int64, 3)
+	for i := range rows {
+		rows[i] = []int64{r.x, r.y, int64(i)}
+	}
+	var counters [4]func() int64
+	n := int(r.x&3) + 1
+	for i := 0; i < n; i++ {
+		counters[i] = func() int64 { i++; return int64(i) * r.y }
+	}
+	for _, counter := range counters[:n] {
+		put(&r, counter(), counter())
+	}
+	var best *int64
+	for _, v := range in[:1+uint64(r.y)%5] {
+		if best == nil || v^r.x > *best {
+			best = &v
+		}
+	}
+	pair := &[2]int64{r.x, r.y}
+	for range min(r.y, 9) {
+		pair = &[2]int64{pair[1], pair[0] + pair[1]}
+	}
+	var boxed any
+	for i := range 3 {
+		if inner, ok := boxed.([2]any); ok && inner[0] == r.y {
+			break
+		}
+		boxed = [2]any{int64(i) + r.x, boxed}
+	}
+	put(&r, boxed.([2]any)[0].(int64), rows[0][2], rows[1][0], rows[2][2], *best, pair[0])
+}

@@ -105,6 +105,7 @@ func ExactMath(in, out []int64) {
 	fraction, exponent := math.Frexp(x)
 	r.floats(fraction, math.Ldexp(x, int(r.y%2500)), math.Logb(x), math.Nextafter(x, y), float64(math.Nextafter32(float32(x), float32(y))))
 	put(&r, exponent, math.Ilogb(x))
+	r.floats(math.Pow10(int(r.x%330)), math.Pow10(int(r.y%32)))
 	r.bools(math.IsInf(x, 1), math.IsInf(x, -1), math.IsInf(x, 0), math.IsNaN(x), x == x && math.Signbit(x))
 	r.floats(float64(float32(math.Sqrt(float64(float32(x))))), float64(float32(math.Floor(float64(float32(x))))), math.Pow(3, float64(small(r.x, 30))))
 }

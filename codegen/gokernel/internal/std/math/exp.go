@@ -77,7 +77,19 @@ func Pow(x, y float64) float64 {
 	return magnitude
 }
 
-func Pow10(n int) float64 { return Pow(10, float64(n)) }
+// Pow10 rounds as Go's does on every host: each of two factors, and then the result.
+func Pow10(n int) float64 {
+	if n < -323 || n > 308 {
+		return Pow(10, float64(n))
+	}
+	rest := max(n, -n) % 32
+	large := Pow(10, float64(n/32*32))
+	small := Pow(10, float64(rest/2)) * Pow(10, float64(rest-rest/2)) // both are exact
+	if n < 0 {
+		return large / small
+	}
+	return large * small
+}
 
 func Cbrt(x float64) float64 {
 	if x == 0 || !isFinite(x) {
