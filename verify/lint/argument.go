@@ -16,19 +16,56 @@ type pointerUse struct {
 	exact  bool // nothing but offset is added
 }
 
-// pointerUses returns the accesses near the start of a device function, by the number of their parameter.
-func (p *pass) pointerUses() (uses map[int][]pointerUse) {
-	const maxAccesses = 16
-	for i := range min(len(p.Accesses), maxAccesses) {
+// maxUses is how many uses of its parameters are kept for a function.
+const maxUses = 16
+
+func (s *summary) addUse(n int, use pointerUse) {
+	if s.pointers == nil {
+		s.pointers = map[int][]pointerUse{}
+	}
+	if len(s.pointers[n]) < maxUses {
+		s.pointers[n] = append(s.pointers[n], use)
+	}
+}
+
+// noteAccesses records the accesses near the start of a device function.
+func (p *pass) noteAccesses(own *summary) {
+	for i := range min(len(p.Accesses), maxUses) {
 		a := &p.Accesses[i]
-		if n, offset, exact := p.BaseParameter(a.Instr, a.Operand); n != none && p.always(a.Instr) {
-			if uses == nil {
-				uses = map[int][]pointerUse{}
-			}
-			uses[n] = append(uses[n], pointerUse{a.Place, offset, exact})
+		if n, offset, exact := p.AccessedParameter(a); n != none && p.always(a.Instr) {
+			own.addUse(n, pointerUse{beforeCvta(a), offset, exact})
 		}
 	}
-	return uses
+}
+
+// beforeCvta returns what an access through a parameter needs of it. The address is of a known kind only if it has been converted.
+func beforeCvta(a *analysis.Access) analysis.Place {
+	place, origins := a.Place, a.Address.Origins
+	switch {
+	case origins == analysis.Plain:
+	case origins&analysis.Windows != 0:
+		place.Space = isa.Generic
+	default:
+		place.Space = spaceOf(origins)
+	}
+	return place
+}
+
+// noteHandedOn records the accesses that a callee makes through a parameter that every call of the function hands on.
+func (p *pass) noteHandedOn(call int32, own, callee *summary) {
+	if p.Kernel || callee.pointers == nil || callee == own {
+		return
+	}
+	_, _, args := p.Code[call].Call()
+	for n := range args {
+		if instr, o := p.Passed(call, &args[n]); o != nil && callee.pointers[n] != nil {
+			if param, offset, exact := p.BaseParameter(instr, o); param != none && p.always(call) {
+				for _, use := range callee.pointers[n] {
+					own.addUse(param, pointerUse{use.Place, use.offset + offset, use.exact && exact})
+				}
+			}
+		}
+	}
 }
 
 // argumentCheck finds an address that does not suit what the callee does with it.
@@ -54,6 +91,7 @@ type passedAddress struct {
 	number      int
 	address     analysis.Fact
 	addressBits int
+	aligned     bool             // it is made from a pointer that the host has aligned
 	variable    *verify.Variable // or nil
 	at, source  ast.Span
 	place       ast.Place
@@ -71,11 +109,11 @@ func (p *pass) notePassed(call int32, f *verify.Function, callee *summary) {
 	_, _, args := p.Code[call].Call()
 	for n := range args {
 		if instr, o := p.Passed(call, &args[n]); o != nil {
-			if address := p.Fact(instr, o); address.Origins&analysis.Plain == 0 && (address.Origins&analysis.Host == 0 || address.Cut()) && !p.Never(instr) {
+			if address := p.Fact(instr, o); address.Origins&analysis.Plain == 0 && !p.Never(instr) {
 				source, _ := p.Trace(instr, o, func(other analysis.Fact) bool { return other.Origins == address.Origins })
 				p.passed = append(p.passed, passedAddress{
 					callee: callee, calleeName: f.Name, number: n, address: address, addressBits: p.Program.AddressBits,
-					variable: p.Variable(address), at: p.span(instr), source: p.span(source), place: p.place(instr),
+					aligned: address.Pointee() && !p.TestsAlignment(address), variable: p.Variable(address), at: p.span(instr), source: p.span(source), place: p.place(instr),
 				})
 			}
 		}

@@ -68,7 +68,7 @@ func (p *pass) warnOutside(a *analysis.Access, v *verify.Variable, offset int64,
 func (p *pass) checkVaryingOffset(a *analysis.Access, v *verify.Variable) {
 	// Only a large offset, or the first such access to a small variable, is worth the work of trying the threads.
 	suspect := !within(v, int64(a.Address.Offset), a.Size) || v.Size < analysis.WarpSize*int64(a.Size) && p.fresh(v.Index)
-	counted := p.InCountedLoop(a.Instr)
+	counted := p.InCountedLoop(a)
 	if !suspect && !counted {
 		return
 	}

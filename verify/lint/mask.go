@@ -154,12 +154,26 @@ func (p *pass) checkBallot(instr int32) {
 	}
 }
 
-// checkSourceLane looks for a shuffle that reads a fixed lane outside its mask.
+// checkSourceLane looks for a shuffle that reads fixed lanes outside its mask.
 func (p *pass) checkSourceLane(instr int32, mask uint32) {
 	in := &p.Code[instr]
 	lane, fixed := p.Fact(instr, &in.Operands[2]).Constant()
 	c, _ := p.Fact(instr, &in.Operands[3]).Constant()
-	if fixed && in.Has(".idx") && c == analysis.WarpSize-1 && mask != 0 && mask>>(lane&c)&1 == 0 && p.fresh(instr) {
-		p.warn(instr, "%s reads lane %d, which is not in its member mask 0x%08X", in.Text, lane&c, mask)
+	if !fixed || c != analysis.WarpSize-1 || mask == 0 {
+		return
 	}
+	switch lane &= c; {
+	case in.Has(".idx") && mask>>lane&1 == 0 && p.fresh(instr):
+		p.warn(instr, "%s reads lane %d, which is not in its member mask 0x%08X", in.Text, lane, mask)
+	case in.Has(".bfly") && mask&partners(mask, lane) == 0 && p.fresh(instr):
+		p.warn(instr, "%s reads only lanes that are not in its member mask 0x%08X", in.Text, mask)
+	}
+}
+
+// partners returns the lanes that those of a mask read in a butterfly.
+func partners(mask uint32, distance uint64) (lanes uint32) {
+	for lane := range uint64(analysis.WarpSize) {
+		lanes |= mask >> lane & 1 << (lane ^ distance)
+	}
+	return lanes
 }

@@ -42,10 +42,11 @@ its low bits.`,
 				if a.Address.Pointee() {
 					base = "the pointer in " + base
 				}
-				if p.freshAt(a.Instr, a.Address.Root<<4 | int32(residue&15)) {
+				if p.freshAt(a.Instr, a.Address.Root<<4|int32(residue&15)) {
 					p.warn(a.Instr, "%s needs an address that is a multiple of %d, but its offset from %s is not one",
 						p.Code[a.Instr].Text, a.Align, base).declared(v)
 				}
+			case a.Address.Root == none && a.Address.Offset&uint64(a.Align-1) != 0 && p.checkNeighbours(i):
 			case 1<<min(a.Address.Stride(), 8) < int(a.Align) && !p.TestsAlignment(a.Address):
 				p.checkStride(a)
 			case 1<<min(a.Address.Known(), 8) < int(a.Align) && p.Kernel && p.Graph.BlockOf[a.Instr] == flow.Entry+1 && p.Guard(a.Instr) == none && !p.TestsAlignment(a.Address):
@@ -57,7 +58,7 @@ its low bits.`,
 		}
 	},
 	argument: argumentCheck{"this passes %s at an offset for which an access in %s is misaligned", func(use pointerUse, a *passedAddress) bool {
-		return a.variable != nil && a.variable.Align >= int64(use.Align) && use.exact && a.address.Exact() && (int64(a.address.Offset)+use.offset)%int64(max(use.Align, 1)) != 0
+		return (a.aligned || a.variable != nil && a.variable.Align >= int64(use.Align)) && use.exact && a.address.Exact() && (int64(a.address.Offset)+use.offset)%int64(max(use.Align, 1)) != 0
 	}},
 }
 
@@ -65,6 +66,32 @@ its low bits.`,
 func (p *pass) mayAlignItself(a *analysis.Access, residue uint64) bool {
 	v := p.Variable(a.Address)
 	return p.TestsAlignment(a.Address) && (v == nil || residue%uint64(v.Align) == 0)
+}
+
+// checkNeighbours looks for an access nearby with which one cannot be aligned, whatever their base is.
+func (p *pass) checkNeighbours(n int) (warned bool) {
+	const reach = 4
+	a := &p.Accesses[n]
+	if p.budget <= 0 || p.Guard(a.Instr) != none {
+		return false
+	}
+	for i := max(n-reach, 0); i < min(n+reach+1, len(p.Accesses)); i++ {
+		other := &p.Accesses[i]
+		align := int64(min(a.Align, other.Align))
+		if align < 2 || other.Address.Offset&uint64(other.Align-1) != 0 || a.Address.Offset&uint64(align-1) == 0 || other.Space != a.Space ||
+			p.Graph.BlockOf[other.Instr] != p.Graph.BlockOf[a.Instr] || p.Guard(other.Instr) != none {
+			continue
+		}
+		p.budget -= 32
+		here, ok := p.Sum(a)
+		there, ok2 := p.Sum(other)
+		if distance, alike := there.Distance(&here); ok && ok2 && alike && distance%align != 0 {
+			p.warn(a.Instr, "%s and another access need addresses that are multiples of %d, but they differ by %d", p.Code[a.Instr].Text, align, max(distance, -distance)).
+				see(p.span(other.Instr), "this is the other")
+			return true
+		}
+	}
+	return false
 }
 
 // checkStride looks for two trips of a loop, or two lanes, whose addresses cannot both be aligned.
@@ -77,6 +104,7 @@ func (p *pass) checkStride(a *analysis.Access) {
 		p.warn(a.Instr, "%s needs addresses that are multiples of %d, but they move by %d on each trip of the loop", p.Code[a.Instr].Text, a.Align, step)
 		return
 	}
+	sum = p.FirstTrip(a, &sum)
 	footprint := p.Footprint(&sum)
 	if !slices.ContainsFunc(footprint.Offsets[:], func(offset int64) bool { return (offset-footprint.Offsets[0])%int64(a.Align) != 0 }) {
 		return

@@ -22,8 +22,13 @@ of the source type, and the access that of a register.`,
 }`,
 	function: func(p *pass) {
 		for i := range p.Accesses {
-			if a := &p.Accesses[i]; p.overruns(a) {
-				p.warnOutside(a, p.Variable(a.Address), int64(a.Address.Offset), "")
+			a := &p.Accesses[i]
+			switch v := p.Variable(a.Address); {
+			case v == nil || v.Space != isa.Param || v.Size == 0:
+			case p.overruns(a):
+				p.warnOutside(a, v, int64(a.Address.Offset), "")
+			case !a.Address.Exact() && a.Address.Stride() < 64 && p.budget > 0:
+				p.checkVaryingOffset(a, v)
 			}
 		}
 	},

@@ -59,6 +59,8 @@ func (p *pass) checkClamp(instr int32) {
 	case inside&(inside+1) != 0 && segment&(segment-1) == 0:
 		p.warn(instr, "the shuffle has a width of %d in bits 8 to 12 of c, where 32 less the width belongs", segment).
 			remedy("write %#x", right&lanes|(analysis.WarpSize-segment)<<8)
+	case int32(c) == -1:
+		p.warn(instr, "c has all its bits set, so each lane of this %s reads itself", in.Text).remedy("write %#x for c", right&lanes)
 	case inside == 0 || b == 0:
 	case useless:
 		p.warn(instr, "with the clamp %d in c, the source of this %s is out of range", c&lanes, in.Text).remedy("write %#x for c", right)

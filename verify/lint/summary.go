@@ -24,8 +24,9 @@ type summary struct {
 	resumed   bool           // some caller has more to do after it
 	taken     analysis.Usage // what the callers do with its result
 
-	sensitive uint8                 // the parameters that must not be the index of the thread
-	indexes   [maxSupposed]ast.Span // for each parameter, a call that passes that
+	sensitive uint8                    // the parameters that must not be the index of the thread
+	indexes   [maxSupposed]ast.Span    // for each parameter, a call that passes that
+	handedTo  [maxSupposed][]parameter // the sensitive ones that each is passed on to
 }
 
 func (p *pass) outcomeOf(f *verify.Function) analysis.Outcome { return p.summaryOf(f).outcome }
@@ -87,7 +88,7 @@ func (p *pass) summarize() {
 		own.params[i] = p.usages[v.Index]
 	}
 	if !p.Kernel {
-		own.pointers = p.pointerUses()
+		p.noteAccesses(own)
 	}
 	for i, f := range p.calls {
 		callee := p.summaryOf(f)
@@ -97,6 +98,7 @@ func (p *pass) summarize() {
 		callee.resumed = callee.resumed || int(i)+1 < len(p.Code) && p.Ops[i+1].Kind != analysis.Return && p.Ops[i+1].Kind != analysis.Jump && p.Code[i+1].Opcode != "exit"
 		p.noteIndexes(i, f, callee)
 		p.notePassed(i, f, callee)
+		p.noteHandedOn(i, own, callee)
 		if callee.partial && p.Kernel {
 			if crowd := p.Crowd(i, true); crowd.Doubt == analysis.Certain {
 				callee.lanes |= crowd.Threads

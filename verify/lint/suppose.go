@@ -61,9 +61,38 @@ func (p *pass) noteIndexes(call int32, f *verify.Function, callee *summary) {
 		if bound, ok := p.Fact(instr, o).Constant(); ok && bound != 0 && bound%analysis.WarpSize == 0 {
 			return // the callee may compare with this, and then no warp is split
 		}
-		if indexes[n] == (ast.Span{}) && p.IsIndex(instr, o) {
+		if callee.sensitive>>n&1 == 1 && !p.Kernel {
+			p.noteHandedIndex(call, instr, o, parameter{callee, n})
+		}
+		if indexes[n] == (ast.Span{}) && p.IsIndex(instr, o) && !p.Never(call) {
 			indexes[n] = p.span(call)
 		}
 	}
-	callee.indexes = indexes
+	for n, at := range indexes {
+		parameter{callee, n}.receiveIndex(at)
+	}
+}
+
+type parameter struct {
+	of     *summary
+	number int
+}
+
+// noteHandedIndex links a parameter that every call of the function passes on, unchanged but for an offset.
+func (p *pass) noteHandedIndex(call, instr int32, o *verify.Operand, to parameter) {
+	if n, _, exact := p.BaseParameter(instr, o); exact && n < maxSupposed && p.always(call) {
+		own := p.summaryOf(p.Function)
+		own.sensitive, own.handedTo[n] = own.sensitive|1<<n, append(own.handedTo[n], to)
+		to.receiveIndex(own.indexes[n])
+	}
+}
+
+// receiveIndex notes a call that passes the index of the thread, if it is the first.
+func (param parameter) receiveIndex(call ast.Span) {
+	if known := &param.of.indexes[param.number]; call != (ast.Span{}) && *known == (ast.Span{}) {
+		*known = call
+		for _, next := range param.of.handedTo[param.number] {
+			next.receiveIndex(call)
+		}
+	}
 }

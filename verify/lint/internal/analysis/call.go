@@ -124,7 +124,7 @@ func (f *Func) isSupposed(instr int32, o *verify.Operand) bool {
 // IsIndex reports whether an operand differs within a warp as the index of the thread does, or its parity.
 func (f *Func) IsIndex(instr int32, o *verify.Operand) bool {
 	value := f.Value(instr, o)
-	if value == None || f.facts[value].Stride() != 0 {
+	if value == None || f.facts[value].Stride() != 0 || !f.mayDiffer() {
 		return false
 	}
 	lanes := f.spreadOf(value).lanes
@@ -137,12 +137,30 @@ func (f *Func) BaseParameter(instr int32, o *verify.Operand) (n int, offset int6
 	if f.Fact(instr, o).Origins != Plain {
 		return None, 0, false
 	}
-	sum, ok := f.sumOf(instr, o)
+	if sum, ok := f.sumOf(instr, o); ok {
+		return f.baseOf(&sum)
+	}
+	return None, 0, false
+}
+
+// AccessedParameter is BaseParameter for the first time that an access is made. The parameter may have been through one cvta.
+func (f *Func) AccessedParameter(a *Access) (n int, offset int64, exact bool) {
+	if a.Address.Root == None {
+		if sum, ok := f.Sum(a); ok {
+			if sum = f.FirstTrip(a, &sum); sum.cvtas == 0 && a.Address.Origins == Plain || sum.cvtas == 1 && a.Address.Origins&Plain == 0 {
+				return f.baseOf(&sum)
+			}
+		}
+	}
+	return None, 0, false
+}
+
+func (f *Func) baseOf(sum *Sum) (n int, offset int64, exact bool) {
 	n = None
 	for _, t := range sum.terms[:sum.count] {
 		switch {
 		case t.factor != 1:
-		case n != None || !ok || t.name.kind != verify.Element || t.name.offset != 0:
+		case n != None || t.name.kind != verify.Element || t.name.offset != 0:
 			return None, 0, false // either may be the base
 		default:
 			n = slices.Index(f.Params, f.Program.Variables[t.name.index])

@@ -121,7 +121,7 @@ func (f *Func) addValue(value int32, depth int) int8 {
 		return None
 	}
 	op, operands := f.Ops[v.Instr], f.Code[v.Instr].Operands
-	if store, data := f.reload(v.Instr); data != nil {
+	if store, data := f.reload(v.Instr, same); data != nil {
 		return f.addOperand(store, data, depth+1)
 	}
 	if !op.Kind.computable() || operands[0].Kind != verify.Reg || operands[0].Index != v.Register {

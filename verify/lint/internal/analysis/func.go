@@ -46,10 +46,10 @@ type Func struct {
 	ops         map[*isa.Mnemonic]*Op
 	recentOps   [256]knownOp // spares most instructions a look-up in ops
 	hidden      []flow.Hidden
-	facts       []Fact  // for each value
-	firstAccess []int32 // for each instruction
-	reloads     []int32 // for each instruction, if any is one
-	tested      []int32 // the roots of pointers whose low bits are looked at
+	facts       []Fact   // for each value
+	firstAccess []int32  // for each instruction
+	reloads     []reload // for each instruction, if any is one
+	tested      []int32  // the roots of pointers whose low bits are looked at
 	slots       slots
 	shape       shape
 	supposed    *verify.Variable
@@ -69,12 +69,13 @@ type Func struct {
 		loop int32
 		is   bool
 	}
+	recentSums [7]knownSum
 	formulaFor Formula
 	usages     map[int32]Usage
 	computed   []bool // for each value
 }
 
-type stage uint8
+type stage uint16
 
 const (
 	loopsReady stage = 1 << iota
@@ -85,6 +86,9 @@ const (
 	writesReady
 	countedReady
 	reachReady
+	votedReady
+	sumsReady
+	calleesReady
 )
 
 // first reports whether s has yet to be worked out, and notes that it will be.
@@ -107,7 +111,8 @@ func (f *Func) Build(p *verify.Program, fn *verify.Function) bool {
 		return false
 	}
 	f.findAccesses()
-	if f.findSlots(); f.findReloads() {
+	f.findSlots()
+	if local, other := f.findReloads(), f.findParked(); local || other {
 		if !f.findFacts() {
 			return false
 		}

@@ -43,7 +43,8 @@ func (f *Func) Never(instr int32) bool {
 // keepsOff reports whether the only way into a block is one that its parent never takes.
 func (f *Func) keepsOff(parent, block int32) bool {
 	b := &f.Graph.Blocks[parent]
-	if len(b.Succs) != 2 || len(f.Graph.Blocks[block].Preds) != 1 {
+	isOtherWay := func(pred int32) bool { return pred != parent && !f.Dominators.Dominates(block, pred) }
+	if len(b.Succs) != 2 || slices.ContainsFunc(f.Graph.Blocks[block].Preds, isOtherWay) || f.Code[b.End-1].Opcode == "brx" {
 		return false
 	}
 	taken, known := f.fixedGuard(b.End - 1)

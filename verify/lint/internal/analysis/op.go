@@ -83,6 +83,7 @@ const (
 	votes
 	Asynchronous // starts, groups or awaits work that does not wait
 	acts         // it does more than to write registers
+	varies       // its result differs among threads; a function has this too if it reads such a special register
 	picksBits    // its result may depend on only a part of an operand
 
 	collective = Aligned | Masked | Synchronizes | Calls
@@ -205,7 +206,8 @@ func traitsOf(m *isa.Mnemonic, kind Kind) (traits Traits) {
 		}
 	}
 	add(WritesCarry, m.Has(".cc"))
-	add(votes, kind == Vote)
+	add(votes, kind == Vote || m.Opcode == "match")
+	add(varies, kind == Atomic || kind == Elect)
 	add(NonCoherent, m.Has(".nc"))
 	add(Aligned, m.Has(".aligned"))
 	switch m.Opcode {

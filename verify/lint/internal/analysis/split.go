@@ -89,7 +89,7 @@ func (f *Func) Source(value int32) int32 {
 			if branch := f.spreads.joining[v.Block]; branch != None {
 				offer(f.condition(branch))
 			}
-		} else if store, data := f.reload(v.Instr); data != nil {
+		} else if store, data := f.reload(v.Instr, stepped); data != nil {
 			offer(f.Value(store, data))
 		} else if source = v.Instr; f.Ops[source].Kind != Atomic {
 			for _, ref := range f.SSA.Reads(source) {
@@ -121,6 +121,7 @@ type splits struct {
 	members []Member
 	visited []int32
 	work    []int32
+	voted   []bool // for each value
 }
 
 // Splits returns the splits of the function, the outer ones first.
@@ -129,7 +130,10 @@ func (f *Func) Splits() []Split {
 	if !f.first(splitsReady) {
 		return s.list
 	}
-	s.list, s.members, s.visited = s.list[:0], s.members[:0], reuse.Filled(s.visited, len(f.Graph.Blocks), None)
+	if s.list = s.list[:0]; !f.mayDiffer() {
+		return nil
+	}
+	s.members, s.visited = s.members[:0], reuse.Filled(s.visited, len(f.Graph.Blocks), None)
 	budget := 16*len(f.Code) + 1<<12
 	for _, block := range f.Dominators.Order {
 		b := &f.Graph.Blocks[block]
@@ -142,14 +146,16 @@ func (f *Func) Splits() []Split {
 			budget = f.splitAtBranch(block, budget)
 		}
 	}
-	if len(s.list) > 0 {
-		for _, split := range s.list {
-			f.wantSpread(split.Condition)
-		}
-		f.solveSpreads()
-	}
 	s.list = slices.DeleteFunc(s.list, func(split Split) bool { return f.Differs(split.Instr, split.Condition) == Alike })
 	return s.list
+}
+
+// mayDiffer reports whether the function has any source of values that are known to differ among threads.
+func (f *Func) mayDiffer() bool {
+	if f.Traits&varies == 0 && f.first(calleesReady) && slices.ContainsFunc(f.Calls, func(i int32) bool { return f.calleeOutcome(i).spread.scope() != Alike }) {
+		f.Traits |= varies
+	}
+	return f.Traits&varies != 0 || f.supposed != nil
 }
 
 // needsOthers reports whether an instruction waits for other threads, or calls a function that may.
@@ -194,7 +200,7 @@ func (f *Func) splitAtBranch(branch int32, budget int) int {
 					}
 				}
 			}
-			if f.Traits&votes == 0 || !f.isVoted(f.condition(block), maxVoteDepth) {
+			if f.Traits&votes == 0 || !f.isVoted(f.condition(block)) {
 				work = append(work, b.Succs...)
 			} else if next := f.Join(block); next != None {
 				work = append(work, next)
@@ -212,19 +218,32 @@ func (f *Func) splitAtBranch(branch int32, budget int) int {
 	return budget
 }
 
-const maxVoteDepth = 3
-
 // isVoted reports whether a condition comes from a vote or from activemask, and
 // so may hold only if all lanes are there.
-func (f *Func) isVoted(value int32, depth int) bool {
-	if value == None || f.SSA.Values[value].Instr == None {
+func (f *Func) isVoted(value int32) bool {
+	if value == None {
 		return false
 	}
-	instr := f.SSA.Values[value].Instr
-	if kind := f.Ops[instr].Kind; depth == 0 || !kind.computable() {
-		return kind == Vote
+	if f.first(votedReady) {
+		f.findVoted()
 	}
-	return slices.ContainsFunc(f.inputs(instr), func(ref flow.Ref) bool { return f.isVoted(ref.Value, depth-1) })
+	return f.splits.voted[value]
+}
+
+func (f *Func) findVoted() {
+	voted := reuse.Zeroed(f.splits.voted, len(f.SSA.Values))
+	first := slices.IndexFunc(f.SSA.Values, func(v flow.Value) bool { return v.Instr != None && f.Ops[v.Instr].Is(votes) })
+	for value := int32(first); value != None && int(value) < len(voted); value++ {
+		switch instr := f.SSA.Values[value].Instr; {
+		case instr == None:
+			voted[value] = slices.ContainsFunc(f.SSA.Args(value), func(arg int32) bool { return arg != None && voted[arg] })
+		case f.Ops[instr].Is(votes):
+			voted[value] = true
+		case f.Ops[instr].Kind <= Select:
+			voted[value] = slices.ContainsFunc(f.SSA.Reads(instr), func(ref flow.Ref) bool { return voted[ref.Value] })
+		}
+	}
+	f.splits.voted = voted
 }
 
 // EarlyReturns yields the branches of a device function at which some threads

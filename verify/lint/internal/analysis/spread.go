@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"math"
+	"slices"
 
 	"github.com/ptxtool/ptxtool/internal/reuse"
 	"github.com/ptxtool/ptxtool/verify"
@@ -37,8 +38,7 @@ func (a spread) hidden() spread { return spread{murky: a.murky || a.lanes != 0 |
 type spreads struct {
 	of       []spread // for each value
 	wanted   []bool   // for each value; the others are not worked out
-	all      bool
-	joining  []int32 // for each block, the first branch whose ways meet there
+	joining  []int32  // for each block, the first branch whose ways meet there
 	nextJoin []int32
 	work     []int32
 }
@@ -46,11 +46,22 @@ type spreads struct {
 // maxBranches is how many of the branches that meet at a block a phi looks at.
 const maxBranches = 4
 
+// maxSweeps bounds the passes over the values of loops. To stop early errs towards being the same.
+const maxSweeps = 12
+
+// spreadOf works out no more than it needs: the conditions that matter come from a small part of most functions.
 func (f *Func) spreadOf(value int32) spread {
 	s := &f.spreads
-	if f.prepareSpreads(); !s.all && !s.wanted[value] {
-		s.all = true
-		f.solveSpreads()
+	if f.prepareSpreads(); s.wanted[value] {
+		return s.of[value]
+	}
+	cyclic := f.wantSpread(value)
+	slices.Sort(s.work)
+	for sweep, again := 0, true; again && sweep < maxSweeps; sweep++ {
+		again = false
+		for _, v := range s.work {
+			again = f.updateSpread(v) && cyclic || again
+		}
 	}
 	return s.of[value]
 }
@@ -60,7 +71,7 @@ func (f *Func) prepareSpreads() {
 	if !f.first(spreadsReady) {
 		return
 	}
-	s.of, s.wanted, s.all = reuse.Zeroed(s.of, len(f.SSA.Values)), reuse.Zeroed(s.wanted, len(f.SSA.Values)), false
+	s.of, s.wanted = reuse.Zeroed(s.of, len(f.SSA.Values)), reuse.Zeroed(s.wanted, len(f.SSA.Values))
 	s.of[flow.Incoming].murky, s.wanted[flow.Incoming], s.wanted[flow.Undefined] = true, true, true
 	s.joining, s.nextJoin = reuse.Filled(s.joining, len(f.Graph.Blocks), None), reuse.Resized(s.nextJoin, len(f.Graph.Blocks))
 	for _, block := range f.Dominators.Order {
@@ -70,10 +81,9 @@ func (f *Func) prepareSpreads() {
 	}
 }
 
-// wantSpread marks a value, and all that its spread depends on, for solveSpreads.
-// The conditions that matter come from a small part of most functions.
-func (f *Func) wantSpread(value int32) {
-	f.prepareSpreads()
+// wantSpread leaves in work a value and all that its spread depends on, but for
+// what is known. It reports whether some phi among them takes a later value.
+func (f *Func) wantSpread(value int32) (cyclic bool) {
 	s := &f.spreads
 	work := s.work[:0]
 	want := func(value int32) {
@@ -92,6 +102,7 @@ func (f *Func) wantSpread(value int32) {
 		if v.Instr == None {
 			for _, arg := range f.SSA.Args(work[i]) {
 				want(arg)
+				cyclic = cyclic || arg > work[i]
 			}
 			for n, branch := 0, s.joining[v.Block]; n < maxBranches && branch != None; n, branch = n+1, s.nextJoin[branch] {
 				want(f.condition(branch))
@@ -99,8 +110,7 @@ func (f *Func) wantSpread(value int32) {
 			continue
 		}
 		want(v.Prior)
-		want(f.SSA.Writes(v.Instr)[0].Value)
-		if store, data := f.reload(v.Instr); data != nil {
+		if store, data := f.reload(v.Instr, stepped); data != nil {
 			want(f.Value(store, data))
 		}
 		if f.Ops[v.Instr].Kind == Load {
@@ -113,13 +123,7 @@ func (f *Func) wantSpread(value int32) {
 		}
 	}
 	s.work = work
-}
-
-func (f *Func) solveSpreads() {
-	s := &f.spreads
-	if !f.SSA.Solve(func(value int32) bool { return (s.all || s.wanted[value]) && f.updateSpread(value) }) {
-		s.of, s.all = reuse.Filled(s.of, len(s.of), spread{murky: true}), true
-	}
+	return cyclic
 }
 
 // ends returns the blocks of a loop where its test usually stands.
@@ -140,25 +144,17 @@ func (f *Func) parts(block int32) bool {
 }
 
 func (f *Func) updateSpread(value int32) (changed bool) {
-	of, instr := f.spreads.of, f.SSA.Values[value].Instr
-	set := func(value int32, s spread) {
-		s = s.or(of[value])
-		changed, of[value] = changed || s != of[value], s
-	}
-	if instr == None {
-		set(value, f.phiSpread(value))
-		return changed
-	}
-	result := f.resultSpread(instr)
-	for _, ref := range f.SSA.Writes(instr) {
-		s := result
-		if prior := f.SSA.Values[ref.Value].Prior; prior > flow.Undefined {
-			if s = s.or(of[prior]); !f.facts[ref.Value].Exact() {
-				s = s.or(of[f.Guard(instr)].scrambled())
-			}
+	of, v := f.spreads.of, &f.SSA.Values[value]
+	var s spread
+	if v.Instr == None {
+		s = f.phiSpread(value)
+	} else if s = f.resultSpread(v.Instr); v.Prior > flow.Undefined {
+		if s = s.or(of[v.Prior]); !f.facts[value].Exact() {
+			s = s.or(of[f.Guard(v.Instr)].scrambled())
 		}
-		set(ref.Value, s)
 	}
+	s = s.or(of[value])
+	changed, of[value] = s != of[value], s
 	return changed
 }
 

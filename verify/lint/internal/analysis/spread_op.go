@@ -80,8 +80,8 @@ func (f *Func) resultSpread(instr int32) (all spread) {
 		}
 		return spread{lanes: args[0].scrambled().lanes, warps: args[0].warps, murky: true}
 	case Load:
-		if store, data := f.reload(instr); data != nil {
-			return f.operandSpread(store, data)
+		if store, data := f.reload(instr, stepped); data != nil {
+			return f.operandSpread(store, data).or(spread{murky: f.reloads[instr].gets == stepped})
 		}
 		call, outcome := f.returned(instr)
 		if store, data := f.followed(call, outcome); data != nil {
@@ -162,6 +162,10 @@ func (f *Func) arithmeticSpread(instr int32, args [3]spread) spread {
 	case Compare:
 		if f.isSpecial(instr, &operands[1], isa.TidX) && f.isSpecial(instr, &operands[2], isa.NtidX) {
 			return args[2]
+		}
+		// A group of lanes that is the whole warp in one lane is so in all.
+		if fixed && number >= WarpSize-1 && f.Traits&votes != 0 && (f.isVoted(f.Value(instr, &operands[1])) || f.isVoted(f.Value(instr, &operands[2]))) {
+			return both.hidden()
 		}
 		// Every lane of a warp is on one side of a bound that is a multiple of their range.
 		if bound := fact.Offset; op.orders() && !op.float && !a.skewed && b.lanes == 0 {

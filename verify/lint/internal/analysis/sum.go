@@ -14,6 +14,7 @@ type Sum struct {
 	Constant int64
 	terms    [maxTerms]term
 	count    int
+	cvtas    int // that it goes through
 }
 
 const (
@@ -35,7 +36,34 @@ type termName struct {
 }
 
 // Sum takes the address of an access apart, and reports whether it could.
-func (f *Func) Sum(a *Access) (Sum, bool) { return f.sumOf(a.Instr, a.Operand) }
+func (f *Func) Sum(a *Access) (Sum, bool) {
+	base := f.Value(a.Instr, a.Operand)
+	if base <= flow.Incoming {
+		return f.sumOf(a.Instr, a.Operand)
+	}
+	// Unrolled code makes many accesses from a few registers.
+	if f.first(sumsReady) {
+		for i := range f.recentSums {
+			f.recentSums[i].base = None
+		}
+	}
+	recent := &f.recentSums[int(base)%len(f.recentSums)]
+	if recent.base != base {
+		recent.base = base
+		recent.Sum, recent.ok = f.sumOf(a.Instr, a.Operand)
+		recent.Constant -= int64(a.Operand.Value)
+	}
+	sum := recent.Sum
+	sum.Constant += int64(a.Operand.Value)
+	return sum, recent.ok
+}
+
+// knownSum is the sum of a value.
+type knownSum struct {
+	Sum
+	base int32
+	ok   bool
+}
 
 func (f *Func) sumOf(instr int32, o *verify.Operand) (Sum, bool) {
 	b := sumBuilder{Func: f, budget: 48}
@@ -126,6 +154,9 @@ func (b *sumBuilder) addResult(instr, value int32, factor int64) bool {
 		if op.resultBits < 32 {
 			return false
 		}
+		if op.Is(Converts) {
+			b.cvtas++
+		}
 		b.addOperand(instr, &operands[1], factor, value)
 	case Add:
 		b.addOperand(instr, &operands[1], factor, None)
@@ -149,7 +180,7 @@ func (b *sumBuilder) addResult(instr, value int32, factor int64) bool {
 			b.addOperand(instr, &operands[3], factor, None)
 		}
 	case Load:
-		if store, data := b.reload(instr); data != nil {
+		if store, data := b.reload(instr, same); data != nil {
 			b.addOperand(store, data, factor, value)
 			break
 		}

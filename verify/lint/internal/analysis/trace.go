@@ -32,7 +32,8 @@ func (f *Func) Trace(instr int32, o *verify.Operand, faulty func(Fact) bool) (so
 			}
 		}
 		if v.Instr == None {
-			for _, arg := range f.SSA.Args(value) {
+			args := f.SSA.Args(value)
+			for _, arg := range args[:min(len(args), maxTrace)] {
 				offer(arg, true)
 			}
 		} else {
@@ -45,7 +46,7 @@ func (f *Func) Trace(instr int32, o *verify.Operand, faulty func(Fact) bool) (so
 					}
 				}
 			}
-			if store, data := f.reload(source); data != nil {
+			if store, data := f.reload(source, sameKind); data != nil {
 				offer(f.Value(store, data), false)
 			}
 			if offer(v.Prior, true); v.Prior > flow.Incoming && merge == None {

@@ -58,6 +58,9 @@ func (f *Func) Fact(instr int32, o *verify.Operand) Fact {
 	case verify.Immediate:
 		return constant(signExtend(o.Value, uint8(min(o.Type.Bits(), 64))))
 	case verify.Special:
+		if f.shape.spread(isa.Special(o.Index)).scope() != Alike {
+			f.Traits |= varies
+		}
 		fact := unknown(64)
 		if s := isa.Special(o.Index); s == isa.TidX || s == isa.LaneID {
 			fact.detail = fact.withStride(0)
@@ -155,10 +158,16 @@ func converted(a Fact, op *Op) Fact {
 
 func (f *Func) loaded(instr int32, nth int) Fact {
 	op := f.Ops[instr]
-	if store, data := f.reload(instr); data != nil {
+	if store, data := f.reload(instr, same); data != nil {
 		return f.Fact(store, data).widen(op)
 	}
 	fact := unknown(op.bits)
+	if store, data := f.reload(instr, sameKind); data != nil {
+		if origins := f.Fact(store, data).Origins; origins&^pointers == 0 {
+			fact.Origins, fact.detail = origins, fact.detail&^cut
+		}
+		return fact
+	}
 	source := &f.Code[instr].Operands[1]
 	if int(op.bits) != f.Program.AddressBits || op.float || source.Kind != verify.Var {
 		return fact
@@ -240,7 +249,14 @@ func (f *Func) arithmetic(instr int32, op *Op, a Fact) Fact {
 		if a.weight(b) < b.weight(a) || a.Known() == exact && a.Root == None {
 			a, b = b, a
 		}
+		if a.Origins != Plain { // as when two pointers are tested at once
+			f.noteTested(b)
+		}
 		return f.bitwise(op.Kind, a, b.number())
+	case Min, Max:
+		if a.Origins == b.Origins && a.Origins&^pointers == 0 {
+			return meet(a, b)
+		}
 	case Rem:
 		f.noteTested(a)
 	}

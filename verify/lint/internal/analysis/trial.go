@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"slices"
+
 	"github.com/ptxtool/ptxtool/internal/reuse"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/internal/flow"
@@ -124,7 +126,9 @@ func (f *Func) runLoop(header int32) {
 			}
 			t.budget--
 			for _, ref := range f.SSA.Writes(i) {
-				t.registers[ref.Register].unset &^= rest
+				if !f.addsTo(i, ref.Register) {
+					t.registers[ref.Register].unset &^= rest
+				}
 				t.registers[ref.Register].vague |= rest
 			}
 			for _, e := range f.eventsOf(i) {
@@ -142,6 +146,13 @@ func (f *Func) runLoop(header int32) {
 	if t.budget -= len(blocks); exit != None {
 		t.waiting[exit] |= rest
 	}
+}
+
+// addsTo reports whether an instruction accumulates in a register, which then stays as unwritten as it is.
+func (f *Func) addsTo(instr, register int32) bool {
+	op := f.Ops[instr]
+	return (op.Kind == Add || op.Kind == Mad || op.Kind == Other && op.float && !op.Is(picksBits)) &&
+		slices.ContainsFunc(f.SSA.Reads(instr), func(ref flow.Ref) bool { return ref.Register == register })
 }
 
 func (f *Func) runBlock(block int32, active lanes) {

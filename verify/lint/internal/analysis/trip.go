@@ -46,6 +46,30 @@ func (f *Func) progression(s *Sum, loop int32) (first Sum, step int64) {
 	return start.Sum, step
 }
 
+// FirstTrip returns the address of an access as it is on the first trip of its loop, if every trip makes it.
+func (f *Func) FirstTrip(a *Access, s *Sum) Sum {
+	if !slices.ContainsFunc(s.terms[:s.count], func(t term) bool { return f.SSA.IsPhi(t.value) }) {
+		return *s
+	}
+	block := f.Graph.BlockOf[a.Instr]
+	loop := f.Loops().Header[block]
+	if loop == None || len(f.Graph.Blocks[loop].Preds) != 2 || f.Guard(a.Instr) != None || !f.Dominators.Dominates(block, f.ends(loop)[1]) {
+		return *s
+	}
+	start := sumBuilder{Func: f, Sum: Sum{Constant: s.Constant, cvtas: s.cvtas}, budget: 32}
+	for _, t := range s.terms[:s.count] {
+		if f.SSA.IsPhi(t.value) && f.SSA.Values[t.value].Block == loop {
+			start.addValue(slices.Min(f.SSA.Args(t.value)), t.factor)
+		} else {
+			start.addTerm(t.name, t.value, t.factor)
+		}
+	}
+	if start.budget < 0 {
+		return *s
+	}
+	return start.Sum
+}
+
 // exitTest returns the comparison that decides the only way out of a loop, or
 // None, and the result of it for which the loop goes on.
 func (f *Func) exitTest(loop int32) (compare int32, goesOn uint64) {
@@ -99,10 +123,13 @@ func (f *Func) Polls(load *Access) bool {
 	return ok && f.Invariant(&address, load.Instr)
 }
 
-// InCountedLoop reports whether an instruction is in a loop that runs up to a fixed number or address.
-func (f *Func) InCountedLoop(instr int32) bool {
-	loop := f.Loops().Header[f.Graph.BlockOf[instr]]
+// InCountedLoop reports whether an address is made in a loop that runs up to a fixed number or address.
+func (f *Func) InCountedLoop(a *Access) bool {
+	loop := f.Loops().Header[f.Graph.BlockOf[a.Instr]]
 	if loop == None {
+		return false
+	}
+	if base := f.Value(a.Instr, a.Operand); base != None && !f.loops.Contains(loop, f.SSA.Values[base].Block) {
 		return false
 	}
 	// Accesses come in order, so most ask about the same loop as the last.

@@ -77,10 +77,10 @@ func (f *Func) Unwritten() []Unwritten {
 }
 
 func (f *Func) doubt(w Unwritten) {
-	if u := &f.unwritten; w.Always {
-		u.found = append(u.found, w)
-	} else {
+	if u := &f.unwritten; !w.Always {
 		u.doubts = append(u.doubts, w)
+	} else if !f.Never(w.Use) {
+		u.found = append(u.found, w)
 	}
 }
 
@@ -167,7 +167,7 @@ func (f *Func) resultTaint(instr int32) taint {
 	}
 	op, operands := f.Ops[instr], f.Code[instr].Operands
 	switch {
-	case op.Kind == Load || op.Is(acts) || op.Kind == Multiply && !f.accumulates(instr),
+	case op.Kind == Load || op.Is(acts) || f.Code[instr].Opcode == "slct" || op.Kind == Multiply && !f.accumulates(instr),
 		(op.Kind == Xor || op.Kind == Sub) && len(inputs) == 2 && inputs[0] == inputs[1],
 		op.Is(Masked|Shuffles|Aligned) && result.state&set != 0, // other lanes may have what this one lacks
 		result.state&partial != 0 && (op.Is(picksBits) || operands[0].Kind == verify.Vector):
