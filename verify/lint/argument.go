@@ -16,15 +16,15 @@ type pointerUse struct {
 	exact  bool // nothing but offset is added
 }
 
-// maxUses is how many uses of its parameters are kept for a function.
+// maxUses is how many parameters of a function, and how many uses of each, are kept.
 const maxUses = 16
 
 func (s *summary) addUse(n int, use pointerUse) {
 	if s.pointers == nil {
 		s.pointers = map[int][]pointerUse{}
 	}
-	if len(s.pointers[n]) < maxUses {
-		s.pointers[n] = append(s.pointers[n], use)
+	if uses := s.pointers[n]; len(uses) < maxUses && (uses != nil || len(s.pointers) < maxUses) {
+		s.pointers[n] = append(uses, use)
 	}
 }
 

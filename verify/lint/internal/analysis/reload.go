@@ -93,7 +93,7 @@ func (f *Func) steps(store *event) bool {
 		return None
 	}
 	add := maker(store.instr, Add)
-	if add == None {
+	if add == None || f.Code[add].Operands[2].Kind != verify.Immediate && f.Traits&(Shuffles|Calls) != 0 { // that may be a sum over the warp
 		return false
 	}
 	load := maker(add, Load)

@@ -40,7 +40,7 @@ func (f *Func) castRoles() {
 		if t.roles[i] != 0 || op.Kind == Jump || f.Graph.Blocks[f.Graph.BlockOf[i]].End == i+1 {
 			t.need(f.Guard(i))
 		}
-		writes, canMask := f.SSA.Writes(i), op.Kind == Select || op.Kind == And || op.Kind == Or || op.combine != Other
+		writes, canMask := f.SSA.Writes(i), op.Kind == Select || op.Kind == Mul || op.Kind == And || op.Kind == Or || op.combine != Other
 		if op.Kind == Jump || canMask && len(writes) > 0 && u.taints[writes[0].Value].state&unset != 0 {
 			for _, ref := range f.inputs(i) {
 				if op.Kind != Select && op.Kind != Compare || f.Registers[ref.Register].Type.Bits() == 1 {

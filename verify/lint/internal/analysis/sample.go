@@ -12,6 +12,10 @@ import (
 func (f *Func) pickSamples() {
 	t := &f.trial
 	t.samples, t.signed = t.samples[:0], t.signed[:0]
+	// A template that is made for a size of block, as those of CUB are, leaves no trace of it.
+	if t.threads = uint64(f.shape.threads); t.threads == maxThreads && !f.shape.required && f.fromLLVM() {
+		t.threads = CrowdSize
+	}
 	for i, role := range t.roles {
 		if role&steers != 0 && f.Ops[i].Kind == Compare {
 			operands := f.Code[i].Operands[1:3]
@@ -88,7 +92,7 @@ func (f *Func) invent(h *holder, active lanes, key uint64, typ isa.Type, isCount
 
 func (f *Func) sampleSpecial(s isa.Special, lane int) uint64 {
 	const blocks = 1 << 10
-	t, threads := &f.trial, uint64(f.shape.threads)
+	t, threads := &f.trial, f.trial.threads
 	switch {
 	case isBlockIndex(s):
 		return t.sample(uint64(s)<<48, lane) % blocks * uint64(lane%2) // half are in the first block, which a small count reaches

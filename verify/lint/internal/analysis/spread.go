@@ -16,12 +16,13 @@ type spread struct {
 	warps  bool   // it differs between warps
 	skewed bool   // lane 0 does not start a multiple of the range of lanes
 	murky  bool   // it may differ in ways that are not known
+	pooled bool   // it comes from a butterfly, whose steps give all lanes the same
 }
 
 const allBits = math.MaxUint64
 
 func (a spread) or(b spread) spread {
-	return spread{a.lanes | b.lanes, a.warps || b.warps, a.skewed || b.skewed, a.murky || b.murky}
+	return spread{a.lanes | b.lanes, a.warps || b.warps, a.skewed || b.skewed, a.murky || b.murky, a.pooled || b.pooled}
 }
 
 // scrambled is for a function of a of which nothing more is known.
@@ -33,7 +34,9 @@ func (a spread) scrambled() spread {
 }
 
 // hidden is for a function of a that may well be the same in all lanes.
-func (a spread) hidden() spread { return spread{murky: a.murky || a.lanes != 0 || a.warps} }
+func (a spread) hidden() spread {
+	return spread{murky: a.murky || a.lanes != 0 || a.warps, pooled: a.pooled}
+}
 
 type spreads struct {
 	of       []spread // for each value
@@ -145,6 +148,9 @@ func (f *Func) parts(block int32) bool {
 
 func (f *Func) updateSpread(value int32) (changed bool) {
 	of, v := f.spreads.of, &f.SSA.Values[value]
+	if _, fixed := f.facts[value].Constant(); fixed {
+		return false
+	}
 	var s spread
 	if v.Instr == None {
 		s = f.phiSpread(value)
@@ -153,7 +159,9 @@ func (f *Func) updateSpread(value int32) (changed bool) {
 			s = s.or(of[f.Guard(v.Instr)].scrambled())
 		}
 	}
-	s = s.or(of[value])
+	if s = s.or(of[value]); s.pooled {
+		s.lanes = 0
+	}
 	changed, of[value] = s != of[value], s
 	return changed
 }

@@ -76,7 +76,7 @@ func (f *Func) resultSpread(instr int32) (all spread) {
 		return spread{warps: all.warps, murky: true}
 	case Shuffle:
 		if m := f.Code[instr].Mnemonic; m.Has(".bfly") || m.Has(".idx") && args[1].lanes == 0 {
-			return spread{warps: all.warps && m.Has(".idx"), murky: true}
+			return spread{warps: all.warps && m.Has(".idx"), murky: true, pooled: m.Has(".bfly")}
 		}
 		return spread{lanes: args[0].scrambled().lanes, warps: args[0].warps, murky: true}
 	case Load:
@@ -98,7 +98,7 @@ func (f *Func) resultSpread(instr int32) (all spread) {
 	case Select:
 		return args[0].or(args[1]).or(args[2].scrambled())
 	case Other:
-		if op.Is(picksBits|acts) && !op.float && !operands[0].Type.IsFloat() || op.Is(ReadsCarry) {
+		if op.Is(picksBits|acts) && !op.float && !operands[0].Type.IsFloat() || op.Is(ReadsCarry) || f.countsLanes(instr) {
 			return all.hidden()
 		}
 	default:
@@ -108,6 +108,12 @@ func (f *Func) resultSpread(instr int32) (all spread) {
 		return all
 	}
 	return all.scrambled()
+}
+
+// countsLanes reports whether an instruction gives the size of a group, which is alike if that is the whole warp.
+func (f *Func) countsLanes(instr int32) bool {
+	in := &f.Code[instr]
+	return f.Traits&votes != 0 && in.Opcode == "popc" && f.isVoted(f.Value(instr, &in.Operands[1]))
 }
 
 func (a spread) within(width uint8) spread {
@@ -168,7 +174,11 @@ func (f *Func) arithmeticSpread(instr int32, args [3]spread) spread {
 			return both.hidden()
 		}
 		// Every lane of a warp is on one side of a bound that is a multiple of their range.
-		if bound := fact.Offset; op.orders() && !op.float && !a.skewed && b.lanes == 0 {
+		if op.orders() && !op.float && !a.skewed && b.lanes == 0 {
+			if !fixed {
+				fact = f.inWholeWarps(instr, other, fact)
+			}
+			bound := fact.Offset
 			if (op.outcomes&equal == 0) == (op.outcomes&greater != 0) != swapped {
 				bound++
 			}
@@ -180,6 +190,16 @@ func (f *Func) arithmeticSpread(instr int32, args [3]spread) spread {
 		both.lanes, both.skewed = min(both.lanes, 1), false
 	}
 	return both
+}
+
+// inWholeWarps improves the fact of a bound that is counted from the width of the block.
+func (f *Func) inWholeWarps(instr int32, o *verify.Operand, fact Fact) Fact {
+	b := sumBuilder{Func: f, budget: 6}
+	b.addOperand(instr, o, 1, None)
+	if b.budget >= 0 && b.count == 1 && b.terms[0].name == (termName{kind: verify.Special, index: int32(isa.NtidX)}) {
+		fact.Offset, fact.detail = uint64(b.Constant), fact.withKnown(uint8(bits.TrailingZeros(WarpSize)))
+	}
+	return fact
 }
 
 func shifted(kind Kind, a spread, by uint64, fixed, swapped bool) spread {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/internal/flow"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
@@ -113,6 +114,8 @@ func (f *Func) decides(instr, register int32) lanes {
 		}
 	}
 	switch {
+	case kind == Mul:
+		return ^f.nonzero(r) | r.vague
 	case kind != And && (kind != Or || op.resultBits != 1):
 		return 0
 	case (kind == And) != negated:
@@ -200,6 +203,13 @@ func (f *Func) read(o *verify.Operand, numbers *[WarpSize]uint64) lanes {
 	return ^lanes(0)
 }
 
+// echoes reports whether an instruction works on a value that steers the threads too. A made-up result might contradict that.
+func (f *Func) echoes(instr int32) bool {
+	op := f.Ops[instr]
+	return (op.Kind == Other && op.Places == nil || op.Kind == Barrier) &&
+		slices.ContainsFunc(f.inputs(instr), func(ref flow.Ref) bool { return f.trial.needed[ref.Value] })
+}
+
 // evaluate gives numbers to the results of an instruction.
 func (f *Func) evaluate(instr int32, active lanes) {
 	t, op, in := &f.trial, f.Ops[instr], &f.Code[instr]
@@ -231,7 +241,7 @@ func (f *Func) evaluate(instr int32, active lanes) {
 		for _, ref := range writes[1:] {
 			f.invent(&t.registers[ref.Register], active, uint64(instr), isa.Pred, false)
 		}
-	case len(events) > 0 && f.recalls(&events[0]), op.Kind == Move, op.Is(picksBits | ReadsCarry):
+	case len(events) > 0 && f.recalls(&events[0]), op.Kind == Move, op.Is(picksBits | ReadsCarry), f.echoes(instr):
 		vague := active
 		if len(events) > 0 && len(writes) == 1 && f.recalls(&events[0]) {
 			h := &t.registers[t.memory[spot{events[0].slot, events[0].start, events[0].end}]]

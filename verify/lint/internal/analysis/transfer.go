@@ -268,7 +268,7 @@ func (f *Func) bitwise(kind Kind, a, b Fact) Fact {
 	mask, fixed := b.Constant()
 	const pointerBits = 0xFF << 16 // a mask that keeps a pointer keeps these
 	if kind == And && a.Origins != Plain && (!fixed || mask&pointerBits != pointerBits) {
-		if fixed && mask&1 == 1 && mask < 1<<10 {
+		if fixed && mask < 1<<10 {
 			f.noteTested(a)
 		}
 		a = a.number()

@@ -25,6 +25,7 @@ type trial struct {
 	samples   []uint64
 	signed    []uint64 // the keys of the parameters that are tested for being negative
 	work      []int32
+	threads   uint64 // in a block
 	seed      uint64
 	budget    int
 	open      int // how many doubts are left

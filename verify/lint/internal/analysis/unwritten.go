@@ -168,7 +168,8 @@ func (f *Func) resultTaint(instr int32) taint {
 	op, operands := f.Ops[instr], f.Code[instr].Operands
 	switch {
 	case op.Kind == Load || op.Is(acts) || f.Code[instr].Opcode == "slct" || op.Kind == Multiply && !f.accumulates(instr),
-		(op.Kind == Xor || op.Kind == Sub) && len(inputs) == 2 && inputs[0] == inputs[1],
+		(op.Kind == Xor || op.Kind == Sub || op.Kind == Compare && !op.float) && len(inputs) == 2 && inputs[0] == inputs[1],
+		(op.Kind == And || op.Kind == Mul) && operands[2].Kind == verify.Immediate && operands[2].Value == 0,
 		op.Is(Masked|Shuffles|Aligned) && result.state&set != 0, // other lanes may have what this one lacks
 		result.state&partial != 0 && (op.Is(picksBits) || operands[0].Kind == verify.Vector):
 		return taint{state: set}

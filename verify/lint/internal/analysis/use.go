@@ -77,6 +77,9 @@ func (f *Func) storeMatters(instr, value int32) bool {
 	if v := f.Variable(a.Address); v != nil && v.Space == isa.Param && (len(v.Syntax.Dims) == 0 || value == flow.Undefined && !f.fromLLVM() && f.Ops[instr].bits >= 32) {
 		spaces = Global
 	}
+	if t.state&(partial|computed) == partial && int(f.Ops[instr].bits) < f.Registers[f.SSA.Values[value].Register].Type.Bits() {
+		return false
+	}
 	private := spaces&(Local|Frame) != 0
 	switch {
 	case t.state&computed != 0 && t.reader != None && t.register == None: // as with a sum that is kept in memory
