@@ -68,3 +68,11 @@ func TestNestingDoesNotExplode(t *testing.T) {
 		}
 	}
 }
+
+func TestHugeSwitchIsRefused(t *testing.T) {
+	source := "package k\n//ptx:kernel\nfunc K(x []int) {\nswitch {\n" + strings.Repeat("case x[0] > 1:\n", 10_001) + "}\n}\n"
+	_, err := codegen.CompileGo("k.go", []byte(source), codegen.Options{})
+	if want := "k.go:4:1: error: this switch has more than 10000 cases"; !strings.HasPrefix(fmt.Sprint(err), want) {
+		t.Errorf("got %v, want %q", err, want)
+	}
+}

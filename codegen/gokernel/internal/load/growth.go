@@ -2,6 +2,7 @@ package load
 
 import (
 	"cmp"
+	"fmt"
 	"go/ast"
 	"go/token"
 	"slices"
@@ -14,6 +15,9 @@ const (
 	maxTypeParts   = 1 << 20
 	maxExpansions  = 10_000 // of generic types, within one type
 )
+
+// maxCases bounds a switch, for which go/ssa takes quadratic time and memory.
+const maxCases = 10_000
 
 type growth struct {
 	*loader
@@ -50,7 +54,7 @@ type scope struct {
 	expansions *int // so far, of the outermost instance
 }
 
-// refuseGrowth reports the first constant or type of the user's that is past its limit.
+// refuseGrowth reports the first constant, type or switch of the user's that is past its limit.
 func (l *loader) refuseGrowth() {
 	g := growth{l, map[declared]definition{}, map[measure]int{}}
 	var kept []*decl
@@ -67,22 +71,33 @@ func (l *loader) refuseGrowth() {
 	for _, d := range kept {
 		in := &scope{file: d.file}
 		for node := range ast.Preorder(d.node) {
-			switch e := node.(type) {
-			case *ast.BinaryExpr:
-				if g.bytes(e, d.file) > maxJoinedBytes {
-					l.errors = append(l.errors, l.Errorf(e.Pos(), Unsupported, "this constant joins more than %d MiB of strings", maxJoinedBytes>>20))
-					return
-				}
-			case *ast.StructType, *ast.InterfaceType, *ast.FuncType, *ast.MapType, *ast.IndexExpr, *ast.IndexListExpr:
-				if g.parts(e.(ast.Expr), in, false) > maxTypeParts || g.parts(e.(ast.Expr), in, true) > maxTypeParts {
-					refusal := l.Errorf(e.Pos(), Unsupported, "written out, this type has more than %d parts or %d generic types", maxTypeParts, maxExpansions)
-					refusal.Remedy = "use an array in place of fields of one type"
-					l.errors = append(l.errors, refusal)
-					return
-				}
+			if message, remedy := g.excess(node, in); message != "" {
+				refusal := l.Errorf(node.Pos(), Unsupported, "%s", message)
+				refusal.Remedy = remedy
+				l.errors = append(l.errors, refusal)
+				return
 			}
 		}
 	}
+}
+
+func (g growth) excess(node ast.Node, in *scope) (message, remedy string) {
+	switch node := node.(type) {
+	case *ast.SwitchStmt:
+		if len(node.Body.List) > maxCases {
+			return fmt.Sprintf("this switch has more than %d cases", maxCases), "use a table"
+		}
+	case *ast.BinaryExpr:
+		if g.bytes(node, in.file) > maxJoinedBytes {
+			return fmt.Sprintf("this constant joins more than %d MiB of strings", maxJoinedBytes>>20), "pass the data in a slice"
+		}
+	case *ast.StructType, *ast.InterfaceType, *ast.FuncType, *ast.MapType, *ast.IndexExpr, *ast.IndexListExpr:
+		if e := node.(ast.Expr); g.parts(e, in, false) > maxTypeParts || g.parts(e, in, true) > maxTypeParts {
+			return fmt.Sprintf("written out, this type has more than %d parts or %d generic types", maxTypeParts, maxExpansions),
+				"use an array in place of fields of one type"
+		}
+	}
+	return "", ""
 }
 
 func (g growth) index(d *decl) {

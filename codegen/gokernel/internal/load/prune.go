@@ -52,16 +52,22 @@ func (l *loader) keep(decls ...*decl) {
 // keepImplied keeps what is used without being named: a method of a kept type
 // that may be selected, and an initialiser that may set a kept variable.
 func (l *loader) keepImplied(p *pkg) {
-	for name, methods := range p.methods {
-		for _, method := range methods {
-			if l.selected[name] && p.keepsType(method.receiver) {
-				l.keep(method)
-			}
+	for name := range p.methods {
+		if l.selected[name] {
+			l.keepMethods(p, name)
 		}
 	}
 	for _, d := range p.inits {
 		if !d.kept && l.maySetKeptVariable(d) {
 			l.keep(d)
+		}
+	}
+}
+
+func (l *loader) keepMethods(p *pkg, name string) {
+	for _, method := range p.methods[name] {
+		if p.keepsType(method.receiver) {
+			l.keep(method)
 		}
 	}
 }
@@ -193,8 +199,9 @@ func (l *loader) follow(d *decl) {
 			l.keep(l.open(importPath(spec)).decls[selector.Name]...)
 			return
 		}
-		if selector != nil {
+		if selector != nil && !l.selected[selector.Name] {
 			l.selected[selector.Name] = true
+			l.keepMethods(f.pkg, selector.Name) // so that a chain of methods takes one round
 		}
 		if x != nil {
 			l.keepName(f, x.Name)
