@@ -128,12 +128,22 @@ func TestBarriersThatNeverComplete(t *testing.T) {
 		{name: "mbarrier short of an arrival", launch: blocks(1, 32), body: mbarrier + `@p mbarrier.init.shared.b64 [bar], <33~32>; bar.sync 0; mbarrier.arrive.shared.b64 x, [bar];
 			wait: mbarrier.test_wait.shared.b64 q, [bar], x; // here
 			@!q bra wait;`},
+		{name: "grid", launch: exec.Launch{Block: exec.Dim{X: 1}, Cooperative: true}, body: `mov.b32 a, %envreg2; mov.b32 b, %envreg1; mov.b64 x, {a, b};
+			setp.eq.u32 p, i, <1~2>; @p exit; atom.release.gpu.add.u32 a, [x+4], 1;
+			poll: ld.acquire.gpu.u32 a, [x+4]; // here
+			setp.lt.u32 p, a, 2; @p bra poll;`},
 		{name: "mbarrier not initialised", body: mbarrier + `<~@p mbarrier.init.shared.b64 [bar], 64;> bar.sync 0; mbarrier.arrive.shared.b64 x, [bar]; // here`},
 	})
 }
 
 func TestRaces(t *testing.T) {
 	const store = "add.u32 v, v, 1; st.shared.u32 [own], v;\n"
+	const bulkLoad = `.shared .align 16 .b32 tile[4]; .shared .b64 bar; setp.eq.u32 p, t, 0; @p mbarrier.init.shared.b64 [bar], 1; @p mbarrier.arrive.expect_tx.shared.b64 _, [bar], 16;
+		@p cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [tile], [out+128], 16, [bar]; mov.u64 mine, out; mov.b32 v, 0; `
+	const bulkWait = `wait: mbarrier.try_wait.parity.shared.b64 q, [bar], 0; @!q bra wait;`
+	gridBarrier := func(round int) string {
+		return fmt.Sprintf(`red.release.gpu.global.add.u32 [arrivals], 1; poll%d: ld.acquire.gpu.global.u32 a, [arrivals]; setp.lt.u32 p, a, %d; @p bra poll%[1]d;`, round, 2*round)
+	}
 	checkFaults(t, exec.Race, []snippet{
 		{name: "read after write", body: store + `<~bar.sync 0;> xor.b32 a, own, 128; ld.shared.u32 v, [a]; // here`},
 		{name: "write after read", body: store + `bar.sync 0; xor.b32 a, own, 128; ld.shared.u32 v, [a]; <~bar.sync 0;>
@@ -161,6 +171,38 @@ func TestRaces(t *testing.T) {
 			bar.sync 0; setp.eq.u32 q, t, 0; @q atom.acq_rel.gpu.global.add.u32 a, [flag], 1; <bar.warp.sync -1~bar.sync 1, 64>; @!p ld.global.u32 v, [x]; // here`},
 		{name: "fence before the data", before: `.global .u32 data, flag;`, launch: blocks(2, 1), body: `membar.gl; setp.eq.u32 p, i, 0; @p st.global.u32 [data], 1; <~membar.gl;>
 			atom.global.add.u32 a, [flag], 1; membar.gl; @!p ld.global.u32 v, [data]; // here`},
+		{name: "fence for the block only", before: `.global .u32 data, flag;`, launch: blocks(2, 1), body: `setp.eq.u32 p, i, 0; @p st.global.u32 [data], 1; membar.<cta~gl>;
+			atom.global.add.u32 a, [flag], 1; membar.gl; @!p ld.global.u32 v, [data]; // here`},
+		{name: "proxy fence", before: `.global .u32 data, flag;`, launch: blocks(2, 1), body: `setp.eq.u32 p, i, 0; @p st.global.u32 [data], 1; fence.<proxy.async~sc.gpu>;
+			atom.global.add.u32 a, [flag], 1; membar.gl; @!p ld.global.u32 v, [data]; // here`},
+		{name: "atomic for the block only", before: `.global .u32 counters[2];`, body: `mov.u64 x, counters; mov.u32 a, <0~%ctaid.x>; mad.wide.u32 x, a, 4, x;
+			red.cta.global.add.u32 [x], 1; // here`},
+		{name: "atomic for the block in a cluster", launch: inClusters(2), body: store + `barrier.cluster.arrive; barrier.cluster.wait; mapa.shared::cluster.u32 a, own, 0;
+			atom.acq_rel.<cta~cluster>.shared::cluster.add.u32 v, [a], 1; // here
+			barrier.cluster.arrive; barrier.cluster.wait;`},
+		{name: "flag of another block", before: `.global .u32 data, flags[3];`, launch: blocks(3, 1), body: `setp.eq.u32 p, i, 0; @p st.global.u32 [data], 1;
+			mov.u64 x, flags; mad.wide.u32 x, i, 4, x; st.release.gpu.global.u32 [x], 1;
+			setp.eq.u32 p, i, 2; @p ld.acquire.gpu.global.u32 a, [flags+<4~0>]; @p ld.global.u32 v, [data]; // here`},
+		{name: "flag among those of a vector", before: `.global .u32 data; .global .align 16 .u32 flags[4];`, launch: blocks(2, 1), body: `setp.eq.u32 p, i, 0; @p st.global.u32 [data], 1;
+			@p st.release.gpu.global.u32 [flags+<8~4>], 1; ld.acquire.gpu.global.v2.u32 {a, b}, [flags]; ld.global.u32 v, [data]; // here`},
+		{name: "counter reset before it is seen", before: `.global .u32 counter;`, launch: blocks(2, 1), body: `setp.eq.u32 p, i, 0; @p red.global.add.u32 [counter], 1; @p bra end;
+			<~ld.volatile.global.u32 a, [counter]; ld.global.u32 v, [counter];> st.global.u32 [counter], 0; // here
+			end:`},
+		{name: "no barrier of the grid between phases", before: `.global .u32 words[2], arrivals;`, launch: blocks(2, 1), body: `mov.u64 x, words; xor.b32 a, i, 1; mad.wide.u32 y, a, 4, x; mad.wide.u32 x, i, 4, x;
+			` + gridBarrier(1) + `ld.global.u32 v, [y]; <~` + gridBarrier(2) + `> add.u32 v, v, 1; st.global.u32 [x], v; // here
+			red.release.gpu.global.add.u32 [arrivals], 1;`},
+		{name: "matrices that differ", body: `.shared .align 16 .b32 tile[32]; and.b32 a, t, <63~31>; and.b32 b, t, 7; mov.u32 c, tile; mad.lo.u32 b, b, 16, c;
+			stmatrix.sync.aligned.m8n8.x1.shared.b16 [b], {a}; // here`},
+		{name: "bulk copies that differ", before: `.global .align 16 .b32 copy[4];`, launch: blocks(2, 1), body: `.shared .align 16 .b32 tile[4]; st.shared.v4.u32 [tile], {1, 2, 3, <i~4>};
+			cp.async.bulk.global.shared::cta.bulk_group [copy], [tile], 16; // here`},
+		{name: "bulk copy not waited for", body: bulkLoad + `bar.sync 0; <~` + bulkWait + `> ld.shared.u32 v, [tile]; // here`},
+		{name: "mbarrier used as it is made", body: bulkLoad + `<~bar.sync 0;> ` + bulkWait + ` // here`},
+		{name: "source of a bulk copy used again", launch: blocks(1, 64), body: `.shared .align 16 .b32 tile[4]; setp.eq.u32 p, t, 0;
+			@p cp.async.bulk.global.shared::cta.bulk_group [out], [tile], 16; cp.async.bulk.commit_group; cp.async.bulk.commit_group; cp.async.bulk.wait_group.read <2~1>; bar.sync 0;
+			@p st.shared.u32 [tile+12], 1; // here
+			exit;`},
+		{name: "halves under a wide store", body: `.shared .align 8 .b16 row[8]; setp.eq.u32 p, t, 40; @p st.shared.u16 [row+<6~8>], 1;
+			setp.eq.u32 p, t, 0; @p st.shared.u64 [row], 0; // here`},
 		{name: "copy not waited for", body: `cp.async.ca.shared.global [own], [mine], 4; cp.async.commit_group; cp.async.wait_group <1~0>; bar.sync 0;
 			ld.shared.u32 v, [own]; // here`},
 		{name: "across a cluster", launch: inClusters(2), body: store + `<bar.sync 0~barrier.cluster.arrive; barrier.cluster.wait>; mapa.shared::cluster.u32 a, own, 0;

@@ -143,16 +143,13 @@ func (c *copier) store(src, _ [][]uint64, m unit.Machine) error {
 
 // zero has the operands: target, size.
 func (c *copier) zero(src, _ [][]uint64, m unit.Machine) error {
-	data, err := m.Access(0, c.to, src[0][0], int(min(src[1][0], 1<<30)), 8, unit.Write)
-	clear(data)
-	return err
+	const pastShared = 1 << 20
+	return m.Store(0, c.to, src[0][0], make([]byte, min(src[1][0], pastShared)), 8)
 }
 
 func (c *copier) deliver(m unit.Machine, target uint64, data []byte, align int, mbarrier uint64) (err error) {
 	if c.combine == nil {
-		var memory []byte
-		memory, err = m.Access(0, c.to, target, len(data), align, unit.Write)
-		copy(memory, data)
+		err = m.Store(0, c.to, target, data, align)
 	}
 	for at := 0; c.combine != nil && at < len(data) && err == nil; at += c.element {
 		var word [8]byte

@@ -21,8 +21,12 @@ func (d *decoder) cp() bool {
 		}
 	}
 	switch {
+	case d.in.Has(".bulk") && d.in.Has(".commit_group"):
+		watched((*block).commitReads)
+	case d.in.Has(".bulk") && d.in.Has(".wait_group"):
+		watched(func(b *block) { b.landReads(b.active, int(operands[0].Value)) })
 	case d.in.Has(".bulk"):
-		return d.modifier(".commit_group", ".wait_group", ".prefetch") != ""
+		return d.in.Has(".prefetch")
 	case d.in.Has(".commit_group"):
 		watched((*block).commitCopies)
 	case d.in.Has(".wait_group"):

@@ -86,6 +86,9 @@ func (m *modification) run(b *block, o *op) {
 		if b.watch != nil {
 			b.observeModification(m, o)
 		}
+		if b.atGridBarrier() {
+			b.gridArrivals++
+		}
 		switch t := &b.batch; {
 		case m.global == nil:
 			m.swapWide(b, o)

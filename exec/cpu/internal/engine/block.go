@@ -48,6 +48,7 @@ type block struct {
 	seenChanges           uint64
 	loops                 uint32
 	executed              uint64
+	gridArrivals          int64
 	counts                []count
 	synchronisation
 	permutations []permutation // for each shuffle
@@ -140,7 +141,7 @@ func newBlock(c *cluster, rank int) *block {
 
 // start readies the block to run at a position in the grid.
 func (b *block) start(position [3]int) {
-	b.position, b.living, b.executed, b.polled, b.loops = position, b.threads, 0, false, 0
+	b.position, b.living, b.executed, b.polled, b.loops, b.gridArrivals = position, b.threads, 0, false, 0, 0
 	if left := b.request.Grid.X - position[0]; left < b.gang {
 		b.living = left * b.request.Block.X
 		b.alive.Around(b.living, true, false, false)

@@ -8,13 +8,14 @@ import "github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
 
 // traits are what the launch needs to know of a kernel's code.
 type traits struct {
-	prints    bool
-	polls     int  // how many volatile or atomic accesses it has that a thread may spin on
-	usesBlock bool // it has a barrier, or reads a register such as %smid
-	usesWarps bool
-	fences    bool
-	adds      bool // it may add to global counters
-	isCostly  bool // it has a call, or an op with no vector kernel, which is cheap only while it is uniform
+	prints       bool
+	polls        int  // how many volatile or atomic accesses it has that a thread may spin on
+	usesBlock    bool // it has a barrier, or reads a register such as %smid
+	usesWarps    bool
+	fences       bool
+	narrowScopes bool // some strong access counts only within its block or cluster
+	adds         bool // it may add to global counters
+	isCostly     bool // it has a call, or an op with no vector kernel, which is cheap only while it is uniform
 }
 
 const (

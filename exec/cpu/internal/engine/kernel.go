@@ -4,6 +4,7 @@ import (
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/flow"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/vec"
 	"github.com/ptxtool/ptxtool/verify"
 )
@@ -17,6 +18,7 @@ type kernel struct {
 	nodes     []*node
 	shared    sharedLayout
 	sites     []*verify.Instr // the instructions that touch memory, by the sanitizer's numbers
+	scopes    []race.Scope    // of those
 	traits
 	accesses int // how many memory operands there are
 	shuffles int

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -45,8 +46,10 @@ type launch struct {
 	gang                   int // blocks that run as one
 	total, capacity        int // clusters: in the grid, and that a GPU holds at once
 	params                 []mem.Object
-	workspace              uint64
-	blockStack             uint64 // the bytes that the calls of one block may take
+	workspace              uint64 // the address of gridBarrier
+	gridBarrier            *mem.Object
+	gridBarriers           atomic.Int64 // how often a block that has ended arrived there
+	blockStack             uint64       // the bytes that the calls of one block may take
 	parallel               bool
 	findings               findings
 
@@ -71,6 +74,8 @@ func (m *Module) Launch(ctx context.Context, request Request) (exec.Result, erro
 			return exec.Result{}, err
 		}
 		defer m.machine.Memory.Remove(workspace)
+		l.gridBarrier = workspace
+		l.gridBarriers.Store(math.MaxInt64)
 		if l.workspace, err = m.pointerTo(workspace); err != nil {
 			return exec.Result{}, err
 		}

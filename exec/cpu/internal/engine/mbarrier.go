@@ -43,9 +43,20 @@ func (b *block) mbarrierAt(a *access, lane int, address uint64) ([]byte, uint64)
 	return p.object.Data[p.offset:][:8], p.location(0)
 }
 
+// observeMbarrier shows the sanitizer mbarrier.init as a write to b.place, which all other uses must follow.
+func (b *block) observeMbarrier(a *access, lane int, kind race.Kind) {
+	if b.watch != nil {
+		use := &b.watch.mbarrier
+		*use = *a
+		use.kind = kind
+		b.observeLane(use, lane)
+	}
+}
+
 // changeMbarrier applies change, ends the phase if that completes it, and returns the state before.
 func (b *block) changeMbarrier(a *access, lane int, address uint64, done *race.Clock, change func(m *mbarrier)) uint64 {
 	data, key := b.mbarrierAt(a, lane, address)
+	b.observeMbarrier(a, lane, race.Peek)
 	before := binary.LittleEndian.Uint64(data)
 	m := unpackMbarrier(before)
 	if !m.valid {
@@ -137,7 +148,12 @@ func initMbarrier(a *access, valid bool) runFunc {
 			if count < 1 || count > maxCount {
 				b.fail(a.instr, lane, exec.Barrier, "an mbarrier counts from 1 to %d arrivals, not %d", maxCount, count)
 			}
-			binary.LittleEndian.PutUint64(data, mbarrier{pending: count, expected: count, valid: valid}.pack())
+			state := mbarrier{pending: count, expected: count, valid: valid}.pack()
+			if b.watch != nil && valid {
+				b.watch.incoming = binary.LittleEndian.AppendUint64(b.watch.incoming[:0], state)
+				b.observeMbarrier(a, lane, race.Write)
+			}
+			binary.LittleEndian.PutUint64(data, state)
 		}
 	}
 }
@@ -166,6 +182,8 @@ func testMbarrier(a *access, byParity bool) runFunc {
 		for lane := range b.active.All() {
 			over, key := test(lane)
 			if v.Put(lane, bit(over)); over && b.watch != nil {
+				b.observeMbarrier(a, lane, race.Peek)
+				b.landOn(key)
 				b.order.Learn(b.rank, lane, b.order.Published(key))
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/alu"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
@@ -217,7 +218,8 @@ func (d *decoder) access(o *verify.Operand, space isa.Space, size int) (reg, *ac
 	r, offset := d.base(o)
 	a := &access{space: space, offset: offset, size: size, align: size, wide: d.fits(r, 8), instr: d.in, serial: d.accesses}
 	if d.accesses++; space != isa.Local && space != isa.Param && space != isa.Const {
-		a.site = d.site()
+		a.site, a.scope = d.site(), scopeOf(d.in)
+		d.narrowScopes = d.narrowScopes || a.scope != race.InGrid && d.in.Opcode != "mbarrier"
 	}
 	a.mask = math.MaxUint32
 	if a.wide && !d.windows.narrow && (space == isa.Generic || space == isa.Global || space == isa.Const) {

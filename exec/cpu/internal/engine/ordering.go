@@ -1,9 +1,12 @@
 package engine
 
 import (
+	"iter"
+
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/vec"
+	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
@@ -12,18 +15,50 @@ import (
 // location is a key for the word at an offset from p.
 func (p *place) location(offset uint64) uint64 { return (p.object.Base + p.offset + offset) &^ 3 }
 
-func (b *block) batchLocation(lane int) uint64 {
-	return b.place.location(uint64(b.batch.index(lane)) - b.place.offset)
+// batchLocations yields each word that a lane of the batch touches.
+func (b *block) batchLocations(a *access) iter.Seq2[int, uint64] {
+	return func(yield func(int, uint64) bool) {
+		for lane := range b.batch.members.All() {
+			for at := 0; at < a.size; at += 4 {
+				if !yield(lane, b.place.location(uint64(b.batch.index(lane)+at)-b.place.offset)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func scopeOf(in *verify.Instr) race.Scope {
+	switch {
+	case in.Has(".cta"):
+		return race.InBlock
+	case in.Has(".cluster"):
+		return race.InCluster
+	}
+	return race.InGrid
+}
+
+func (b *block) reachesGrid(a *access) bool {
+	return b.place.space == isa.Global && a.scope == race.InGrid
+}
+
+func (b *block) outOfScope(a *access) bool {
+	return a.scope == race.InBlock && b.place.space == isa.Shared && b.place.owner != b
 }
 
 // acquire lets the lanes of a strong read learn what was released at its addresses.
-func (b *block) acquire() {
-	if b.place.space == isa.Global {
-		b.order.AcquireFromGrid(b.rank, b.batch.members)
+func (b *block) acquire(a *access) {
+	if b.reachesGrid(a) && b.order.AnyOffered() {
+		for lane, location := range b.batchLocations(a) {
+			if b.order.AcquireFromGrid(b.rank, lane, location) && len(b.cluster.resident) > 1 {
+				// Others that poll here go first, or they would also acquire all that this cluster does next.
+				b.cluster.paused, b.stirred = true, true
+			}
+		}
 	}
-	if b.place.object != nil && b.order.HasPublished() {
-		for lane := range b.batch.members.All() {
-			b.order.Learn(b.rank, lane, b.order.Published(b.batchLocation(lane)))
+	if b.place.object != nil && b.order.HasPublished() && !b.outOfScope(a) {
+		for lane, location := range b.batchLocations(a) {
+			b.order.Learn(b.rank, lane, b.order.Published(location))
 		}
 	}
 }
@@ -31,17 +66,18 @@ func (b *block) acquire() {
 // release follows a strong write. Within a cluster, one that sets a flag or a lock needs no fence.
 func (b *block) release(a *access, signals bool) {
 	if a.instr.Has(".release") || a.instr.Has(".acq_rel") {
-		b.order.Fence(b.rank, b.batch.members)
+		b.order.Fence(b.rank, b.batch.members, a.scope)
 	}
-	if b.place.object == nil || !b.order.Fenced() && !signals {
+	if b.place.object == nil || !b.order.Fenced() && !signals || b.outOfScope(a) {
 		return
 	}
-	done := b.order.Snapshot(b.rank, b.batch.members)
-	if b.order.Fenced() && b.place.space == isa.Global {
-		b.order.ReleaseToGrid(done)
+	done, locations := b.order.Snapshot(b.rank, b.batch.members), b.watch.locations[:0]
+	for _, location := range b.batchLocations(a) {
+		b.order.Publish(location, done)
+		locations = append(locations, location)
 	}
-	for lane := range b.batch.members.All() {
-		b.order.Publish(b.batchLocation(lane), done)
+	if b.watch.locations = locations; b.reachesGrid(a) {
+		b.order.ReleaseToGrid(done, locations)
 	}
 }
 

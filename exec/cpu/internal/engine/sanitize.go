@@ -12,24 +12,28 @@ import (
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/vec"
 	"github.com/ptxtool/ptxtool/internal/hostmem"
 	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
 // watcher shows a block's accesses to package race, and words what that finds.
 type watcher struct {
-	block    *block
-	observed race.Access
-	access   *access
-	single   lanes.Mask
-	ends     [2]lanes.Mask // of the rows, and of the columns
-	zeros    []uint32
+	block     *block
+	observed  race.Access
+	access    *access
+	mbarrier  access
+	single    lanes.Mask
+	ends      [2]lanes.Mask // of the rows, and of the columns
+	zeros     []uint32
+	locations []uint64
 
 	// What is being written: registers of so many bytes each, or else bytes, or else unknown.
 	values   []reg
 	element  int
 	incoming []byte
 
-	copies  [][]pendingCopy // of each lane
-	commits []int
+	copies           [][]pendingCopy // of each lane
+	commits          []int
+	reading, writing []flight // by bulk copies; the writes soon go to their mbarrier
 	taintState
 }
 
@@ -63,7 +67,11 @@ func (m *Machine) beginWatching() {
 // site numbers the current instruction for the sanitizer.
 func (d *decoder) site() int {
 	if n := len(d.sites); d.machine.Sanitize && n <= race.MaxSite && (n == 0 || d.sites[n-1] != d.in) {
-		d.sites = append(d.sites, d.in)
+		scope := scopeOf(d.in)
+		if n == race.MaxSite { // which all further instructions share
+			scope = race.InGrid
+		}
+		d.sites, d.scopes = append(d.sites, d.in), append(d.scopes, scope)
 	}
 	return len(d.sites) - 1
 }
@@ -109,6 +117,10 @@ func (b *block) observe(a *access, members lanes.Mask, start int, offsets []uint
 	o := &w.observed
 	o.Shadow, o.ObjectSize, o.Kind, o.Site, o.Size = &object.Shadow, len(object.Data), a.kind, a.site, a.size
 	o.Lanes, o.Start, o.Offsets, o.Unwritten = members, start, offsets, unwritten
+	o.Aligned, o.Scopes = a.align == a.size, nil
+	if a.kind&race.Strong != 0 && b.kernel.narrowScopes && (b.place.space == isa.Global || len(b.peers) > 1) {
+		o.Scopes = b.kernel.scopes
+	}
 	w.access = a
 	b.order.Observe(o)
 }
@@ -166,23 +178,24 @@ func (b *block) observeStore(a *access, values []reg, element int) {
 
 func (b *block) observeModification(m *modification, o *op) {
 	t := &b.batch
-	b.acquire()
+	b.acquire(&m.access)
 	clear(b.watch.unwritten)
 	excused := b.excusePartlyWritten(&m.access)
 	b.observe(&m.access, t.members, t.start, t.offsets, b.watch.unwritten)
 	b.watch.unwritten.Remove(excused)
 	b.checkDefined(&m.access, o, m.swaps && m.kind&race.Swap == 0)
 	if b.release(&m.access, m.swaps); t.members.Count() > 1 { // a lane follows those that the instruction served before it
-		b.acquire()
+		b.acquire(&m.access)
 	}
 }
 
 // Changes is part of race.Observer.
-func (w *watcher) Changes(lane, rival int) bool {
+func (w *watcher) Changes(lane, rival, offset, size int) bool {
 	b, o := w.block, &w.observed
-	data := b.place.object.Data[o.Start+int(o.Offsets[lane]):]
+	start := o.Start + int(o.Offsets[lane])
+	data := b.place.object.Data[start:]
 	if w.values == nil {
-		return len(w.incoming) == 0 || !bytes.HasPrefix(data, w.incoming)
+		return len(w.incoming) != o.Size || !bytes.HasPrefix(data[offset-start:], w.incoming[offset-start:][:size])
 	}
 	together := 0 <= rival && rival < lane && o.Lanes.Has(rival) && o.Offsets[rival] == o.Offsets[lane]
 	for i, r := range w.values {
@@ -218,9 +231,24 @@ func (w *watcher) Conflict(lane int, earlier race.Earlier) {
 	}
 	d.Message += fmt.Sprintf(", races with a %s by %s", verb, rival)
 	d.Related = append([]diag.Related{first}, d.Related...)
-	d.Remedy = "put a barrier between the two accesses, or make both atomic"
-	if other.Opcode == "cp" && !other.Has(".bulk") && earlier.Write {
-		d.Remedy = "wait for the copy with cp.async.wait_group, and then for other threads with a barrier"
-	}
+	d.Remedy = w.remedy(other, earlier)
 	b.findings.list = append(b.findings.list, d)
+}
+
+func (w *watcher) remedy(other *verify.Instr, earlier race.Earlier) string {
+	switch {
+	case earlier.Strong && w.access.kind&race.Strong != 0:
+		return "give both accesses a scope that includes both threads, such as .gpu"
+	case earlier.Cluster != w.block.cluster.id:
+		return "make both accesses atomic, or pass a flag between the blocks with release and acquire of scope .gpu"
+	case other.Has(".mbarrier::complete_tx::bytes") && earlier.Write:
+		return "wait on the copy's mbarrier first"
+	case other.Has(".bulk_group") && !earlier.Write:
+		return "wait for the copy with cp.async.bulk.wait_group.read, and then for other threads with a barrier"
+	case other.Opcode == "mbarrier":
+		return "put a barrier after mbarrier.init"
+	case other.Opcode == "cp" && !other.Has(".bulk") && earlier.Write:
+		return "wait for the copy with cp.async.wait_group, and then for other threads with a barrier"
+	}
+	return "put a barrier between the two accesses, or make both atomic"
 }

@@ -29,7 +29,7 @@ const fairShare = 1 << 14
 
 // run goes on until no thread is ready.
 func (b *block) run() {
-	for b.fresh || b.living > 0 && b.pick() {
+	for b.fresh || b.living > 0 && !b.cluster.paused && b.pick() {
 		b.fresh = false
 		b.execute()
 	}
@@ -301,6 +301,7 @@ func (b *block) lookUp(m lanes.Mask) {
 func (b *block) retire(m lanes.Mask, count int) {
 	if b.watch != nil {
 		b.landCopies(m, 0, true)
+		b.landReads(m, -1)
 	}
 	if b.living -= count; b.living == 0 {
 		clear(b.alive)

@@ -78,6 +78,7 @@ type access struct {
 	wide         bool   // the register has eight bytes
 	size, align  int
 	kind         race.Kind
+	scope        race.Scope
 	instr        *verify.Instr
 	site, serial int
 	copiesStruct bool // it may read padding

@@ -4,6 +4,8 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/ptxtool/ptxtool/exec"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
@@ -59,17 +61,24 @@ func (b *block) holdRange(first, last int) bool {
 	return b.held == nil || first>>stripeShift == last>>stripeShift
 }
 
-func runFence(b *block, _ *op) {
+func runFence(b *block, o *op) {
 	if b.cluster.watchesMemory = true; b.parallel {
 		b.fence.Add(1)
 	}
 	if b.watch != nil {
-		b.order.Fence(b.rank, b.active)
+		scope := scopeOf(o.instr)
+		if o.instr.Has(".proxy") { // it orders one thread's ways to memory, and not threads
+			scope = race.InBlock
+		}
+		b.order.Fence(b.rank, b.active, scope)
 	}
 }
 
 // poll notes that the running threads may be waiting for memory to change.
 func (b *block) poll() { b.polled, b.cluster.watchesMemory = true, true }
+
+// atGridBarrier reports whether b.place is where cooperative groups count a block's arrival with one atomic, and poll.
+func (b *block) atGridBarrier() bool { return b.gridBarrier != nil && b.place.object == b.gridBarrier }
 
 func (x *transfer) loadStrong(b *block, o *op) {
 	b.poll()
@@ -78,8 +87,11 @@ func (x *transfer) loadStrong(b *block, o *op) {
 		b.open(r)
 	}
 	for b.nextBatch(&x.access) {
+		if b.atGridBarrier() && b.gridArrivals > b.gridBarriers.Load() {
+			b.fail(o.instr, b.first, exec.Barrier, "the grid's barrier can never complete: another block has ended without reaching it")
+		}
 		if b.watch != nil {
-			b.acquire()
+			b.acquire(&x.access)
 			b.observeLoad(&x.access, o.out, x.element)
 		}
 		if b.holdRange(0, int(b.place.size)-1) {

@@ -198,8 +198,16 @@ func (s *unitState) Access(lane int, space isa.Space, address uint64, size, alig
 	if mode == unit.Write {
 		kind = race.Write
 	}
+	if s.watch != nil && size > 0 && (space == isa.Shared || space == isa.SharedCluster) &&
+		s.access.instr.Has([...]string{unit.Read: ".bulk_group", unit.Write: ".mbarrier::complete_tx::bytes"}[mode]) {
+		kind |= race.Async
+	}
 	a, address := s.describe(space, address, size, align, kind)
-	return s.bytes(a, s.first+lane, address), nil
+	data := s.bytes(a, s.first+lane, address)
+	if kind&race.Async != 0 {
+		s.takeOff(a, s.first+lane)
+	}
+	return data, nil
 }
 
 func (s *unitState) Rows(space isa.Space, addresses []uint64) ([]unit.Row, error) {
@@ -251,6 +259,9 @@ func (s *unitState) Complete(lane int, address uint64, bytes int) error {
 	}
 	a, address := s.describe(space, address, 8, 8, race.Write)
 	s.changeMbarrier(a, lane, address, done, func(m *mbarrier) { m.bytes -= int64(bytes) })
+	if s.watch != nil {
+		s.awaitOn(s.place.location(0))
+	}
 	return nil
 }
 

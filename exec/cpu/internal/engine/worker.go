@@ -91,14 +91,16 @@ func (w *worker) turn(c *cluster) bool {
 			b.checkCancelled()
 			b.run()
 		}
-		again = len(c.blocks) > 1 && slices.ContainsFunc(c.blocks, func(b *block) bool { return b.ready.Any() })
+		again = len(c.blocks) > 1 && !c.paused && c.anyReady()
 	}
 	if slices.ContainsFunc(c.blocks, func(b *block) bool { return b.living > 0 }) {
 		c.rouse()
 		return false
 	}
 	for _, b := range c.blocks {
-		w.executed += b.executed
+		if w.executed += b.executed; w.request.Cooperative {
+			w.gridBarriers.Store(b.gridArrivals)
+		}
 	}
 	w.idle = append(w.idle, c)
 	return true
@@ -111,6 +113,8 @@ type cluster struct {
 	blocks  []*block
 	changes uint64 // counts what its threads do that another may be polling for
 	order   race.Cluster
+	flights map[uint64][]flight // by mbarrier
+	paused  bool                // the sanitizer has ended its turn early
 
 	arrivals      int // at its barrier
 	clock, passed *race.Clock
@@ -134,8 +138,11 @@ func newCluster(w *worker) *cluster {
 }
 
 func (c *cluster) start(id int) {
-	c.id, c.arrivals, c.clock, c.passed, c.quietRounds = id, 0, nil, nil, 0
+	c.id, c.arrivals, c.clock, c.passed, c.quietRounds, c.paused = id, 0, nil, nil, 0, false
 	if c.machine.Sanitize {
+		for key := range c.flights {
+			c.blocks[0].landOn(key)
+		}
 		c.order.Reset(&c.machine.detector, id, len(c.blocks), c.blockGeometry.room)
 	}
 	for rank, b := range c.blocks {
@@ -157,8 +164,17 @@ func (l *launch) positionOf(cluster, rank int) [3]int {
 	return position
 }
 
+func (c *cluster) anyReady() bool {
+	return slices.ContainsFunc(c.blocks, func(b *block) bool { return b.ready.Any() })
+}
+
 // rouse readies the threads that yielded, or faults if the cluster can never go on.
 func (c *cluster) rouse() {
+	paused := c.paused && c.anyReady()
+	if c.paused = false; paused { // those that yielded wait on, or a spinner would keep a lock's holder from running
+		c.waiting = true
+		return
+	}
 	roused := false
 	for _, b := range c.blocks {
 		roused = roused || b.yielded.Any()

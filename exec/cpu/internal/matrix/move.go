@@ -66,14 +66,15 @@ func transferTiles(d *decoder) run {
 		if mode == unit.Write {
 			layout.gather(cells[:], src[1:])
 		}
+		data := make([]byte, 16)
 		for row := range rows {
-			data, err := m.Access(row, space, src[0][row], 16, 16, mode)
-			if err != nil {
+			if mode == unit.Write {
+				pack(data, stored, cells[perRow*row:], 1)
+			}
+			if err := unit.Move(m, row, space, src[0][row], data, 16, mode); err != nil {
 				return err
 			}
-			if mode == unit.Write {
-				pack(data[:16], stored, cells[perRow*row:], 1)
-			} else {
+			if mode == unit.Read {
 				unpack(cells[perRow*row:], 1, data[:perRow*stored/8], stored)
 			}
 		}

@@ -134,15 +134,16 @@ func transferFragment(d *decoder, s shape) run {
 // The manual asks for more, which the padded tiles of real kernels do not have.
 func (s *storage) transfer(cells []uint64, m unit.Machine, address uint64, stride int, mode unit.Mode) error {
 	size := s.length * s.bits / 8
+	data := make([]byte, size)
 	for line := range s.lines {
-		data, err := m.Access(line, s.space, address+uint64(line*stride*s.bits/8), size, min(size, 16), mode)
-		switch {
-		case err != nil:
+		if mode == unit.Write {
+			pack(data, s.bits, cells[line*s.lineStride:], s.cellStep)
+		}
+		if err := unit.Move(m, line, s.space, address+uint64(line*stride*s.bits/8), data, min(size, 16), mode); err != nil {
 			return err
-		case mode == unit.Write:
-			pack(data[:size], s.bits, cells[line*s.lineStride:], s.cellStep)
-		default:
-			unpack(cells[line*s.lineStride:], s.cellStep, data[:size], s.bits)
+		}
+		if mode == unit.Read {
+			unpack(cells[line*s.lineStride:], s.cellStep, data, s.bits)
 		}
 	}
 	return nil

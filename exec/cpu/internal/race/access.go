@@ -2,6 +2,7 @@ package race
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
 )
@@ -12,10 +13,11 @@ type Kind uint8
 // The flags of a Kind. The zero Kind is a plain read.
 const (
 	Write  Kind = 1 << iota
-	Strong      // atomic or volatile; two such accesses never race
+	Strong      // atomic or volatile; two such accesses race only if a scope is too narrow
 	Swap        // compare-and-swap, whose loops begin with a plain read
 	Async       // the start of a copy, which races with everything until its Landed
 	Landed
+	Peek // a read that leaves no trace
 )
 
 // Access is one instruction's access to one object, by some lanes of a block.
@@ -29,7 +31,11 @@ type Access struct {
 	Start      int      // each lane touches Size bytes at Start plus its offset
 	Offsets    []uint32 // by lane
 	Size       int
+	Aligned    bool // to Size
 	Observer   Observer
+
+	// Scopes holds that of each site, or is nil if all are wide enough for this object.
+	Scopes []Scope
 
 	// Unwritten gains the lanes that read bytes which nothing has written, unless it is nil.
 	Unwritten lanes.Mask
@@ -37,16 +43,16 @@ type Access struct {
 
 // Observer is asked about, and told of, conflicts.
 type Observer interface {
-	// Changes reports whether a lane's write changes what is there. The last
+	// Changes reports whether a lane's write changes what is in size bytes at offset. The last
 	// writer was lane rival of the same block, or rival is negative.
-	Changes(lane, rival int) bool
+	Changes(lane, rival, offset, size int) bool
 	Conflict(lane int, earlier Earlier)
 }
 
 // Earlier describes the first access of a race.
 type Earlier struct {
 	Cluster, Block, Lane, Site int
-	Write                      bool
+	Write, Strong              bool
 }
 
 // check is an Access under way.
@@ -56,6 +62,7 @@ type check struct {
 	since        uint32
 	quiet, floor stamp // a stamp below quiet is ordered, and so is one from the turn's start up to floor
 	turn         stamp
+	mutual       stamp // strong, unless scopes must be looked at
 }
 
 // Observe checks an access against the history, and adds it.
@@ -71,7 +78,9 @@ func (c *Cluster) Observe(a *Access) {
 	}
 	own := stamp(c.now)<<32 | stamp(a.Site)<<threadBits | stamp(a.Block*c.room)
 	if a.Kind&Strong != 0 {
-		own |= strong
+		if own |= strong; a.Scopes == nil {
+			k.mutual = strong
+		}
 	}
 	if a.Kind&Swap != 0 {
 		own |= agreed
@@ -79,8 +88,8 @@ func (c *Cluster) Observe(a *Access) {
 	if a.Kind&Async != 0 {
 		own |= inFlight << 32
 	}
-	if a.Size == 4 && a.Kind&^(Write|Strong) == 0 {
-		k.words(own)
+	if a.Aligned && (a.Kind == 0 || a.Kind&^Strong == Write) {
+		k.elements(own)
 		return
 	}
 	for lane := range a.Lanes.All() {
@@ -88,75 +97,9 @@ func (c *Cluster) Observe(a *Access) {
 	}
 }
 
-// words is the usual case: four bytes for each lane, which nothing else has touched since a barrier.
-func (k *check) words(own stamp) {
-	run := quickCheck{quiet: k.quiet, start: k.Start, page: -1, writes: k.Kind&Write != 0}
-	if k.Unwritten != nil {
-		run.written = stamp(max(1, k.Shadow.Since)) << 32
-	}
-	for w, word := range k.Lanes {
-		first := w * lanes.Word
-		for offsets := (*[lanes.Word]uint32)(k.Offsets[first:]); word != 0; {
-			if word = run.over(word, offsets, own+stamp(first)); word == 0 {
-				break
-			}
-			lane := first + bits.TrailingZeros64(word)
-			if offset := k.Start + int(k.Offsets[lane]); offset>>pageBits != run.page {
-				run.turnTo(k.page(offset, 2), offset>>pageBits, k.Start)
-				continue
-			}
-			k.lane(lane, own+stamp(lane))
-			word &= word - 1
-		}
-	}
-}
-
-// quickCheck takes the lanes whose cells, in one page, hold only old stamps, their own, or strong ones like theirs.
-type quickCheck struct {
-	cells          []cell
-	start, page    int // start is from the page's first byte
-	quiet, written stamp
-	writes         bool
-}
-
-func (q *quickCheck) turnTo(p *page, number, start int) {
-	if q.cells, q.page, q.start = nil, number, start-number<<pageBits; p.shift == 2 {
-		q.cells = p.cells
-	}
-}
-
-// over returns the lanes that are left, from the first that it cannot take.
-func (q *quickCheck) over(word uint64, offsets *[lanes.Word]uint32, own stamp) uint64 {
-	const siteMask = MaxSite << threadBits
-	cells, start, quiet := q.cells, q.start, q.quiet
-	for ; word != 0; word &= word - 1 {
-		i := bits.TrailingZeros64(word) & (lanes.Word - 1)
-		index, me := (start+int(offsets[i]))>>2, own+stamp(i)
-		if uint(index) >= uint(len(cells)) {
-			break
-		}
-		c := &cells[index]
-		harmless := func(s stamp) bool { return s < quiet || (s^me)&^siteMask == 0 || s&me&strong != 0 }
-		switch {
-		case !harmless(c.write) || c.write < q.written:
-			return word
-		case q.writes:
-			if !harmless(c.reads[0]) || !harmless(c.reads[1]) {
-				return word
-			}
-			c.write = me
-		case c.reads[0] < quiet || (c.reads[0]^me)&^siteMask == 0:
-			c.reads[0] = me
-		default:
-			c.reads[1] = me
-		}
-	}
-	return word
-}
-
 // plainly is a quick test that an earlier access cannot race with this one.
 func (k *check) plainly(earlier, me stamp) bool {
-	return earlier < k.quiet || earlier&me&strong != 0 ||
+	return earlier < k.quiet || earlier&me&k.mutual != 0 ||
 		earlier >= k.turn && (earlier < k.floor || earlier.thread() == me.thread() && earlier.time() != inFlight)
 }
 
@@ -174,7 +117,7 @@ func (k *check) lane(lane int, me stamp) {
 				k.Unwritten.Add(lane)
 			}
 			if k.Kind&Write != 0 {
-				k.write(c, lane, me)
+				k.write(c, lane, me, offset+i<<p.shift, 1<<p.shift)
 			} else {
 				k.read(c, lane, me)
 			}
@@ -184,24 +127,36 @@ func (k *check) lane(lane int, me stamp) {
 }
 
 func (k *check) races(earlier, me stamp) bool {
-	return !k.plainly(earlier, me) && !k.ordered(earlier, me.thread(), k.since)
+	return !k.plainly(earlier, me) && (earlier&me&strong == 0 || !k.inScope(earlier)) && !k.ordered(earlier, me.thread(), k.since)
+}
+
+// inScope reports whether the scopes of two strong accesses each include the other's thread (8.7).
+func (k *check) inScope(earlier stamp) bool {
+	scope := max(k.Scopes[earlier.site()], k.Scopes[k.Site])
+	return scope == InGrid || (scope == InCluster || earlier.thread()/k.room == k.Block) && k.clusterAt(earlier.time()) == k.id
 }
 
 func (k *check) read(c *cell, lane int, me stamp) {
 	if (c.write&agreed == 0 || c.write.time() == inFlight) && k.races(c.write, me) {
 		k.report(lane, c.write, true)
 	}
-	c.keep(me, k.plainly(c.reads[0], me&^strong))
+	if c.write&me&strong != 0 { // a flag that has been seen may be read again plainly
+		c.write |= agreed
+	}
+	if k.Kind&Peek == 0 {
+		proves := c.write&c.reads[0]&^me&strong != 0 // for hasSeen
+		c.keep(me, !proves && k.plainly(c.reads[0], me&^strong))
+	}
 }
 
-func (k *check) write(c *cell, lane int, me stamp) {
+func (k *check) write(c *cell, lane int, me stamp, offset, size int) {
 	last := c.write
 	c.write = me
 	if k.Kind&Landed != 0 {
 		c.write |= last & agreed
 		return
 	}
-	rival, isWrite, found := last, true, k.races(last, me)
+	rival, isWrite, found := last, true, k.races(last, me) && !k.hasSeen(c, last, me)
 	for _, read := range c.reads {
 		if !found && (k.Kind&Swap == 0 || read&displaced != 0) && k.races(read, me) {
 			rival, isWrite, found = read, read&displaced != 0, true
@@ -217,16 +172,23 @@ func (k *check) write(c *cell, lane int, me stamp) {
 	if last < k.turn || writer >= k.room {
 		writer = -1
 	}
-	if last.time() < k.Shadow.Since || k.Observer.Changes(lane, writer) { // unwritten memory has no value to keep
+	if last.time() < k.Shadow.Since || k.Observer.Changes(lane, writer, offset, size) { // unwritten memory has no value to keep
 		k.report(lane, rival, isWrite)
 	} else if isWrite {
 		c.write |= agreed
 	}
 }
 
+// hasSeen reports whether a strong write was read by a strong read that comes before this access (8.9.2).
+func (k *check) hasSeen(c *cell, write, me stamp) bool {
+	return me&strong == 0 && slices.ContainsFunc(c.reads[:], func(read stamp) bool {
+		return write&read&strong != 0 && write.time() < read.time() && k.ordered(read, me.thread(), k.since)
+	})
+}
+
 func (k *check) report(lane int, earlier stamp, write bool) {
 	k.Observer.Conflict(lane, Earlier{
 		Cluster: k.clusterAt(earlier.time()), Block: earlier.thread() / k.room, Lane: earlier.thread() % k.room,
-		Site: earlier.site(), Write: write,
+		Site: earlier.site(), Write: write, Strong: earlier&strong != 0,
 	})
 }

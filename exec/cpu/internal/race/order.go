@@ -5,7 +5,7 @@
 // all that the block or warp did is ordered. Anything finer, such as a named
 // barrier, an mbarrier or a lock, passes vector clocks between the threads of a
 // cluster. Between clusters the rule is coarser, and errs towards silence: an
-// access is ordered if it was released, and the other follows a later acquire, of any address.
+// access is ordered if its cluster released it, and a chain of flags leads from that cluster to the other access.
 package race
 
 import (
@@ -21,11 +21,12 @@ import (
 // Detector watches the launches of one device, one cluster at a time.
 type Detector struct {
 	now      uint32
-	start    uint32         // of this launch; all that is earlier is ordered
-	turns    []turn         // who ran when
-	released map[int]*Clock // what each cluster has offered to the others
-	cells    int            // that this launch has made
-	budget   int64          // bytes
+	start    uint32             // of this launch; all that is earlier is ordered
+	turns    []turn             // who ran when
+	released map[int][]uint32   // of each cluster, by thread: the time before which it has offered its accesses to others
+	flags    map[uint64]horizon // what was offered at each location
+	cells    int                // that this launch has made
+	budget   int64              // bytes
 }
 
 type turn struct {
@@ -40,7 +41,7 @@ func (d *Detector) Begin(budget int64) (restarted bool) {
 	if restarted = d.now > math.MaxUint32/2; restarted {
 		d.now = 0
 	}
-	d.start, d.turns, d.released = d.tick(), d.turns[:0], map[int]*Clock{}
+	d.start, d.turns, d.released, d.flags = d.tick(), d.turns[:0], map[int][]uint32{}, map[uint64]horizon{}
 	return restarted
 }
 
@@ -49,7 +50,7 @@ func (d *Detector) Exhausted() error {
 	switch {
 	case d.now > math.MaxUint32-1<<26:
 		return errors.New("the launch synchronises more than the two billion times that the sanitizer can follow")
-	case int64(d.cells+len(d.turns))*cellBytes > d.budget:
+	case int64(d.cells+len(d.turns)+2*len(d.flags))*cellBytes > d.budget:
 		return fmt.Errorf("the sanitizer needs more than %d MB for this launch, which is half of this machine's memory: try a smaller input", d.budget>>20)
 	}
 	return nil
@@ -65,9 +66,11 @@ func (d *Detector) clusterAt(time uint32) int {
 }
 
 // Clock holds, for each thread of a cluster, the time before which its accesses
-// are known, and last that of the latest acquire from the grid that is known.
-// It never changes once made, and nil knows nothing.
-type Clock struct{ times []uint32 }
+// are known. It never changes once made, and nil knows nothing.
+type Clock struct {
+	times   []uint32
+	horizon horizon
+}
 
 // Cluster is the order among the threads of one cluster. Its threads are
 // numbered block by block, with the same room for each.
@@ -75,9 +78,10 @@ type Cluster struct {
 	*Detector
 	id, room   int
 	born, turn uint32
-	acquires   []uint32 // of each thread: the latest from the grid that it follows, but for those in its view
-	acquired   uint32   // the latest of all
-	fenced     *Clock   // what came before a fence
+	horizons   []horizon // of each thread, besides that of its view
+	anyHorizon bool
+	fenced     *Clock // what came before a fence for the grid
+	anyFence   bool
 	leftStamps bool     // in memory that outlives it
 	floors     []uint32 // of each block
 	warpFloors []uint32
@@ -92,7 +96,7 @@ func (c *Cluster) Reset(d *Detector, id, blocks, room int) {
 	if len(c.views) != blocks*room || len(c.floors) != blocks {
 		c.floors, c.warpFloors = make([]uint32, blocks), make([]uint32, blocks*room/lanes.Warp)
 		c.views, c.locations = make([]*Clock, blocks*room), map[uint64]*Clock{}
-		c.acquires = make([]uint32, blocks*room)
+		c.horizons = make([]horizon, blocks*room)
 	}
 	if n := len(d.turns); c.Detector != nil && !c.leftStamps && n > 0 && d.turns[n-1].cluster == c.id {
 		d.turns = d.turns[:n-1]
@@ -100,10 +104,11 @@ func (c *Cluster) Reset(d *Detector, id, blocks, room int) {
 	clear(c.floors)
 	clear(c.warpFloors)
 	c.forgetViews()
-	if c.acquired != 0 {
-		clear(c.acquires)
+	if c.anyHorizon {
+		clear(c.horizons)
 	}
-	c.Detector, c.id, c.room, c.born, c.acquired, c.fenced, c.leftStamps = d, id, room, d.tick(), 0, nil, false
+	c.Detector, c.id, c.room, c.born = d, id, room, d.tick()
+	c.fenced, c.anyFence, c.anyHorizon, c.leftStamps = nil, false, false, false
 }
 
 func (c *Cluster) forgetViews() {
@@ -135,8 +140,7 @@ func (c *Cluster) ordered(earlier stamp, thread int, since uint32) bool {
 		return false
 	case time < c.turn:
 		if owner := c.clusterAt(time); owner != c.id {
-			released := c.released[owner]
-			return released != nil && time < released.times[other] && time < c.acquiredBy(thread)
+			return c.orderedAcross(earlier, owner, thread)
 		}
 	}
 	if other == thread ||
@@ -148,41 +152,23 @@ func (c *Cluster) ordered(earlier stamp, thread int, since uint32) bool {
 	return view != nil && time < view.times[other]
 }
 
-func (c *Cluster) acquiredBy(thread int) uint32 {
-	if view := c.views[thread]; view != nil {
-		return max(c.acquires[thread], view.times[len(c.views)])
-	}
-	return c.acquires[thread]
-}
-
 // SyncBlock orders all that the threads of a block have done before all that they will do.
 func (c *Cluster) SyncBlock(block int) {
 	c.floors[block] = c.tick()
-	c.shareAcquires(block*c.room, c.room)
-	if len(c.floors) == 1 {
-		c.forgetViews()
-	} else {
+	if len(c.floors) > 1 {
 		c.shareViews(block*c.room, c.room)
+	} else {
+		c.forgetViews() // a view's horizon was first that of some thread of this block
 	}
+	c.shareHorizons(block*c.room, c.room)
 }
 
 // SyncWarp does the same for all the threads of one warp.
 func (c *Cluster) SyncWarp(block, warp int) {
 	first := block*c.room + warp*lanes.Warp
 	c.warpFloors[first/lanes.Warp] = c.tick()
-	c.shareAcquires(first, lanes.Warp)
+	c.shareHorizons(first, lanes.Warp)
 	c.shareViews(first, lanes.Warp)
-}
-
-func (c *Cluster) shareAcquires(first, count int) {
-	if c.acquired == 0 {
-		return
-	}
-	acquires := c.acquires[first:][:count]
-	latest := slices.Max(acquires)
-	for i := range acquires {
-		acquires[i] = latest
-	}
 }
 
 func (c *Cluster) shareViews(first, count int) {
@@ -204,8 +190,8 @@ func (c *Cluster) shareViews(first, count int) {
 // Snapshot returns all that some lanes of a block have done or know of.
 func (c *Cluster) Snapshot(block int, members lanes.Mask) *Clock {
 	first, now := block*c.room, c.tick()
-	times := make([]uint32, len(c.views)+1)
-	acquired := &times[len(c.views)]
+	times := make([]uint32, len(c.views))
+	var known horizon
 	for lane := range c.room {
 		times[first+lane] = c.floors[block]
 	}
@@ -216,14 +202,14 @@ func (c *Cluster) Snapshot(block int, members lanes.Mask) *Clock {
 			times[start+i] = max(times[start+i], c.warpFloors[start/lanes.Warp])
 		}
 		for i := range lanes.Members(bits) {
-			times[start+i], *acquired = now, max(*acquired, c.acquires[start+i])
+			times[start+i], known = now, known.join(c.horizons[start+i])
 			if view := c.views[start+i]; view != nil && view != last {
 				raise(times, view.times)
-				last = view
+				last, known = view, known.join(view.horizon)
 			}
 		}
 	}
-	return &Clock{times}
+	return &Clock{times, known}
 }
 
 func raise(times, by []uint32) {
@@ -244,7 +230,7 @@ func (c *Cluster) Join(a, b *Clock) *Clock {
 	}
 	joined := b
 	if !b.covers(a) {
-		joined = &Clock{slices.Clone(a.times)}
+		joined = &Clock{slices.Clone(a.times), a.horizon.join(b.horizon)}
 		raise(joined.times, b.times)
 	}
 	c.lastJoin = [3]*Clock{a, b, joined}
@@ -257,7 +243,7 @@ func (c *Clock) covers(other *Clock) bool {
 			return false
 		}
 	}
-	return true
+	return c.horizon.join(other.horizon) == c.horizon
 }
 
 // Learn adds what clock knows to what a lane knows.
@@ -278,34 +264,3 @@ func (c *Cluster) Published(location uint64) *Clock { return c.locations[locatio
 
 // HasPublished reports whether anything was left at any location.
 func (c *Cluster) HasPublished() bool { return len(c.locations) > 0 }
-
-// Fence notes a fence by some lanes: from now on the cluster's atomic writes release what came before it.
-func (c *Cluster) Fence(block int, members lanes.Mask) {
-	c.fenced = c.Join(c.fenced, c.Snapshot(block, members))
-}
-
-// Fenced reports whether the cluster has run a fence.
-func (c *Cluster) Fenced() bool { return c.fenced != nil }
-
-// ReleaseToGrid offers to other clusters as much of what a clock knows as has been fenced.
-func (c *Cluster) ReleaseToGrid(done *Clock) {
-	if c.released[c.id] == nil {
-		c.released[c.id] = &Clock{make([]uint32, len(done.times))}
-		c.cells += 4 * len(done.times) / cellBytes
-	}
-	times := c.released[c.id].times // no thread holds this clock, so it may change
-	for i, time := range done.times {
-		times[i] = max(times[i], min(time, c.fenced.times[i]))
-	}
-}
-
-// AcquireFromGrid lets some lanes take what other clusters have offered.
-func (c *Cluster) AcquireFromGrid(block int, members lanes.Mask) {
-	if len(c.released) == 0 {
-		return
-	}
-	c.acquired = c.now
-	for lane := range members.All() {
-		c.acquires[block*c.room+lane] = c.now
-	}
-}

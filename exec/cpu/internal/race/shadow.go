@@ -43,7 +43,7 @@ const (
 	cellBytes = 24
 )
 
-// page starts with a cell for every four bytes, and splits them when a narrower access comes.
+// page has a cell for every four bytes, or for fewer once a narrower access has come.
 type page struct {
 	cells []cell
 	shift uint8
@@ -68,7 +68,7 @@ func (k *check) page(offset int, shift uint8) *page {
 	p := &s.pages[offset>>pageBits]
 	if p.cells == nil {
 		size := min(1<<pageBits, objectSize-offset>>pageBits<<pageBits)
-		p.cells, p.shift = make([]cell, (size+3)/4), 2
+		p.cells, p.shift = make([]cell, (size+3)&^3>>shift), shift
 		k.cells += len(p.cells)
 	}
 	if shift < p.shift {

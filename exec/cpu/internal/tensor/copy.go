@@ -155,14 +155,8 @@ func (c *copier) moveRow(m unit.Machine, d *descriptor, row []byte, address uint
 		piece = len(row)
 	}
 	for at := 0; at < len(row); at += piece {
-		memory, err := m.Access(0, c.tileSpace, d.swizzled(address+uint64(at)), piece, chunk, mode)
-		if err != nil {
+		if err := unit.Move(m, 0, c.tileSpace, d.swizzled(address+uint64(at)), row[at:at+piece], chunk, mode); err != nil {
 			return err
-		}
-		if mode == unit.Write {
-			copy(memory, row[at:])
-		} else {
-			copy(row[at:], memory)
 		}
 	}
 	return nil
@@ -223,9 +217,7 @@ func (c *copier) store(src, _ [][]uint64, m unit.Machine) error {
 
 func (c *copier) writeRow(m unit.Machine, d *descriptor, row []byte, address uint64) error {
 	if c.reduction == "" {
-		memory, err := m.Access(0, isa.Global, address, len(row), chunk, unit.Write)
-		copy(memory, row)
-		return err
+		return m.Store(0, isa.Global, address, row, chunk)
 	}
 	size, combine := d.element().Bytes(), c.combine[d.Element]
 	for at := 0; at < len(row); at += size {

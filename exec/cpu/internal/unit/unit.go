@@ -49,6 +49,16 @@ type Machine interface {
 	Reduce(lane int, space isa.Space, address uint64, size int, f func(old uint64) uint64) error
 }
 
+// Move writes data to an address, or fills it from there.
+func Move(m Machine, lane int, space isa.Space, address uint64, data []byte, align int, mode Mode) error {
+	if mode == Write {
+		return m.Store(lane, space, address, data, align)
+	}
+	memory, err := m.Access(lane, space, address, len(data), align, Read)
+	copy(data, memory)
+	return err
+}
+
 // Row is sixteen aligned bytes.
 type Row [16]byte
 
