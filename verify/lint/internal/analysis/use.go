@@ -77,7 +77,8 @@ func (f *Func) storeMatters(instr, value int32) bool {
 	if v := f.Variable(a.Address); v != nil && v.Space == isa.Param && (len(v.Syntax.Dims) == 0 || value == flow.Undefined && !f.fromLLVM() && f.Ops[instr].bits >= 32) {
 		spaces = Global
 	}
-	if t.state&(partial|computed) == partial && int(f.Ops[instr].bits) < f.Registers[f.SSA.Values[value].Register].Type.Bits() {
+	if t.state&(partial|computed) == partial &&
+		(int(f.Ops[instr].bits) < f.Registers[f.SSA.Values[value].Register].Type.Bits() || t.reader != None && t.register == None && f.continuesCopy(t.reader)) {
 		return false
 	}
 	private := spaces&(Local|Frame) != 0
@@ -96,6 +97,17 @@ func (f *Func) storeMatters(instr, value int32) bool {
 	}
 	padding := f.Ops[instr].bits < 16 && (f.Code[instr].Vector > 0 || t.reader != None && t.register == None)
 	return !private && !padding && !f.fromLLVM()
+}
+
+// continuesCopy reports whether a load is one of a run over neighbouring words, as in the copy of a struct.
+func (f *Func) continuesCopy(load int32) bool {
+	const reach = 2 // loads and stores may take turns
+	n := int(f.firstAccess[load])
+	a := &f.Accesses[n]
+	return slices.ContainsFunc(f.Accesses[max(n-reach, 0):min(n+reach+1, len(f.Accesses))], func(b Access) bool {
+		distance := int64(b.Address.Offset - a.Address.Offset)
+		return b.Reads && b.Address.Root == a.Address.Root && b.Size == a.Size && max(distance, -distance) == int64(a.Size)
+	})
 }
 
 // fromLLVM reports whether the module starts with the banner of LLVM or of nvcc.
