@@ -39,6 +39,7 @@ const (
 	tidy
 	merge
 	permute
+	fences
 	entries
 	fuse
 )
@@ -65,6 +66,7 @@ var passes = [...]pass{
 	tidy:      {"tidy", false, func(c *compiler, f *ssa.Func) bool { return c.simplifier.Simplify(f, opt.Expanded) }},
 	merge:     {"merge", false, func(c *compiler, f *ssa.Func) bool { return opt.MergeAccesses(f, c.machine) }},
 	permute:   {"permute", false, func(c *compiler, f *ssa.Func) bool { return opt.PermuteBytes(f, c.machine) }},
+	fences:    {"fences", false, func(c *compiler, f *ssa.Func) bool { return opt.TrimFences(f) }},
 	entries:   {"entries", true, func(c *compiler, f *ssa.Func) bool { return opt.UnifyEntries(f) }},
 	fuse:      {"fuse", false, func(c *compiler, f *ssa.Func) bool { return opt.Fuse(f, c.machine) }},
 }
@@ -158,6 +160,7 @@ func (c *compiler) specialize(f *ssa.Func) {
 		c.run(f, dead)
 	}
 	c.run(f, branches)
+	c.run(f, fences)
 	c.run(f, entries) // after the last threading of jumps, which would undo it
 	c.run(f, expansion)
 	if c.run(f, fuse) {

@@ -1,6 +1,7 @@
 package codegen_test
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -13,6 +14,28 @@ import (
 func kernel(body string) string {
 	return "define ptx_kernel void @k(ptr noalias %in, ptr noalias %out, i32 %n, float %x, half %h) {\n" +
 		strings.ReplaceAll(body, " | ", "\n") + "\nret void\n}\n@tile = internal addrspace(3) global [64 x i32] undef\n"
+}
+
+// fill is a loop that fills a local array of so many words, and a read of the last.
+func fill(words int) string {
+	return fmt.Sprintf("%%a = alloca [%d x i32] | br label %%l | l: | %%i = phi i32 [0, %%0], [%%j, %%l] | %%v = load volatile i32, ptr %%in | "+
+		"%%p = getelementptr i32, ptr %%a, i32 %%i | store i32 %%v, ptr %%p | %%j = add i32 %%i, 1 | %%c = icmp ult i32 %%j, %[1]d | br i1 %%c, label %%l, label %%e | "+
+		"e: | %%q = getelementptr i32, ptr %%a, i32 %d | %%w = load i32, ptr %%q | store i32 %%w, ptr %%out", words, words-1)
+}
+
+// A function of some size is inlined only while its copies stay few.
+func TestInliningGrowth(t *testing.T) {
+	const helper = `define internal i32 @f(i32 %x, i32 %y) { %a = udiv i32 %x, %y  %b = udiv i32 %y, %a  %c = udiv i32 %x, %b  ret i32 %c }`
+	for calls, want := range map[int]int{2: 0, 8: 8} {
+		body := "%r0 = add i32 %n, 1"
+		for i := range calls {
+			body += fmt.Sprintf(" | %%r%d = call i32 @f(i32 %%r%d, i32 %%n)", i+1, i)
+		}
+		ptx := compile(t, kernel(fmt.Sprintf("%s | store i32 %%r%d, ptr %%out", body, calls))+helper, codegen.Options{})
+		if got := strings.Count(string(ptx), "\tcall"); got != want {
+			t.Errorf("%d of %d calls are left, want %d", got, calls, want)
+		}
+	}
 }
 
 // Each pass, and each feature of a target, shows in the instructions that come out.
@@ -60,9 +83,22 @@ func TestSelection(t *testing.T) {
 		{"no half arithmetic", 52, false, halves, `cvt.f32.f16.*add.rn.f32.*cvt.rn.f16.f32`, `add.rn.f16`},
 		{"a float atomic", 20, false, add, `atom.global.add.f32`, `cas`},
 		{"no float atomic", 13, false, add, `atom.global.cas.b32`, `atom.global.add`},
-		{"sequential order", 80, false, "%o = atomicrmw add ptr %out, i32 1 seq_cst", `fence.sc.sys;.*atom.acquire.sys.global.add`, `membar`},
-		{"order in shared memory", 80, false, "%o = atomicrmw add ptr addrspace(3) @tile, i32 1 seq_cst", `fence.sc.cta;.*atom.acquire.cta.shared.add`, `sys`},
+		{"sequential order", 80, false, "%o = atomicrmw add ptr %out, i32 1 seq_cst | store i32 0, ptr %in", `fence.sc.sys;.*atom.acquire.sys.global.add`, `membar`},
+		{"order in shared memory", 80, false, "%o = atomicrmw add ptr addrspace(3) @tile, i32 1 seq_cst | store i32 0, ptr %in", `fence.sc.cta;.*atom.acquire.cta.shared.add`, `sys`},
 		{"order without a memory model", 60, false, "store atomic i32 1, ptr %out syncscope(\"device\") release, align 4", `membar.gl;.*st.volatile`, `fence`},
+		{"a fence acquires for the access before it", 80, false, "%o = atomicrmw add ptr %out, i32 1 seq_cst | %p = atomicrmw or ptr %in, i32 1 seq_cst | store i32 %p, ptr %out", `fence.sc.sys; atom.sys.global.add.*fence.sc.sys; atom.acquire.sys.global.or`, `acquire.*acquire`},
+		{"a fence releases for the access after it", 80, false, "fence acq_rel | store atomic i32 1, ptr %out release, align 4", `fence.acq_rel.sys; st.relaxed.sys`, `st.release`},
+		{"the stronger of two fences", 80, false, "fence acquire | fence seq_cst | fence syncscope(\"block\") seq_cst", `fence.sc.sys`, `fence.*fence`},
+		{"neither fence is stronger", 90, false, "fence syncscope(\"block\") seq_cst | fence acq_rel | store i32 1, ptr %out | fence release | fence acquire", `fence.sc.cta; fence.acq_rel.sys;.*fence.release.sys; fence.acquire.sys`, `membar`},
+		{"a fence of narrower scope", 80, false, "%o = atomicrmw or ptr %out, i32 1 acq_rel | fence syncscope(\"device\") seq_cst", `atom.acq_rel.sys.*fence.sc.gpu`, `membar`},
+		{"an access before the fence", 80, false, "%o = atomicrmw or ptr %out, i32 1 acquire | store i32 1, ptr %in | fence seq_cst", `atom.acquire.sys.*st.global.*fence.sc.sys`, `membar`},
+		{"an unread sum at the end", 80, false, "%o = atomicrmw add ptr %out, i32 %n acq_rel", `atom.release.sys.global.add.u32 %r\d, \[%rd1\].*ld.acquire.sys.global.u32 %r\d, \[%rd1\]`, `fence`},
+		{"a sum that is read", 80, false, "%o = atomicrmw add ptr %out, i32 %n acq_rel | store i32 %o, ptr %in", `atom.acq_rel.sys`, `ld.acquire`},
+		{"a bitwise atomic on a byte", 80, false, "%o = atomicrmw and ptr %out, i8 5 monotonic", `atom.sys.global.and.b32`, `cas`},
+		{"the signs of a pair of halves", 80, false, "%v = load <2 x half>, ptr %in | %w = load <2 x half>, ptr %out | %s = call <2 x half> @llvm.copysign.v2f16(<2 x half> %v, <2 x half> %w) | store <2 x half> %s, ptr %out", `or.b32`, `(and|or).b16`},
+		{"a sparse jump table", 80, false, "switch i32 %n, label %e [i32 1, label %a i32 9, label %a i32 20, label %a i32 31, label %a] | a: | store i32 1, ptr %out | br label %e | e:", `brx.idx`, `setp.*setp`},
+		{"a short loop over an array", 80, false, fill(4), `st.global`, `local`},
+		{"a long loop over an array", 80, false, fill(60), `st.local.*bra`, `st.local.*st.local`},
 		{"a permutation", 80, false, bytes, `prmt.b32 .* 0x7456`, `shl|prmt.*prmt`},
 		{"bytes that stay in place", 80, false, "%v = load <16 x i8>, ptr %in | store <16 x i8> %v, ptr %out", `ld.global.nc.v4.u32`, `prmt|sh[lr]`},
 		{"bitwise operations on bytes", 80, false, "%v = load <4 x i8>, ptr %in | %a = and <4 x i8> %v, splat (i8 15) | %b = or <4 x i8> %a, splat (i8 64) | store <4 x i8> %b, ptr %out", `and.b32.*or.b32`, `prmt|sh[lr]`},

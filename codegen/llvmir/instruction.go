@@ -62,7 +62,7 @@ type lanes struct {
 func (t *translator) lanewise(in *ir.Instr, args []ir.Value, op ssa.Op, f func(*translator, lanes) wide.Int) parts {
 	var values [3]parts
 	var each [3]wide.Int
-	paired := isPairs(in.Type) && (op >= ssa.FAdd && op <= ssa.FMul || op >= ssa.FMA && op <= ssa.FAbs && op != ssa.CopySign)
+	paired := isPairs(in.Type) && (op >= ssa.FAdd && op <= ssa.FMul || op >= ssa.FMA && op <= ssa.FAbs)
 	for i := range args {
 		if values[i] = t.operand(&args[i]); paired {
 			values[i] = t.toCells(t.shape(in.Type), values[i])

@@ -56,6 +56,7 @@ func Parse(name string, src []byte, opts Options) (module *ssa.Module, err error
 	t := &translator{
 		m: m, opts: opts, symbols: make([]symbol, len(m.Globals)), fileNumbers: map[string]uint16{},
 		out: &ssa.Module{
+			Compact:     true,
 			AddressBits: opts.AddressBits, ShortPointers: m.ShortPointers && opts.AddressBits == 64,
 			Locate: func(pos ssa.Pos) diag.Location { return source.Locate(m.Span(pos.Input)) },
 		},

@@ -12,6 +12,8 @@ type Module struct {
 	ShortPointers bool
 	// SeparateSamplers says that texture fetches name a sampler, whether or not one is declared.
 	SeparateSamplers bool
+	// Compact asks that code grow little, since an earlier compiler had its choice of what to unroll and inline.
+	Compact bool
 
 	Funcs   []*Func
 	Globals []*Global

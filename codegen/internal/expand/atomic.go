@@ -111,6 +111,13 @@ func (e *expander) inWord(v, p *ssa.Value) *ssa.Value {
 	part := func(whole *ssa.Value) *ssa.Value { return e.Slice(e.Binary(ssa.LShr, whole, shift), 0, v.Type) }
 	placed := func(x *ssa.Value) *ssa.Value { return e.Binary(ssa.Shl, e.Resize(e.Bits(x), ssa.I32, false), shift) }
 	others := e.Not(placed(e.Const(v.Type, -1)))
+	if v.Op == ssa.Atomic && (v.Update == ssa.AtomicAnd || v.Update == ssa.AtomicOr || v.Update == ssa.AtomicXor) {
+		x := placed(v.Args[1])
+		if v.Update == ssa.AtomicAnd {
+			x = e.Binary(ssa.Or, x, others)
+		}
+		return part(e.Atomic(v.Update, word, x, v.Order, v.Scope))
+	}
 	return part(e.retry(v, word, ssa.I32, func(old *ssa.Value) *ssa.Value {
 		return e.Binary(ssa.Or, e.Binary(ssa.And, old, others), placed(e.updated(v, part(old))))
 	}))

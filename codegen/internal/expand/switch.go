@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	maxChain     = 3 // the most ranges to test one after another
-	minTable     = 6 // the fewest ranges worth a jump table
-	minTableFill = 3 // a table may have this many entries for each case
+	maxChain     = 3  // the most ranges to test one after another
+	minTable     = 4  // the fewest ranges worth a jump table
+	minTableFill = 10 // a table may have this many entries for each case
 )
 
 // span is a run of case values that lead to one place.

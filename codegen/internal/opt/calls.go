@@ -77,9 +77,9 @@ type callNode struct {
 	callees    []*ssa.Func
 	references int
 	recursive  bool
-	size       int // in values, once it is optimised; -1 if it cannot be inlined
+	size       int // in instructions, once it is optimised; -1 if it cannot be inlined
 
-	values     int // as size, but with those that make no code
+	values     int // with those that make no code
 	index, low int // of Tarjan's algorithm
 	open       bool
 }
@@ -149,7 +149,7 @@ func (g *CallGraph) Offer(f *ssa.Func) {
 			return
 		}
 		if n.values++; v.Op != ssa.Arg && v.Op != ssa.Extract && v.Op != ssa.Phi && !v.Block.Aborts() {
-			size++
+			size += cost(v)
 		}
 	}
 	n.size = size

@@ -6,19 +6,33 @@ import (
 	"github.com/ptxtool/ptxtool/codegen/ssa"
 )
 
-// UnifyEntries gives each cycle that has several entries one header, which
-// branches to the entry that was meant. ptxas takes a warp to have come together
-// again after such a cycle when it has not, and then shares registers between its threads.
-func UnifyEntries(f *ssa.Func) bool {
+// UnifyEntries gives each cycle that has several entries one header, which branches
+// to the entry that was meant. Inside another loop, ptxas brings a warp together only after
+// that outer loop, yet shares registers between its threads as if it had done so at once.
+func UnifyEntries(f *ssa.Func) (changed bool) {
 	dom, irreducible := findIrreducible(f)
 	if !irreducible {
 		return false
 	}
-	for _, entries := range entryGroups(f, dom) {
-		dispatch(f, entries)
+	t := tangles{f: f, edges: crossings(f, dom), place: make([]int, f.NumBlocks())}
+	for i, b := range f.Blocks {
+		t.place[b.ID] = i
+	}
+	t.cycle = components(f, func(pred, _ *ssa.Block) *ssa.Block { return pred })
+	t.group = components(f, func(pred, b *ssa.Block) *ssa.Block { return t.edges[edge{pred, b}].from })
+	members := make([][]*ssa.Block, f.NumBlocks())
+	for _, b := range f.Blocks {
+		members[t.group[b.ID].ID] = append(members[t.group[b.ID].ID], b)
+	}
+	for _, group := range members {
+		// ptxas may inline a device function into a loop.
+		if len(group) > 1 && (!f.Kernel || t.isNested(group, dom.Parent(group[0]))) {
+			t.dispatch(group)
+			changed = true
+		}
 	}
 	f.Finish()
-	return true
+	return changed
 }
 
 // findIrreducible looks for an edge that leads back to a block that does not dominate its source.
@@ -41,69 +55,85 @@ func findIrreducible(f *ssa.Func) (dom ssa.Dominators, found bool) {
 	return dom, false
 }
 
-// gateway is a way into a cycle.
-type gateway struct {
-	block   *ssa.Block
-	forward []bool // by predecessor: its edge does not close a natural loop
+type edge struct{ pred, succ *ssa.Block }
+
+// crossing describes an edge as the dominator tree sees it.
+type crossing struct {
+	from  *ssa.Block // the sibling of succ, succ itself or its parent: whichever is nearest above pred
+	index int        // in pred.Succs
 }
 
-// entryGroups returns the sets of siblings in the dominator tree that all reach each other.
-func entryGroups(f *ssa.Func, dom ssa.Dominators) (groups [][]gateway) {
-	from := siblingEdges(f, dom)
-	grouped := make([]bool, f.NumBlocks())
-	for _, first := range f.Blocks { // in reverse postorder, a backward search stays within one component
-		if grouped[first.ID] {
-			continue
+// tangles holds a function's cycles. A group is a set of siblings in the dominator tree that all reach each other.
+type tangles struct {
+	f            *ssa.Func
+	edges        map[edge]crossing
+	place        []int        // by block ID, in reverse postorder
+	cycle, group []*ssa.Block // by block ID: the first block of its outermost cycle, and of its group
+}
+
+func crossings(f *ssa.Func, dom ssa.Dominators) map[edge]crossing {
+	edges, depth := map[edge]crossing{}, make([]int, f.NumBlocks())
+	for _, b := range f.Blocks[1:] {
+		depth[b.ID] = depth[dom.Parent(b).ID] + 1
+	}
+	var ancestors []*ssa.Block
+	for _, b := range dom.Preorder(f) {
+		ancestors = append(ancestors[:depth[b.ID]], b)
+		for i, succ := range b.Succs {
+			edges[edge{b, succ}] = crossing{ancestors[min(depth[succ.ID], depth[b.ID])], i}
 		}
-		grouped[first.ID] = true
-		group := []gateway{{block: first}}
-		for i := 0; i < len(group); i++ {
-			b := group[i].block
-			for _, pred := range b.Preds {
-				group[i].forward = append(group[i].forward, !dom.Dominates(b, pred))
-			}
-			for _, sibling := range from[b.ID] {
-				if !grouped[sibling.ID] {
-					grouped[sibling.ID], group = true, append(group, gateway{block: sibling})
+	}
+	return edges
+}
+
+// components returns, by block ID, the first block of its strongly connected component,
+// in the graph where each edge starts at source. In reverse postorder, a backward search stays within one.
+func components(f *ssa.Func, source func(pred, b *ssa.Block) *ssa.Block) []*ssa.Block {
+	firsts := make([]*ssa.Block, f.NumBlocks())
+	var work []*ssa.Block
+	for _, first := range f.Blocks {
+		for work = append(work, first); len(work) > 0; {
+			b := work[len(work)-1]
+			if work = work[:len(work)-1]; firsts[b.ID] == nil {
+				firsts[b.ID] = first
+				for _, pred := range b.Preds {
+					work = append(work, source(pred, b))
 				}
 			}
 		}
-		if len(group) > 1 {
-			groups = append(groups, group)
-		}
 	}
-	return groups
+	return firsts
 }
 
-// siblingEdges returns, by block ID, the siblings whose subtrees have an edge to that block.
-func siblingEdges(f *ssa.Func, dom ssa.Dominators) [][]*ssa.Block {
-	order := dom.Preorder(f)
-	depth := make([]int, f.NumBlocks())
-	for _, b := range order[1:] {
-		depth[b.ID] = depth[dom.Parent(b).ID] + 1
-	}
-	from := make([][]*ssa.Block, f.NumBlocks())
-	var ancestors []*ssa.Block
-	for _, b := range order {
-		ancestors = append(ancestors[:depth[b.ID]], b)
-		for _, succ := range b.Succs {
-			if dom.Parent(succ) != b {
-				from[succ.ID] = append(from[succ.ID], ancestors[depth[succ.ID]])
-			}
-		}
-	}
-	return from
+// leadsBack reports whether the edge from pred comes from a later member of b's group.
+func (t *tangles) leadsBack(pred, b *ssa.Block) bool {
+	return t.place[t.edges[edge{pred, b}].from.ID] > t.place[b.ID]
 }
 
-// dispatch sends the forward edges of the entries through a new block. Since the entries
-// have the same dominators, only their phis need mending. Those share the new block's phis.
-func dispatch(f *ssa.Func, entries []gateway) {
-	b := &ssa.Builder{Func: f, Block: f.NewBlock()}
-	header, choice := b.Block, b.Phi(ssa.I32)
-	shared := map[ssa.Type][]*ssa.Value{}
-	numbers, targets := make([]int64, len(entries)), make([]*ssa.Block, len(entries))
-	for n, e := range entries {
-		phis, taken := e.block.Phis(), map[ssa.Type]int{}
+// needsHeader reports whether the edge from pred enters b's group, or leads back in it.
+func (t *tangles) needsHeader(pred, b *ssa.Block) bool {
+	return t.group[t.edges[edge{pred, b}].from.ID] != t.group[b.ID] || t.leadsBack(pred, b)
+}
+
+// isNested reports whether a group is inside another cycle, or has one among its later members.
+func (t *tangles) isNested(group []*ssa.Block, parent *ssa.Block) bool {
+	return t.cycle[parent.ID] == t.cycle[group[0].ID] || slices.ContainsFunc(group[1:], func(b *ssa.Block) bool {
+		return slices.ContainsFunc(b.Preds, func(pred *ssa.Block) bool { return t.leadsBack(pred, b) })
+	})
+}
+
+// dispatch sends the edges that enter a group, or lead back in it, through a new block. Since the
+// members have the same dominators, only their phis need mending. Those share the new block's phis.
+func (t *tangles) dispatch(group []*ssa.Block) {
+	b := &ssa.Builder{Func: t.f, Block: t.f.NewBlock()}
+	choice, shared := b.Phi(ssa.I32), map[ssa.Type][]*ssa.Value{}
+	var numbers []int64
+	var targets []*ssa.Block
+	for _, member := range group {
+		if !slices.ContainsFunc(member.Preds, func(pred *ssa.Block) bool { return t.needsHeader(pred, member) }) {
+			continue
+		}
+		phis, taken := member.Phis(), map[ssa.Type]int{}
 		carriers := make([]*ssa.Value, len(phis))
 		for i, phi := range phis {
 			if taken[phi.Type] == len(shared[phi.Type]) {
@@ -112,24 +142,25 @@ func dispatch(f *ssa.Func, entries []gateway) {
 			carriers[i] = shared[phi.Type][taken[phi.Type]]
 			taken[phi.Type]++
 		}
-		for p, forward := range slices.Backward(e.forward) {
-			if !forward {
+		number := int64(len(targets))
+		for p, pred := range slices.Backward(member.Preds) {
+			if !t.needsHeader(pred, member) {
 				continue
 			}
-			pred := e.block.Preds[p]
-			edge := pred.SplitEdge(slices.Index(pred.Succs, e.block))
-			edge.Succs = edge.Succs[:0]
-			edge.AddEdge(header)
-			choice.AddIncoming(edge, f.Const(ssa.I32, int64(n)))
+			detour := &ssa.Builder{Func: t.f, Block: t.f.NewBlock()}
+			pred.Succs[t.edges[edge{pred, member}].index] = detour.Block
+			detour.Block.Preds = append(detour.Block.Preds, pred)
+			detour.Jump(b.Block)
+			choice.AddIncoming(detour.Block, b.Const(ssa.I32, number))
 			for i, phi := range phis {
-				carriers[i].AddIncoming(edge, phi.Args[p])
+				carriers[i].AddIncoming(detour.Block, phi.Args[p])
 			}
-			e.block.RemovePred(p)
+			member.RemovePred(p)
 		}
 		for i, phi := range phis {
 			phi.Args = append(phi.Args, carriers[i])
 		}
-		numbers[n], targets[n] = int64(n), e.block
+		numbers, targets = append(numbers, number), append(targets, member)
 	}
 	b.Switch(choice, targets[0], numbers[1:], targets[1:])
 }

@@ -6,8 +6,9 @@ import (
 	"github.com/ptxtool/ptxtool/codegen/ssa"
 )
 
-// Limits of inlining, in values. A call costs a GPU far more than it does a CPU.
+// Limits of inlining, in instructions. A call costs a GPU far more than it does a CPU.
 const (
+	callSize            = 32 // in a Compact module, a larger function counts once for each of its calls
 	inlineSize          = 200
 	inlineSizeWithLocal = 1000 // if an argument points at an Alloca, which may then become registers
 
@@ -52,6 +53,10 @@ func (g *CallGraph) Inline(f *ssa.Func, policy Inlining) bool {
 func (g *CallGraph) wants(call *ssa.Value, policy Inlining) bool {
 	callee := call.Aux.(*ssa.Func)
 	n := g.nodes[callee]
+	growth := n.size
+	if callee.Module.Compact && n.size > callSize {
+		growth *= max(n.references, 1)
+	}
 	switch {
 	case n.size < 0 || g.budget < 0:
 		return false
@@ -62,10 +67,10 @@ func (g *CallGraph) wants(call *ssa.Value, policy Inlining) bool {
 		return callee.Inlining != ssa.InlineNever || slices.ContainsFunc(append(callee.ArgTypes(), callee.ResultTypes()...), isPointer)
 	case policy == InlineRequired || callee.Inlining == ssa.InlineNever:
 		return false
-	case n.size <= inlineSize || n.references == 1 && (callee.Linkage == ssa.Internal || callee.Linkage == ssa.Discardable):
+	case growth <= inlineSize || n.references == 1 && (callee.Linkage == ssa.Internal || callee.Linkage == ssa.Discardable):
 		return true
 	}
-	return n.size <= inlineSizeWithLocal && slices.ContainsFunc(call.Args, func(arg *ssa.Value) bool { return baseOf(arg).Op == ssa.Alloca })
+	return growth <= inlineSizeWithLocal && slices.ContainsFunc(call.Args, func(arg *ssa.Value) bool { return baseOf(arg).Op == ssa.Alloca })
 }
 
 // cloner copies values into a function, from another or from elsewhere in it.

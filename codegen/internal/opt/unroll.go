@@ -9,7 +9,8 @@ import (
 // Limits of unrolling.
 const (
 	maxTrips         = 64
-	maxUnrolledSize  = 4096    // values, for one loop
+	maxUnrolledSize  = 4096    // instructions, for one loop
+	maxShortLoop     = 128     // the same, in a Compact module
 	maxUnrolledLocal = 512     // bytes; a thread has at most 255 registers
 	maxUnrolledFunc  = 1 << 18 // values, past which a function is left as it is
 )
@@ -25,17 +26,29 @@ func Unroll(f *ssa.Func) bool {
 	loops := f.Loops(dom)
 	bodies := map[*ssa.Loop][]*ssa.Block{}
 	for _, b := range f.Blocks {
-		if loop := loops.Of(b); loop != nil && loop.Inner && !loop.Header.NoUnroll {
+		if loop := loops.Of(b); loop != nil && loop.Inner {
 			bodies[loop] = append(bodies[loop], b)
 		}
 	}
 	promising := promisingLocals(f, loops)
-	var chosen []*unroller
+	var chosen, refused []*unroller
 	for _, loop := range loops.All {
-		if u := (&unroller{loops: loops, loop: loop, body: bodies[loop]}); u.body != nil && u.indexes(promising) && u.plan(dom) {
+		u := &unroller{loops: loops, loop: loop, body: bodies[loop]}
+		if u.findLocals(promising); u.locals != nil && u.plan(dom) {
 			chosen = append(chosen, u)
+		} else {
+			refused = append(refused, u)
 		}
 	}
+	// One loop that stays keeps its arrays in memory.
+	for _, u := range refused {
+		for _, local := range u.locals {
+			promising[local] = false
+		}
+	}
+	chosen = slices.DeleteFunc(chosen, func(u *unroller) bool {
+		return !slices.ContainsFunc(u.locals, func(local *ssa.Value) bool { return promising[local] })
+	})
 	if len(chosen) == 0 {
 		return false
 	}
@@ -88,35 +101,52 @@ func promisingLocals(f *ssa.Func, loops ssa.Loops) map[*ssa.Value]bool {
 }
 
 type unroller struct {
-	loops ssa.Loops
-	loop  *ssa.Loop
-	body  []*ssa.Block // the header first
-	back  int          // the header's predecessor that is in the loop
-	exit  *ssa.Block   // the block whose test counts the trips
-	leave int          // which of its successors is outside
-	trips int          // how often that test runs
-	open  bool         // a value of the loop is used beyond another exit
+	loops  ssa.Loops
+	loop   *ssa.Loop
+	body   []*ssa.Block // the header first
+	locals []*ssa.Value // the promising Allocas that it indexes
+	back   int          // the header's predecessor that is in the loop
+	exit   *ssa.Block   // the block whose test counts the trips
+	leave  int          // which of its successors is outside
+	trips  int          // how often that test runs
+	open   bool         // a value of the loop is used beyond another exit
 }
 
 func (u *unroller) contains(b *ssa.Block) bool { return u.loops.Of(b) == u.loop }
 
-func (u *unroller) indexes(locals map[*ssa.Value]bool) bool {
-	return slices.ContainsFunc(u.body, func(b *ssa.Block) bool {
-		return slices.ContainsFunc(b.Values, func(v *ssa.Value) bool {
-			return v.Op == ssa.PtrAdd && u.contains(v.Args[1].Block) && locals[baseOf(v)]
-		})
-	})
+func (u *unroller) findLocals(promising map[*ssa.Value]bool) {
+	for _, b := range u.body {
+		for _, v := range b.Values {
+			for _, p := range v.Args[:addressCount(v)] {
+				if u.contains(p.Block) && promising[baseOf(p)] {
+					u.locals = append(u.locals, baseOf(p))
+				}
+			}
+		}
+	}
+}
+
+// cost estimates the machine instructions of v.
+func cost(v *ssa.Value) int {
+	const division = 24
+	switch v.Op {
+	case ssa.SDiv, ssa.UDiv, ssa.SRem, ssa.URem, ssa.FDiv, ssa.FRem, ssa.Sqrt:
+		return division
+	}
+	return 1
 }
 
 // plan finds a test that runs on every trip and ends the loop after a known number of them.
 func (u *unroller) plan(dom ssa.Dominators) bool {
 	header, size := u.loop.Header, 0
-	if len(header.Preds) != 2 {
+	if len(header.Preds) != 2 || header.NoUnroll {
 		return false
 	}
 	u.back = slices.IndexFunc(header.Preds, u.contains)
 	for _, b := range u.body {
-		size += len(b.Values)
+		for _, v := range b.Values {
+			size += cost(v)
+		}
 		if slices.ContainsFunc(b.Values, isUnique) {
 			return false
 		}
@@ -124,7 +154,7 @@ func (u *unroller) plan(dom ssa.Dominators) bool {
 	for _, b := range u.body {
 		u.exit, u.leave = b, slices.IndexFunc(b.Succs, func(succ *ssa.Block) bool { return !u.contains(succ) })
 		if u.leave >= 0 && b.Terminator().Op == ssa.If && dom.Dominates(b, header.Preds[u.back]) && u.count() {
-			return u.trips*size <= maxUnrolledSize
+			return u.trips*size <= maxShortLoop || u.trips*size <= maxUnrolledSize && !header.Func.Module.Compact
 		}
 	}
 	return false

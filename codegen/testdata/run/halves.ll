@@ -62,3 +62,9 @@ define <2 x half> @pair(<2 x half> %x, <2 x half> %y) {
   %r = fmul <2 x half> %x, %y
   ret <2 x half> %r
 }
+
+; expect <2 x half> @copysign_pair(<2 x half> <half 1.5, half -2.0>, <2 x half> <half -0.0, half 3.0>) = <half -1.5, half 2.0>
+define <2 x half> @copysign_pair(<2 x half> %x, <2 x half> %y) {
+  %r = call <2 x half> @llvm.copysign.v2f16(<2 x half> %x, <2 x half> %y)
+  ret <2 x half> %r
+}
