@@ -246,6 +246,11 @@ func TestUninitialized(t *testing.T) {
 		{name: "local", body: `.local .u32 l[2]; st.local.u32 [l], 1; ld.local.u32 v, [l+<4~0>]; // here`},
 		{name: "left by an earlier call", before: `.func (.reg .b32 r) f(.reg .b32 n) { .local .u32 l; .reg .pred p; setp.ne.u32 p, n, 0; @p st.local.u32 [l], n; ld.local.u32 r, [l]; } // here`,
 			body: `call (a), f, (1); call (v), f, (<0~2>);`},
+		{name: "kept while the stack grows", before: `.func deep() { .local .b8 room[4096]; st.local.u8 [room], 0; }`, body: `.local .u32 l[2]; <~st.shared.u32 [own], 1;> ld.shared.u32 a, [own]; // here
+			st.local.u32 [l], a; call deep; ld.local.u32 v, [l];`},
+		{name: "handed to another block", launch: inClusters(2), body: `.shared .u32 unset; mov.u32 a, %cluster_ctarank; setp.eq.u32 p, a, 0; @p ld.shared.u32 v, [unset]; // here
+			mapa.shared::cluster.u32 b, own, 1; @p st.shared::cluster.u32 [b], v; barrier.cluster.arrive; barrier.cluster.wait; <~@!p st.shared.u32 [own], 1;>
+			barrier.cluster.arrive; barrier.cluster.wait; ld.shared::cluster.u32 v, [b]; barrier.cluster.arrive; barrier.cluster.wait;`},
 		{name: "alloca", body: `stacksave.u64 z; alloca.u64 x, 4; st.local.u32 [x], 1; stackrestore.u64 z; alloca.u64 x, 4; <~st.local.u32 [x], 1;> ld.local.u32 v, [x]; // here`},
 		{name: "malloc", before: heap, body: `call (x), malloc, (4); <~st.u32 [x], 1;> ld.u32 v, [x]; // here`},
 		{name: "through a shuffle and memory", body: `setp.ne.u32 p, t, <5~99>; @p st.shared.u32 [own], 1; ld.shared.u32 a, [own]; // here

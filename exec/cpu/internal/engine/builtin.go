@@ -5,7 +5,6 @@ import (
 	"math"
 	"strings"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/exec"
@@ -59,7 +58,11 @@ func (s *service) load(address uint64, size int) uint64 {
 	s.access.size, s.access.align = size, size
 	data := s.checkedBytes(&s.access, s.lane, address)
 	if s.watch != nil {
-		s.blame(s.watch.storedMark(unsafe.Pointer(&data[0]), size), s.op.instr)
+		poisoned, at := s.poisoned()
+		if at += int(s.place.offset); s.place.object == nil {
+			at = s.localIndex(s.place.start+s.place.offset, s.lane)
+		}
+		s.blame(poisoned.load(at, size), s.op.instr)
 	}
 	return readWord(data) & lowBits(8*size)
 }

@@ -32,7 +32,7 @@ type frame struct {
 	stack     uint64   // what it and its callers take of the stack
 	tops      []uint64 // of each lane, once the function has used alloca
 	allocated local    // all that alloca gave
-	marks     map[reg][]mark
+	marks     [][]mark // by register and lane, under the sanitizer
 }
 
 func (f *function) addLocal(v *verify.Variable) uint64 {
@@ -79,7 +79,7 @@ func (b *block) enter(fn *function, parent *frame, site *node) {
 	if fn.localSize > 0 {
 		b.reserve(f.base, f.base+fn.localSize, site)
 	}
-	f.marks = nil
+	clear(f.marks)
 	for _, r := range fn.undefined {
 		f.regs[r].SetAffine(0, 0, 0)
 	}
@@ -117,6 +117,9 @@ func (b *block) depth() (depth int) {
 func (b *block) newFrame(fn *function) *frame {
 	f := &frame{function: fn, regs: make([]vec.Value, len(fn.widths)+len(fn.fixed))}
 	f.needed = make(flow.Set, len(fn.everySlot))
+	if b.watch != nil {
+		f.marks = make([][]mark, len(f.regs))
+	}
 	var stored []*vec.Value
 	for i, width := range fn.widths {
 		f.regs[i].Width, stored = width, append(stored, &f.regs[i])
@@ -260,7 +263,7 @@ func (d *decoder) stack() {
 			*top = start + min(extend(b.sources[0].At(lane), 0, 0, 0), 2*maxLocal)
 			if b.reg(o.d).Put(lane, start); b.watch != nil {
 				b.reserve(*top, *top, site)
-				b.unwriteLane(lane, start, *top)
+				b.unwriteLanes(lane, 1, start, *top)
 			}
 		})})
 	}

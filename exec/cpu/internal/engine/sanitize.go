@@ -3,7 +3,6 @@ package engine
 import (
 	"bytes"
 	"fmt"
-	"unsafe"
 
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/exec"
@@ -95,7 +94,8 @@ func (w *watcher) reset() {
 		w.block.shared[i].Shadow.Since = w.block.order.Born()
 	}
 	w.tainted = false
-	clear(w.poisoned)
+	w.inLocal.reset()
+	w.inShared.reset()
 	clear(w.commits)
 }
 
@@ -129,8 +129,8 @@ func (b *block) observeLane(a *access, lane int) {
 	w := b.watch
 	b.observe(a, w.only(lane), int(b.place.offset), w.zeros, nil)
 	w.incoming = w.incoming[:0]
-	if a.kind&race.Write != 0 && len(w.poisoned) > 0 {
-		w.poison(unsafe.Pointer(unsafe.SliceData(b.place.object.Data[b.place.offset:])), a.size, mark{})
+	if poisoned, base := b.poisoned(); a.kind&race.Write != 0 {
+		poisoned.cleanse(base+int(b.place.offset), a.size)
 	}
 }
 
@@ -141,7 +141,8 @@ func (b *block) observeUniformLoad(a *access, address uint64) bool {
 	w.only(b.first).Add(b.last)
 	clear(w.unwritten)
 	b.observe(a, w.single, int(b.place.offset), w.zeros, w.unwritten)
-	return len(w.poisoned) == 0 && !w.unwritten.Any()
+	poisoned, _ := b.poisoned()
+	return !poisoned.any() && !w.unwritten.Any()
 }
 
 // sample returns the lanes of a load that the detector must see. It keeps two

@@ -167,9 +167,6 @@ func (b *block) setMark(r reg, lane int, m mark) {
 		if m.bits == 0 {
 			return
 		}
-		if f.marks == nil {
-			f.marks = map[reg][]mark{}
-		}
 		f.marks[r], b.watch.tainted = make([]mark, b.room), true
 	}
 	f.marks[r][lane] = m
@@ -183,7 +180,7 @@ func (b *block) cleanse(regs []reg) {
 
 func (b *block) copyMarks(r reg, marks []mark) {
 	if marks == nil && (b.count == b.living || b.frame.marks[r] == nil) {
-		delete(b.frame.marks, r)
+		b.frame.marks[r] = nil
 		return
 	}
 	for lane := range b.active.All() {

@@ -13,10 +13,10 @@ import (
 // This is where marks (taint.go) enter registers from memory, and leave them for it.
 
 type taintState struct {
-	tainted   bool // the block has read unwritten memory
-	unwritten lanes.Mask
-	poisoned  map[unsafe.Pointer]mark // bytes that hold a marked value
-	written   []uint8                 // for each byte of local memory: the size of the element that wrote it, or 0
+	tainted           bool // the block has read unwritten memory
+	unwritten         lanes.Mask
+	inLocal, inShared poison
+	written           []uint8 // for each byte of local memory: the size of the element that wrote it, or 0
 }
 
 // mayCopyStruct reports whether the current instruction, a load of so many
@@ -55,18 +55,23 @@ func rebased(address verify.Operand, code []verify.Instr) verify.Operand {
 
 // unwrite marks local memory of the running lanes as never written.
 func (b *block) unwrite(start, end uint64) {
+	if b.count == b.last-b.first+1 && start%chunk == 0 {
+		b.unwriteLanes(b.first, b.count, start, end)
+		return
+	}
 	for lane := range b.active.All() {
-		b.unwriteLane(lane, start, end)
+		b.unwriteLanes(lane, 1, start, end)
 	}
 }
 
-func (b *block) unwriteLane(lane int, start, end uint64) {
+// unwriteLanes takes several consecutive lanes only from the start of a chunk.
+func (b *block) unwriteLanes(first, count int, start, end uint64) {
 	w := b.watch
 	w.written = append(w.written, make([]uint8, len(b.local)-len(w.written))...)
 	for at := start; at < end; at = alignUp(at+1, chunk) {
-		index, size := b.localIndex(at, lane), int(chunk-at%chunk)
+		index, size := b.localIndex(at, first), count*chunk-int(at%chunk)
 		clear(w.written[index:][:size])
-		w.poison(unsafe.Pointer(&b.local[index]), size, mark{})
+		w.inLocal.cleanse(index, size)
 	}
 }
 
@@ -75,7 +80,8 @@ func (b *block) isWritten(offset, size int) bool {
 	if object := b.place.object; object != nil {
 		return object.Shadow.Written(offset, size)
 	}
-	return slices.Max(b.watch.written[offset:][:size]) > 0
+	written := b.watch.written[offset:][:size]
+	return written[0] > 0 || slices.Max(written) > 0
 }
 
 func (b *block) newMark(a *access, lane, offset, size int) mark {
@@ -120,24 +126,10 @@ func (b *block) elementAt(p *place, lane int, offset uint64) int {
 	return chunk
 }
 
-// storedMark returns the mark of an element in memory. One that is partly clean may be a whole struct.
-func (w *watcher) storedMark(p unsafe.Pointer, size int) (found mark) {
-	clean := false
-	for i := 0; i < size && len(w.poisoned) > 0; i++ {
-		if m := w.poisoned[unsafe.Add(p, i)]; m.bits == 0 {
-			clean = true
-		} else {
-			m.bits = found.bits | m.bits<<(8*i)
-			found = m
-		}
-	}
-	found.padding = found.padding || clean || found.masked && found.bits != lowBits(8*size)
-	return found
-}
-
 func (b *block) markLoaded(a *access, to []reg, element int) {
 	w, isLocal := b.watch, b.place.object == nil
-	if !isLocal && len(w.poisoned) == 0 && !w.unwritten.Any() {
+	poisoned, base := b.poisoned()
+	if !isLocal && !poisoned.any() && !w.unwritten.Any() {
 		return
 	}
 	for lane := range b.batch.members.All() {
@@ -146,7 +138,7 @@ func (b *block) markLoaded(a *access, to []reg, element int) {
 			suspect := isLocal || w.unwritten.Has(lane)
 			if suspect && !b.isWritten(offset, element) {
 				b.setMark(r, lane, b.newMark(a, lane, offset, element))
-			} else if m := w.storedMark(unsafe.Add(b.batch.pointer(lane), i*element), element); m.bits != 0 {
+			} else if m := poisoned.load(base+offset, element); m.bits != 0 {
 				b.setMark(r, lane, m)
 			} else if suspect && element == 8 {
 				b.markHalves(a, r, lane, offset)
@@ -170,35 +162,24 @@ func (b *block) markStored(a *access, values []reg, element int) {
 	w, t := b.watch, &b.batch
 	if b.place.object == nil {
 		for lane := range t.members.All() {
-			for i := range a.size {
-				w.written[t.index(lane)+i] = uint8(element)
+			written := w.written[t.index(lane):][:a.size]
+			for i := 0; i < len(written); i += element {
+				writeElement(unsafe.Pointer(&written[i]), element, uint64(element)*0x0101_0101_0101_0101)
 			}
 		}
 	}
-	if !w.tainted {
+	poisoned, base := b.poisoned()
+	if !w.tainted && !poisoned.any() {
 		return
 	}
 	for lane := range t.members.All() {
 		for i, r := range values {
 			m := b.markOf(r, lane)
-			if m.bits &= lowBits(8 * element); b.place.space != isa.Global {
-				w.poison(unsafe.Add(t.pointer(lane), i*element), element, m)
+			if m.bits &= lowBits(8 * element); poisoned != nil {
+				poisoned.store(base+t.index(lane)+i*element, element, m)
 			} else if !m.padding {
 				b.blame(m, a.instr)
 			}
-		}
-	}
-}
-
-func (w *watcher) poison(p unsafe.Pointer, size int, m mark) {
-	if w.poisoned == nil {
-		w.poisoned = map[unsafe.Pointer]mark{}
-	}
-	for i := 0; i < size && (m.bits != 0 || len(w.poisoned) > 0); i++ {
-		if bits := m.bits >> (8 * i) & 0xff; bits == 0 {
-			delete(w.poisoned, unsafe.Add(p, i))
-		} else {
-			w.poisoned[unsafe.Add(p, i)] = mark{m.origin, bits, m.padding, m.masked}
 		}
 	}
 }
@@ -222,15 +203,16 @@ func (b *block) checkDefined(a *access, o *op, replaces bool) {
 		b.use(r, o.instr)
 	}
 	w, size := b.watch, min(8, a.size)
-	if len(w.poisoned) == 0 && !w.unwritten.Any() {
+	poisoned, base := b.poisoned()
+	if !poisoned.any() && !w.unwritten.Any() {
 		return
 	}
 	for lane := range b.batch.members.All() {
-		m := w.storedMark(b.batch.pointer(lane), size)
+		m := poisoned.load(base+b.batch.index(lane), size)
 		if w.unwritten.Has(lane) {
 			m = b.newMark(a, lane, b.batch.index(lane), size)
 		}
-		if w.poison(b.batch.pointer(lane), a.size, mark{}); !replaces {
+		if poisoned.cleanse(base+b.batch.index(lane), a.size); !replaces {
 			b.blame(m, o.instr)
 		}
 	}
