@@ -58,6 +58,7 @@ func TestSelection(t *testing.T) {
 		{"scalar replacement", 80, false, "%a = alloca [2 x i32] | %p = getelementptr i32, ptr %a, i32 1 | store i32 %n, ptr %p | %v = load i32, ptr %p | store i32 %v, ptr %out", `st.global`, `local`},
 		{"value numbering", 80, false, "%a = mul i32 %n, %n | %b = mul i32 %n, %n | %c = sub i32 %a, %b | store i32 %c, ptr %out", `\], 0;`, `mul`},
 		{"addresses", 80, false, "%i = add nsw i32 %n, 3 | %p = getelementptr inbounds i32, ptr %out, i32 %i | store i32 0, ptr %p", `mul.wide.s32 .*st.global.u32 \[%rd\d\+12\]`, `cvt\.`},
+		{"offsets in an unrolled loop", 80, false, "%j = load i32, ptr %in | %k = or disjoint i32 %j, 1 | %i = add nuw i32 %k, %n | %z = zext i32 %i to i64 | %p = getelementptr i32, ptr %out, i64 %z | store i32 0, ptr %p", `add.s32.*mul.wide.u32 .*st.global.u32 \[%rd\d\+4\]`, `or\.|cvt\.`},
 		{"mad", 80, false, "%a = mul i32 %n, %n | %b = add i32 %a, 7 | store i32 %b, ptr %out", `mad.lo`, `mul`},
 		{"division by a constant", 80, false, "%a = udiv i32 %n, 10 | store i32 %a, ptr %out", `mul.hi.u32`, `div`},
 		{"invariant motion", 80, false, "br label %l | l: | %a = mul i32 %n, %n | %v = load volatile i32, ptr %out | %c = icmp eq i32 %v, %a | br i1 %c, label %l, label %e | e:", `mul.lo.*\$L__BB0_1:.*ld.volatile`, `:.*mul`},

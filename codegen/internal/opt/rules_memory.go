@@ -80,7 +80,7 @@ func (s *Simplifier) constantIn(v *ssa.Value, need ssa.Flags, depth int) int64 {
 	if c, ok := factor(v, need); ok {
 		return c * s.constantIn(v.Args[0], need, depth-1)
 	}
-	if distributes(v, need) && (v.Args[1].Op == ssa.Const || need == 0) {
+	if distributes(v, need) && (v.Args[1].Op == ssa.Const || need != ssa.NoSignedWrap) {
 		return s.constantIn(v.Args[0], need, depth-1) + s.constantIn(v.Args[1], need, depth-1)
 	}
 	return 0
@@ -95,6 +95,10 @@ func (s *Simplifier) withoutConstant(v *ssa.Value, t ssa.Type, need ssa.Flags, d
 	}
 	if inner, ok := s.extension(v, need); ok {
 		return s.withoutConstant(v.Args[0], t, inner, depth-1)
+	}
+	if need == ssa.NoUnsignedWrap && t != v.Type && v.Args[1].Op != ssa.Const {
+		// Less its constants, an unsigned sum is smaller, and so still does not wrap.
+		return s.Resize(s.withoutConstant(v, v.Type, need, depth), t, false)
 	}
 	rest := s.withoutConstant(v.Args[0], t, need, depth-1)
 	if c, ok := factor(v, need); ok {

@@ -147,3 +147,26 @@ define i32 @copy_in_halves(i32 %at) {
   %r = load i32, ptr %p, align 1
   ret i32 %r
 }
+
+@steps = addrspace(1) global [4 x i32] [i32 10, i32 20, i32 30, i32 40]
+
+; A constant leaves a sum under an extension only if no part of the sum wraps.
+; expect i32 @inner_offset(i32 0, i32 2) = 40
+define i32 @inner_offset(i32 %x, i32 %y) {
+  %next = or disjoint i32 %x, 1
+  %sum = add nuw i32 %next, %y
+  %index = zext i32 %sum to i64
+  %p = getelementptr i32, ptr addrspace(1) @steps, i64 %index
+  %r = load i32, ptr addrspace(1) %p
+  ret i32 %r
+}
+
+; expect i32 @inner_wrap(i32 -1, i32 2) = 30
+define i32 @inner_wrap(i32 %x, i32 %y) {
+  %next = add nsw i32 %x, 1
+  %sum = add nuw i32 %next, %y
+  %index = zext i32 %sum to i64
+  %p = getelementptr i32, ptr addrspace(1) @steps, i64 %index
+  %r = load i32, ptr addrspace(1) %p
+  ret i32 %r
+}
