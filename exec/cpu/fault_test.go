@@ -201,6 +201,11 @@ func TestRaces(t *testing.T) {
 			@p cp.async.bulk.global.shared::cta.bulk_group [out], [tile], 16; cp.async.bulk.commit_group; cp.async.bulk.commit_group; cp.async.bulk.wait_group.read <2~1>; bar.sync 0;
 			@p st.shared.u32 [tile+12], 1; // here
 			exit;`},
+		{name: "late in a large grid", launch: blocks(200, 1024), body: `setp.eq.u32 p, i, 204799; @p add.u64 mine, mine, <-4096~0>;
+			st.global.u32 [mine], v; // here
+			exit;`},
+		{name: "read that starts no swap", before: `.global .u32 words[2];`, launch: blocks(2, 1), body: `ld.global.u32 a, [words]; // here
+			atom.global.cas.b32 v, [words+<4~0>], a, 7; setp.eq.u32 p, i, 0; @p st.release.gpu.global.u32 [words], 1;`},
 		{name: "halves under a wide store", body: `.shared .align 8 .b16 row[8]; setp.eq.u32 p, t, 40; @p st.shared.u16 [row+<6~8>], 1;
 			setp.eq.u32 p, t, 0; @p st.shared.u64 [row], 0; // here`},
 		{name: "copy not waited for", body: `cp.async.ca.shared.global [own], [mine], 4; cp.async.commit_group; cp.async.wait_group <1~0>; bar.sync 0;

@@ -67,6 +67,8 @@ func (d *decoder) load(to []reg, from *verify.Operand, space isa.Space, t isa.Ty
 	o := op{run: x.load, in: []reg{address}, out: to, effect: loads, transfer: x}
 	if kind != 0 {
 		o.run, o.transfer = x.loadStrong, nil
+	} else if d.machine.Sanitize && d.seedsSwap(from) {
+		x.kind = race.Strong
 	}
 	d.emit(o)
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
@@ -36,6 +37,20 @@ func scopeOf(in *verify.Instr) race.Scope {
 		return race.InCluster
 	}
 	return race.InGrid
+}
+
+// seedsSwap reports whether the current instruction loads the first guess of a
+// compare-and-swap loop. Compilers make that a plain load, even for an atomic of the source.
+func (d *decoder) seedsSwap(from *verify.Operand) bool {
+	const nearby = 24 // instructions
+	code := d.function.source.Code[d.position:]
+	return d.in.Opcode == "ld" && slices.ContainsFunc(code[:min(len(code), nearby)], func(in verify.Instr) bool {
+		if in.Opcode != "atom" || !in.Has(".cas") {
+			return false
+		}
+		to := &in.Operands[1]
+		return to.Kind == from.Kind && to.Index == from.Index && to.Value == from.Value
+	})
 }
 
 func (b *block) reachesGrid(a *access) bool {

@@ -7,6 +7,7 @@ import (
 	"github.com/ptxtool/ptxtool/ast/diag"
 	"github.com/ptxtool/ptxtool/exec"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
+	"github.com/ptxtool/ptxtool/exec/cpu/internal/mem"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/vec"
 	"github.com/ptxtool/ptxtool/internal/hostmem"
@@ -55,7 +56,7 @@ func (f *findings) isNew(first, second *verify.Instr) bool {
 
 // beginWatching starts a launch under the sanitizer.
 func (m *Machine) beginWatching() {
-	if m.detector.Begin(hostmem.Bytes() / 2) {
+	if m.detector.Begin(hostmem.Bytes()/2, mem.Bytes) {
 		for _, object := range m.Memory.All() {
 			object.Shadow.Reset()
 			object.Unwritten = false // what it holds can no longer be told from what was never written

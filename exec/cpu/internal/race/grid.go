@@ -65,7 +65,9 @@ func (c *Cluster) Fenced() bool { return c.anyFence }
 
 // ReleaseToGrid offers at some locations as much of what a clock knows as has been fenced for the grid.
 func (c *Cluster) ReleaseToGrid(done *Clock, locations []uint64) {
+	offered := done.horizon
 	if c.fenced != nil {
+		offered = offered.join(horizon{bitOf(c.id), c.now})
 		if c.released[c.id] == nil {
 			c.released[c.id] = make([]uint32, len(done.times))
 			c.cells += 4 * len(done.times) / cellBytes
@@ -75,7 +77,9 @@ func (c *Cluster) ReleaseToGrid(done *Clock, locations []uint64) {
 			times[i] = max(times[i], min(time, c.fenced.times[i]))
 		}
 	}
-	offered := done.horizon.join(horizon{bitOf(c.id), c.now})
+	if offered.clusters == 0 {
+		return
+	}
 	for _, location := range slices.Compact(locations) {
 		c.flags[location] = c.flags[location].join(offered)
 	}

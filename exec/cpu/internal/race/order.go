@@ -27,6 +27,8 @@ type Detector struct {
 	flags    map[uint64]horizon // what was offered at each location
 	cells    int                // that this launch has made
 	budget   int64              // bytes
+	allocate func(size int) []byte
+	slab     []cell // not yet in use
 }
 
 type turn struct {
@@ -34,10 +36,10 @@ type turn struct {
 	cluster int
 }
 
-// Begin starts a launch that may take so many bytes. If it returns true,
-// the clock has started again, and every Shadow must be Reset.
-func (d *Detector) Begin(budget int64) (restarted bool) {
-	d.cells, d.budget = 0, budget
+// Begin starts a launch that may take so many bytes, most of them from allocate.
+// If it returns true, the clock has started again, and every Shadow must be Reset.
+func (d *Detector) Begin(budget int64, allocate func(size int) []byte) (restarted bool) {
+	d.cells, d.budget, d.allocate = 0, budget, allocate
 	if restarted = d.now > math.MaxUint32/2; restarted {
 		d.now = 0
 	}

@@ -1,6 +1,9 @@
 package race
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // stamp records one access: its time, flags, site and thread, from the high bits down.
 type stamp uint64
@@ -68,18 +71,30 @@ func (k *check) page(offset int, shift uint8) *page {
 	p := &s.pages[offset>>pageBits]
 	if p.cells == nil {
 		size := min(1<<pageBits, objectSize-offset>>pageBits<<pageBits)
-		p.cells, p.shift = make([]cell, (size+3)&^3>>shift), shift
-		k.cells += len(p.cells)
+		p.cells, p.shift = k.newCells((size+3)&^3>>shift), shift
 	}
 	if shift < p.shift {
-		finer := make([]cell, len(p.cells)<<(p.shift-shift))
+		finer := k.newCells(len(p.cells) << (p.shift - shift))
 		for i := range finer {
 			finer[i] = p.cells[i>>(p.shift-shift)]
 		}
-		k.cells += len(finer)
 		p.cells, p.shift = finer, shift
 	}
 	return p
+}
+
+// newCells takes from large slabs once a launch has needed many, since faults on small pages then cost more than all the checks.
+func (d *Detector) newCells(count int) []cell {
+	const slabCells = 8 << 20 / cellBytes
+	if d.cells += count; d.cells < slabCells/2 {
+		return make([]cell, count)
+	}
+	if len(d.slab) < count {
+		d.slab = unsafe.Slice((*cell)(unsafe.Pointer(&d.allocate(slabCells * cellBytes)[0])), slabCells)
+	}
+	cells := d.slab[:count:count]
+	d.slab = d.slab[count:]
+	return cells
 }
 
 // Written reports whether any of size bytes at offset, all in one page, has been written.
