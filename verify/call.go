@@ -288,7 +288,7 @@ func passesAs(have, want isa.Type) bool {
 
 func (c *checker) applyArgument(o *Operand, formal *Variable, access OperandFlags) {
 	if o.Kind == Immediate {
-		o.convert(formal.Type)
+		o.convert(formal.Type, c.body.fn)
 	}
 	o.Type, o.Flags = formal.Type, o.Flags|access
 	for i := range o.Elems {

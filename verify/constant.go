@@ -236,10 +236,10 @@ func (v constant) fits(t isa.Type) bool {
 	return above == 0 || above == -1 && (v.typ == isa.U64 || v.bits>>(t.Bits()-1)&1 == 1)
 }
 
-// convert gives an Immediate the bits that it has as a t.
-func (o *Operand) convert(t isa.Type) {
+// convert gives an Immediate of f the bits that it has as a t.
+func (o *Operand) convert(t isa.Type, f *Function) {
 	if !(constant{o.Value, o.Type}).fits(t) {
-		o.Flags |= Truncated
+		o.Flags, f.Truncates = o.Flags|Truncated, true
 	}
 	o.Value = convertLiteral(o.Value, o.Type, t)
 }

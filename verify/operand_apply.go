@@ -57,7 +57,7 @@ func (c *operandChecker) applyScalar(in *Instr, have *Operand, t isa.Type, acces
 			c.requireHandle(in)
 		}
 	case Immediate:
-		have.convert(t)
+		have.convert(t, c.fn)
 	case Special:
 		if s := isa.Special(have.Index); !c.isSettled(c.specials[s]) {
 			c.require(in, &c.specials[s], s.String(), s.Requirement())

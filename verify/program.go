@@ -47,6 +47,7 @@ type Function struct {
 	Registers  []Register  // only those that are used, in order of first use
 	Code       []Instr     // the body with its blocks flattened
 	Prototypes []Signature // of .callprototype
+	Truncates  bool        // some operand in Code is marked Truncated
 }
 
 // Signature lists the results and parameters of a function or a prototype.

@@ -34,6 +34,9 @@ func (p *pass) noteAccesses(own *summary) {
 		a := &p.Accesses[i]
 		if n, offset, exact := p.AccessedParameter(a); n != none && p.always(a.Instr) {
 			own.addUse(n, pointerUse{beforeCvta(a), offset, exact})
+			if a.Reads {
+				own.outcome.ReadsThrough |= 1 << n
+			}
 		}
 	}
 }
@@ -51,18 +54,44 @@ func beforeCvta(a *analysis.Access) analysis.Place {
 	return place
 }
 
-// noteHandedOn records the accesses that a callee makes through a parameter that every call of the function hands on.
-func (p *pass) noteHandedOn(call int32, own, callee *summary) {
-	if p.Kernel || callee.pointers == nil || callee == own {
+// handover is a parameter that every call of a function passes on, with an offset.
+type handover struct {
+	from   int
+	to     parameter
+	offset int64
+	exact  bool
+}
+
+// mayUsePointers reports whether accesses through the parameters of f are known, or may yet be.
+func (s *summary) mayUsePointers(f *verify.Function) bool {
+	return s.pointers != nil || s.handovers != nil || !s.visited && f.Linkage != ".extern"
+}
+
+// uses is for the end of the module. It forgets the handovers, and so ends on recursion.
+func (s *summary) uses(n int) []pointerUse {
+	handovers := s.handovers
+	s.handovers = nil
+	for _, h := range handovers {
+		for _, use := range h.to.of.uses(h.to.number) {
+			s.addUse(h.from, pointerUse{use.Place, use.offset + h.offset, use.exact && h.exact})
+		}
+	}
+	return s.pointers[n]
+}
+
+// noteHandedOn records the parameters that a call passes on, unless the callee is known to have no use for them.
+func (p *pass) noteHandedOn(call int32, f *verify.Function, own, callee *summary) {
+	if p.Kernel || !callee.mayUsePointers(f) || callee == own || len(own.handovers) >= maxUses {
 		return
 	}
 	_, _, args := p.Code[call].Call()
 	for n := range args {
-		if instr, o := p.Passed(call, &args[n]); o != nil && callee.pointers[n] != nil {
+		if callee.visited && callee.handovers == nil && callee.pointers[n] == nil {
+			continue
+		}
+		if instr, o := p.PassedFirst(call, &args[n]); o != nil {
 			if param, offset, exact := p.BaseParameter(instr, o); param != none && p.always(call) {
-				for _, use := range callee.pointers[n] {
-					own.addUse(param, pointerUse{use.Place, use.offset + offset, use.exact && exact})
-				}
+				own.handovers = append(own.handovers, handover{param, parameter{callee, n}, offset, exact})
 			}
 		}
 	}
@@ -78,7 +107,7 @@ type argumentCheck struct {
 func (p *pass) checkArguments(check argumentCheck) {
 	for i := range p.passed {
 		a := &p.passed[i]
-		if slices.ContainsFunc(a.callee.pointers[a.number], func(use pointerUse) bool { return check.isWrong(use, a) }) {
+		if slices.ContainsFunc(a.callee.uses(a.number), func(use pointerUse) bool { return check.isWrong(use, a) }) {
 			p.warnAt(a.at, check.format, describe(a.address.Origins), a.calleeName).see(a.source, "the address comes from here").place = a.place
 		}
 	}
@@ -99,16 +128,16 @@ type passedAddress struct {
 
 // notePassed adds the addresses that a call passes to p.passed, unless the callee is known to have no use for them.
 func (p *pass) notePassed(call int32, f *verify.Function, callee *summary) {
-	if f.Linkage == ".extern" && callee.pointers == nil && (f.Name == "vprintf" || f.Name == "free") {
+	if f.Linkage == ".extern" && callee.pointers == nil && (f.Name == "vprintf" || f.Name == "free" || f.Name == "__assertfail") {
 		generic := []pointerUse{{Place: analysis.Place{Space: isa.Generic, Allowed: ^analysis.Origins(0)}}}
-		callee.pointers = map[int][]pointerUse{0: generic, 1: generic}
+		callee.pointers = map[int][]pointerUse{0: generic, 1: generic, 3: generic}
 	}
-	if (callee.visited || f.Linkage == ".extern") && callee.pointers == nil {
+	if !callee.mayUsePointers(f) {
 		return
 	}
 	_, _, args := p.Code[call].Call()
 	for n := range args {
-		if instr, o := p.Passed(call, &args[n]); o != nil {
+		if instr, o := p.PassedFirst(call, &args[n]); o != nil {
 			if address := p.Fact(instr, o); address.Origins&analysis.Plain == 0 && !p.Never(instr) {
 				source, _ := p.Trace(instr, o, func(other analysis.Fact) bool { return other.Origins == address.Origins })
 				p.passed = append(p.passed, passedAddress{

@@ -63,7 +63,7 @@ func (p *pass) mayCallBarrier() bool {
 
 func (p *pass) mayHaveBarrier(f *verify.Function) bool {
 	s := p.summaryOf(f)
-	return s.barrier || s.wholeWarp || len(s.callees) > 0 || !s.visited && f.Linkage != ".extern"
+	return s.barrier || s.wholeWarp || s.maskParameter != 0 || len(s.callees) > 0 || !s.visited && f.Linkage != ".extern"
 }
 
 func (p *pass) checkBarriers(s analysis.Split) {

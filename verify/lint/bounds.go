@@ -15,7 +15,8 @@ var offsetOutOfBounds = rule{
 	doc: `The address is that of a variable plus a constant, and some of the bytes at it are
 before the start of the variable or past its end. An offset that follows from the
 index of the thread is checked too, for the threads that surely come there, and so
-is each trip of a loop with a constant count.`,
+is each trip of a loop with a constant count. Any other index that cannot be
+negative is taken to be zero.`,
 	example: `
 .visible .entry k()
 {
@@ -37,6 +38,8 @@ is each trip of a loop with a constant count.`,
 				if !within(v, offset, a.Size) {
 					p.warnOutside(a, v, offset, "")
 				}
+			case offset >= v.Size && p.startsPastEnd(a, v):
+				p.warn(a.Instr, "%s reaches past the end of %s, which has %d bytes, whatever the index", p.Code[a.Instr].Text, v.Name, v.Size).declared(v)
 			case a.Address.Stride() < 64 && p.budget > 0:
 				p.checkVaryingOffset(a, v)
 			}
@@ -50,6 +53,11 @@ is each trip of a loop with a constant count.`,
 // hasSize reports whether the size of v is known before the launch.
 func hasSize(v *verify.Variable) bool {
 	return v.Size > 0 && (v.Space != isa.Shared || v.Linkage != ".extern")
+}
+
+func (p *pass) startsPastEnd(a *analysis.Access, v *verify.Variable) bool {
+	least, ok := p.LeastOffset(a)
+	return ok && least >= v.Size
 }
 
 func within(v *verify.Variable, offset int64, size int32) bool {

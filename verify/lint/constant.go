@@ -23,8 +23,13 @@ selector of prmt 16, and the distance of a shuffle 5.`,
 +	st.u32 [%out], 70000;
 }`,
 	function: func(p *pass) {
-		for i := range p.Code {
-			p.checkConstants(int32(i), p.Code[i].Operands)
+		if !p.Truncates && p.Traits&analysis.HasField == 0 {
+			return
+		}
+		for i, op := range p.Ops {
+			if p.Truncates || op.Is(analysis.HasField) {
+				p.checkConstants(int32(i), p.Code[i].Operands)
+			}
 		}
 	},
 	variable: func(p *pass, v *verify.Variable) {

@@ -40,6 +40,11 @@ func (p *pass) checkCvta(instr int32) {
 	if op.Kind == analysis.FromGeneric {
 		takes = isa.Generic
 	}
+	if takes == isa.Param && address.Origins == analysis.Frame {
+		p.warn(instr, "%s is for the parameters of a kernel, but %s holds the address of one in a device function", p.Code[instr].Text, p.Registers[o.Index].Name).
+			remedy("use cvta.local: such a parameter moves to .local memory when its address is taken")
+		return
+	}
 	wanted := addressIn(takes)
 	wrong, source := p.misfit(instr, o, address, takes)
 	if wrong == 0 {

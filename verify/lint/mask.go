@@ -34,7 +34,11 @@ A kernel without .reqntid or .maxntid is taken to run in whole warps.`,
 		for _, i := range p.Instrs {
 			if p.Ops[i].Is(analysis.Masked) {
 				p.checkLanesInMask(i)
+				p.noteMaskParameter(i, i, p.maskOf(i))
 			}
+		}
+		for i, f := range p.calls {
+			p.checkPassedMask(i, f)
 		}
 		for _, s := range p.Splits() {
 			p.checkMaskInLanes(s)
@@ -99,7 +103,7 @@ func (p *pass) checkMaskInLanes(s analysis.Split) {
 		return
 	}
 	for _, m := range s.Members {
-		if f := p.callee(m.Instr); f != nil && p.summaryOf(f).wholeWarp && !p.hasRival(s, m, func(int32) bool { return true }) &&
+		if f := p.callee(m.Instr); f != nil && p.needsWholeWarp(s, m.Instr, f) && !p.hasRival(s, m, func(int32) bool { return true }) &&
 			p.SplitsWarp(s.Instr, s.Condition) && p.fresh(m.Instr) {
 			p.warnSplit(s, m, "%s has a member mask of all lanes, but only some call it", f.Name)
 		}
@@ -130,11 +134,11 @@ func (p *pass) checkMaskInLanes(s analysis.Split) {
 
 // maskSource returns the instruction that makes the mask of another, or none.
 func (p *pass) maskSource(instr int32) int32 {
-	value := p.Value(instr, p.maskOf(instr))
-	if value == none || p.SSA.Values[value].Prior != none {
-		return none
+	source := p.Maker(instr, p.maskOf(instr))
+	if source != none && p.Ops[source].Kind == analysis.Move && p.Code[source].Operands[0].Kind == verify.Reg {
+		return p.Maker(source, &p.Code[source].Operands[1])
 	}
-	return p.SSA.Values[value].Instr
+	return source
 }
 
 // checkBallot looks for a mask that names the lanes in which a condition holds, where the others come too.

@@ -11,18 +11,20 @@ import (
 
 // summary is what callers and callees need to know of each other once their code is gone.
 type summary struct {
-	visited   bool
-	params    []analysis.Usage
-	barrier   bool                 // every call of it meets an aligned barrier
-	callees   []*summary           // that every call of it calls, and that may have one
-	pointers  map[int][]pointerUse // by the number of the parameter
-	wholeWarp bool                 // every call of it meets a member mask of all lanes
-	lanes     uint64               // the threads that surely call it
-	partial   bool                 // it has a member mask that leaves out lanes
-	outcome   analysis.Outcome
-	called    bool
-	resumed   bool           // some caller has more to do after it
-	taken     analysis.Usage // what the callers do with its result
+	visited       bool
+	params        []analysis.Usage
+	barrier       bool                 // every call of it meets an aligned barrier
+	callees       []*summary           // that every call of it calls, and that may have one
+	pointers      map[int][]pointerUse // by the number of the parameter
+	handovers     []handover
+	maskParameter int    // one more than the number of a parameter that every lane starts by using as a member mask, or 0
+	wholeWarp     bool   // every call of it meets a member mask of all lanes
+	lanes         uint64 // the threads that surely call it
+	partial       bool   // it has a member mask that leaves out lanes
+	outcome       analysis.Outcome
+	called        bool
+	resumed       bool           // some caller has more to do after it
+	taken         analysis.Usage // what the callers do with its result
 
 	sensitive uint8                    // the parameters that must not be the index of the thread
 	indexes   [maxSupposed]ast.Span    // for each parameter, a call that passes that
@@ -37,7 +39,7 @@ func (p *pass) summaryOf(f *verify.Function) *summary {
 	}
 	s := p.summaries[f]
 	if s == nil {
-		s = new(summary)
+		s = &summary{outcome: analysis.SystemOutcome(f)}
 		p.summaries[f] = s
 	}
 	return s
@@ -98,7 +100,7 @@ func (p *pass) summarize() {
 		callee.resumed = callee.resumed || int(i)+1 < len(p.Code) && p.Ops[i+1].Kind != analysis.Return && p.Ops[i+1].Kind != analysis.Jump && p.Code[i+1].Opcode != "exit"
 		p.noteIndexes(i, f, callee)
 		p.notePassed(i, f, callee)
-		p.noteHandedOn(i, own, callee)
+		p.noteHandedOn(i, f, own, callee)
 		if callee.partial && p.Kernel {
 			if crowd := p.Crowd(i, true); crowd.Doubt == analysis.Certain {
 				callee.lanes |= crowd.Threads

@@ -35,12 +35,18 @@ without .align may start anywhere.`,
 func (p *pass) underAligned(yield func(*analysis.Access, *verify.Variable) bool) {
 	for i := range p.Accesses {
 		a := &p.Accesses[i]
-		if v := p.Variable(a.Address); v != nil && v.Align < int64(a.Align) && !p.overruns(a) && !p.TestsAlignment(a.Address) {
+		if v := p.Variable(a.Address); v != nil && v.Align < int64(a.Align) && !p.overruns(a) && !isDynamicTile(v, a) && !p.TestsAlignment(a.Address) {
 			if residue, known := a.Address.Residue(a.Align); (!known || residue == 0) && !yield(a, v) {
 				return
 			}
 		}
 	}
+}
+
+// isDynamicTile reports whether a tensor copy works on dynamic shared memory. Triton
+// declares that with .align 16, and counts on its being the first variable.
+func isDynamicTile(v *verify.Variable, a *analysis.Access) bool {
+	return a.Align == analysis.TensorAlign && v.Align >= 16 && !hasSize(v)
 }
 
 func (p *pass) warnUnderAligned(a *analysis.Access, v *verify.Variable) *warning {

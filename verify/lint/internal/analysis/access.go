@@ -28,6 +28,9 @@ const (
 	writable  = Global | Shared | Local | Frame
 	anySpace  = writable | Const | Param
 	bulkAlign = 16
+
+	// TensorAlign is what the .shared side of a tensor copy must be aligned to.
+	TensorAlign = 128
 )
 
 func placesOf(m *isa.Mnemonic) []Place {
@@ -90,8 +93,10 @@ func copyPlaces(m *isa.Mnemonic, toSpace, fromSpace isa.Space) []Place {
 		to.sized, from.sized = true, true
 		return []Place{to, from, mbarrier}
 	case toSpace == isa.Global:
+		from.Align = TensorAlign
 		return []Place{from}
 	}
+	to.Align = TensorAlign
 	return []Place{to, mbarrier}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ptxtool/ptxtool/verify"
+	"github.com/ptxtool/ptxtool/verify/internal/flow"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
@@ -37,7 +38,9 @@ type waiting struct {
 	pending map[int32]int32  // the multiply that each value comes from
 	found   []EarlyUse
 	budget  int
-	again   bool // the loop is on its second trip
+	again   bool   // the loop is on its second trip
+	alone   bool   // it is a kernel, and none of its callees waits
+	tested  []bool // for each register, whether anything reads it; on demand
 }
 
 // EarlyUses follows asynchronous work through the function, and into the next trip
@@ -47,6 +50,7 @@ func (f *Func) EarlyUses() []EarlyUse {
 	for _, op := range f.Ops {
 		w.awaited[op.queue] = w.awaited[op.queue] || op.action >= signals
 	}
+	w.alone = f.Kernel && !slices.ContainsFunc(f.Calls, func(i int32) bool { return !f.calleeOutcome(i).inert })
 	order := f.listInstrs(nil, f.Loops().Order)
 	w.checkFirstWait(order)
 	top := 0 // where the last header of a loop stands in order
@@ -62,7 +66,7 @@ func (f *Func) EarlyUses() []EarlyUse {
 		}
 	}
 	for _, x := range w.open {
-		if !w.awaited[x.queue] && f.Kernel && f.Traits&Calls == 0 {
+		if !w.awaited[x.queue] && w.alone {
 			w.report(x, x.instr)
 			w.awaited[x.queue] = true
 		}
@@ -76,9 +80,13 @@ func (w *waiting) visit(instr int32) {
 		if !w.calleeOutcome(instr).inert {
 			w.open = w.open[:0]
 		}
+		w.checkUses(instr)
 	case op.queue == noQueue && len(w.open) > 0:
 		w.checkUses(instr)
 	case op.queue != noQueue && op.action == starts:
+		if op.queue == bulkStores {
+			w.checkUses(instr)
+		}
 		w.start(instr, op.queue)
 	case op.queue != noQueue:
 		w.advance(instr, op)
@@ -111,6 +119,8 @@ func (w *waiting) advance(instr int32, op *Op) {
 		case x.queue != op.queue:
 		case op.action == signals:
 			x.queue = bulkLoads
+		case op.queue == bulkLoads && !w.isTested(instr): // it gives up after a while
+			x.wait = instr
 		case op.action == commits:
 			x.commits++
 		case op.action == awaitsGroups && x.commits <= w.Code[instr].Operands[0].Value:
@@ -129,6 +139,19 @@ func (w *waiting) advance(instr int32, op *Op) {
 		kept = append(kept, x)
 	}
 	w.open = kept
+}
+
+// isTested reports whether anything looks at the answer of a try_wait or a test_wait.
+func (w *waiting) isTested(wait int32) bool {
+	if w.tested == nil {
+		w.tested = make([]bool, w.Carry()+1)
+		for _, i := range w.Instrs {
+			for _, ref := range w.SSA.Reads(i) {
+				w.tested[ref.Register] = true
+			}
+		}
+	}
+	return slices.ContainsFunc(w.SSA.Writes(wait), func(ref flow.Ref) bool { return w.tested[ref.Register] })
 }
 
 // canSkip reports whether a thread that starts some work may go round a wait for it.
@@ -177,6 +200,9 @@ func (w *waiting) uses(instr int32, x *work) bool {
 		}
 		return false
 	}
+	if w.Ops[instr].Kind == Call {
+		return w.alone && !w.awaited[x.queue] && x.shared != nil && x.shared.Writes && w.calleeReads(instr, x.shared.Address.Root)
+	}
 	for i := range w.AccessesOf(instr) {
 		a := &w.AccessesOf(instr)[i]
 		if x.shared != nil && (x.shared.Writes && a.Reads || a.Writes && (x.shared.Reads || w.overwrites(a, x))) && w.touches(a, x) {
@@ -184,6 +210,23 @@ func (w *waiting) uses(instr int32, x *work) bool {
 		}
 	}
 	return false
+}
+
+// calleeReads reports whether a call surely reads a .shared variable, by its name or through an argument.
+func (w *waiting) calleeReads(call, variable int32) bool {
+	if variable == None {
+		return false
+	}
+	outcome := w.calleeOutcome(call)
+	_, _, args := w.Code[call].Call()
+	for n := range args {
+		if outcome.ReadsThrough>>n&1 == 1 {
+			if instr, o := w.PassedFirst(call, &args[n]); o != nil && w.Fact(instr, o).Root == variable {
+				return true
+			}
+		}
+	}
+	return outcome.readsShared == variable+1
 }
 
 const maxPhis, maxPhiArgs = 2, 4
@@ -207,7 +250,7 @@ func (w *waiting) touches(a *Access, x *work) bool {
 	if a.Address.Root != x.shared.Address.Root || OriginOf(a.Space) != Shared && a.Address.Origins != Shared.Generic() {
 		return false
 	}
-	if !w.awaited[x.queue] && w.Kernel && w.Traits&Calls == 0 && a.Address.Root != None {
+	if !w.awaited[x.queue] && w.alone && a.Address.Root != None {
 		return true
 	}
 	if w.budget--; w.budget < 0 {

@@ -14,12 +14,22 @@ type Outcome struct {
 	origins Origins // or 0 if the result is no address
 	spread  spread
 	follows int // one more than the number of the parameter that it is an offset from, or 0
+
+	// ReadsThrough has a bit for each parameter that every call loads through. The user sets it.
+	ReadsThrough uint16
+	readsShared  int32 // one more than the index of a .shared variable that every call reads, or 0
 }
 
 // Outcome describes the function to its callers.
 func (f *Func) Outcome() Outcome {
 	const maxHelper = 32 // instructions; a longer function seldom gives a mere index
 	o := Outcome{inert: f.Traits&(Asynchronous|Calls) == 0}
+	for i := 0; o.inert && i < len(f.Accesses) && f.Graph.BlockOf[f.Accesses[i].Instr] == flow.Entry+1; i++ {
+		if a := &f.Accesses[i]; a.Address.Origins.Spaces() == Shared && a.Reads && f.Guard(a.Instr) == None {
+			o.readsShared = a.Address.Root + 1
+			break
+		}
+	}
 	store, value := f.resultValue()
 	if value <= flow.Incoming {
 		return o
@@ -38,6 +48,18 @@ func (f *Func) Outcome() Outcome {
 		}
 	}
 	return o
+}
+
+// SystemOutcome describes a function that the driver supplies, and knows nothing of any other, or of nil.
+func SystemOutcome(f *verify.Function) Outcome {
+	switch {
+	case f == nil || f.Linkage != ".extern":
+	case f.Name == "malloc":
+		return Outcome{inert: true, origins: Global.Generic()}
+	case f.Name == "free" || f.Name == "vprintf" || f.Name == "__assertfail":
+		return Outcome{inert: true}
+	}
+	return Outcome{}
 }
 
 // resultValue returns the value of a scalar result, if it has only one, and the store of it. Either may be None.
@@ -172,16 +194,29 @@ func (f *Func) baseOf(sum *Sum) (n int, offset int64, exact bool) {
 // Passed returns the operand that holds the value of a scalar argument, and its
 // instruction: the call itself, or a store just before it. The operand is nil if there is none.
 func (f *Func) Passed(call int32, arg *verify.Operand) (int32, *verify.Operand) {
+	if arg.Kind == verify.Var && len(f.Program.Variables[arg.Index].Syntax.Dims) > 0 {
+		return None, nil
+	}
+	return f.PassedFirst(call, arg)
+}
+
+// PassedFirst is Passed, but takes the first field of a struct too, where a slice has its pointer.
+func (f *Func) PassedFirst(call int32, arg *verify.Operand) (int32, *verify.Operand) {
 	const maxDistance = 32
 	if arg.Kind == verify.Reg {
 		return call, arg
 	}
-	if arg.Kind != verify.Var || len(f.Program.Variables[arg.Index].Syntax.Dims) > 0 {
+	if arg.Kind != verify.Var {
 		return None, nil
 	}
 	for i := call - 1; i >= max(call-maxDistance, f.Graph.Blocks[f.Graph.BlockOf[call]].Start); i-- {
 		if operands := f.Code[i].Operands; f.Ops[i].Kind == Store && operands[0].Kind == verify.Var && operands[0].Index == arg.Index {
-			return i, &operands[1]
+			switch isStruct := len(f.Program.Variables[arg.Index].Syntax.Dims) > 0; {
+			case operands[0].Value == 0 && (!isStruct || int(f.Ops[i].bits) == f.Program.AddressBits):
+				return i, &operands[1]
+			case !isStruct: // it is stored in parts
+				return None, nil
+			}
 		}
 	}
 	return None, nil

@@ -80,6 +80,7 @@ const (
 	Masked       // its last operand is a member mask
 	Synchronizes // a barrier of a block or of a cluster
 	Shuffles
+	HasField // it reads only the low bits of some operand
 	votes
 	Asynchronous // starts, groups or awaits work that does not wait
 	acts         // it does more than to write registers
@@ -208,6 +209,7 @@ func traitsOf(m *isa.Mnemonic, kind Kind) (traits Traits) {
 	add(WritesCarry, m.Has(".cc"))
 	add(votes, kind == Vote || m.Opcode == "match")
 	add(varies, kind == Atomic || kind == Elect)
+	add(HasField, kind == Shuffle || m.Opcode == "lop3" || m.Opcode == "prmt")
 	add(NonCoherent, m.Has(".nc"))
 	add(Aligned, m.Has(".aligned"))
 	switch m.Opcode {

@@ -18,7 +18,7 @@ const (
 var queueNeeds = [queueCount]string{
 	copies:      "wait with cp.async.wait_all, or with cp.async.commit_group and a cp.async.wait_group that covers the group",
 	bulkStores:  "wait with cp.async.bulk.commit_group and a cp.async.bulk.wait_group that covers the group",
-	bulkLoads:   "wait for its mbarrier with mbarrier.try_wait",
+	bulkLoads:   "repeat mbarrier.try_wait on its mbarrier until that succeeds",
 	multiplies:  "wait with wgmma.commit_group and a wgmma.wait_group that covers the group",
 	tensorCores: "signal an mbarrier with tcgen05.commit, and wait for it",
 }

@@ -35,7 +35,10 @@ func (f *Func) findReloads() (tells bool) {
 	s.stores = reuse.Zeroed(s.stores, int(s.cells))
 	for i := range s.events {
 		if e := &s.events[i]; e.kind == stores {
-			s.cellsOf(e, func(cell int32) { s.stores[cell].count, s.stores[cell].final = s.stores[cell].count+1, int32(i) })
+			s.cellsOf(e, func(cell int32) {
+				c := &s.stores[cell]
+				c.count, c.beforeFinal, c.final = c.count+1, c.final, int32(i)
+			})
 		}
 	}
 	for i := range s.events {
@@ -55,8 +58,8 @@ func (f *Func) findReloads() (tells bool) {
 	return tells
 }
 
-// cellStores counts the stores to a cell, and has the events of the last one so far and of the last of all.
-type cellStores struct{ count, last, final int32 }
+// cellStores counts the stores to a cell, and has the events of the last one so far and of the last two of all.
+type cellStores struct{ count, last, beforeFinal, final int32 }
 
 // reloaded returns the store whose value a load gets.
 func (f *Func) reloaded(load *event) reload {
@@ -69,26 +72,37 @@ func (f *Func) reloaded(load *event) reload {
 		return reload{}
 	}
 	in := &f.Code[store.instr]
-	if in.Guard != verify.NoGuard || in.Vector > 0 || f.Code[load.instr].Vector > 0 || f.Ops[load.instr].bits < 32 || f.Ops[load.instr].bits > 64 ||
-		!f.SSA.Settled(f.Value(store.instr, &in.Operands[1])) || !f.Dominates(store.instr, load.instr) {
+	if in.Vector > 0 || f.Code[load.instr].Vector > 0 || f.Ops[load.instr].bits < 32 || f.Ops[load.instr].bits > 64 ||
+		!f.SSA.Settled(f.Value(store.instr, &in.Operands[1])) {
 		return reload{}
 	}
 	switch {
+	case in.Guard != verify.NoGuard || !f.Dominates(store.instr, load.instr):
 	case first.count == 1 || f.Graph.BlockOf[store.instr] == f.Graph.BlockOf[load.instr]:
 		return reload{store.instr, same}
 	case first.count == 2 && first.last != first.final && f.steps(&s.events[first.final]):
 		return reload{store.instr, stepped}
 	}
+	if first.count == 2 && first.last == first.final && f.storeOneKind(store, &s.events[first.beforeFinal]) {
+		return reload{store.instr, sameKind}
+	}
 	return reload{}
+}
+
+// storeOneKind reports whether two stores put addresses of one kind in one place.
+func (f *Func) storeOneKind(a, b *event) bool {
+	if a.start != b.start || a.end != b.end || f.Code[b.instr].Vector > 0 {
+		return false
+	}
+	origins := f.Fact(a.instr, &f.Code[a.instr].Operands[1]).Origins
+	return origins&^pointers == 0 && origins.Spaces()&Windows != 0 && origins == f.Fact(b.instr, &f.Code[b.instr].Operands[1]).Origins
 }
 
 // steps reports whether a store puts back what was loaded from its place, and something added.
 func (f *Func) steps(store *event) bool {
 	maker := func(instr int32, kind Kind) int32 { // of the second operand
-		if value := f.Value(instr, &f.Code[instr].Operands[1]); value != None {
-			if v := &f.SSA.Values[value]; v.Instr != None && v.Prior == None && f.Ops[v.Instr].Kind == kind {
-				return v.Instr
-			}
+		if i := f.Maker(instr, &f.Code[instr].Operands[1]); i != None && f.Ops[i].Kind == kind {
+			return i
 		}
 		return None
 	}

@@ -63,6 +63,9 @@ func (f *Func) resultSpread(instr int32) (all spread) {
 			args[i-1] = s
 		}
 	}
+	if all.scope() != Alike && f.ignoresInputs(instr) {
+		return spread{}
+	}
 	switch op.Kind {
 	case Atomic, Elect:
 		return spread{lanes: allBits, warps: op.Kind == Atomic}
@@ -94,10 +97,19 @@ func (f *Func) resultSpread(instr int32) (all spread) {
 		if operands[0].Kind == verify.Reg {
 			return all.within(op.resultBits)
 		}
+		if f.isLoadedData(instr, &operands[1]) {
+			return all
+		}
 		return all.hidden()
 	case Select:
+		if areSame(&operands[1], &operands[2]) {
+			return args[0]
+		}
 		return args[0].or(args[1]).or(args[2].scrambled())
 	case Other:
+		if f.Code[instr].Text == "prmt.b32" && operands[3].Kind == verify.Immediate && f.isLoadedData(instr, &operands[1]) && f.ignoredRegister(instr) != operands[1].Index {
+			return args[0]
+		}
 		if op.Is(picksBits|acts) && !op.float && !operands[0].Type.IsFloat() || op.Is(ReadsCarry) || f.countsLanes(instr) {
 			return all.hidden()
 		}
@@ -108,6 +120,12 @@ func (f *Func) resultSpread(instr int32) (all spread) {
 		return all
 	}
 	return all.scrambled()
+}
+
+// isLoadedData reports whether an operand comes straight from a buffer, so that any part of it differs as the whole does.
+func (f *Func) isLoadedData(instr int32, o *verify.Operand) bool {
+	load := f.Maker(instr, o)
+	return load != None && f.Ops[load].Kind == Load && f.Ops[load].Space == isa.Global && f.Ops[load].bits >= f.Ops[instr].bits
 }
 
 // countsLanes reports whether an instruction gives the size of a group, which is alike if that is the whole warp.

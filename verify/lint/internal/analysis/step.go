@@ -126,6 +126,9 @@ func (f *Func) decides(instr, register int32) lanes {
 
 // chosen returns the threads in which the result of an instruction depends on a register that it reads.
 func (f *Func) chosen(instr, register int32) (mask lanes) {
+	if register == f.ignoredRegister(instr) {
+		return 0
+	}
 	operands := f.Code[instr].Operands
 	if f.Ops[instr].Kind != Select || operands[3].Kind != verify.Reg || operands[3].Index == register {
 		return ^lanes(0)

@@ -198,8 +198,15 @@ func (f *Func) heldBy(load int32, v *verify.Variable) Origins {
 	}
 	const maxRelocations = 16
 	for _, r := range v.Relocations[:min(len(v.Relocations), maxRelocations)] {
-		if uint64(r.Offset) == f.Code[load].Operands[1].Value && r.Variable != nil && !r.Generic && int(r.Size)*8 == f.Program.AddressBits {
-			return OriginOf(r.Variable.Space) & Windows
+		if uint64(r.Offset) == f.Code[load].Operands[1].Value && r.Variable != nil && int(r.Size)*8 == f.Program.AddressBits {
+			origins := OriginOf(r.Variable.Space) & Windows
+			switch {
+			case !r.Generic || origins == 0:
+				return origins
+			case v.Space == isa.Const:
+				return origins.Generic()
+			}
+			return (origins | Global).Generic() // it may have been pointed elsewhere since
 		}
 	}
 	return 0

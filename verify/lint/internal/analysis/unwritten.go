@@ -151,7 +151,7 @@ func (f *Func) resultTaint(instr int32) taint {
 	inputs, result, sound := f.inputs(instr), taint{state: set}, 0
 	for _, ref := range inputs {
 		t := f.unwritten.taints[ref.Value]
-		if t.state&unset == 0 {
+		if t.state&unset == 0 || ref.Register == f.ignoredRegister(instr) {
 			sound++
 			continue
 		}
@@ -168,15 +168,14 @@ func (f *Func) resultTaint(instr int32) taint {
 	op, operands := f.Ops[instr], f.Code[instr].Operands
 	switch {
 	case op.Kind == Load || op.Is(acts) || f.Code[instr].Opcode == "slct" || op.Kind == Multiply && !f.accumulates(instr),
-		(op.Kind == Xor || op.Kind == Sub || op.Kind == Compare && !op.float) && len(inputs) == 2 && inputs[0] == inputs[1],
-		(op.Kind == And || op.Kind == Mul) && operands[2].Kind == verify.Immediate && operands[2].Value == 0,
+		f.ignoresInputs(instr),
 		op.Is(Masked|Shuffles|Aligned) && result.state&set != 0, // other lanes may have what this one lacks
 		result.state&partial != 0 && (op.Is(picksBits) || operands[0].Kind == verify.Vector):
 		return taint{state: set}
 	case op.Kind == Select && f.unwritten.taints[inputs[len(inputs)-1].Value].state&unset == 0,
 		(op.Kind == And || op.Kind == Or) && op.bits == 1, op.combine == And || op.combine == Or:
 		result.state |= set
-	case sound > 0 && op.Kind == Move, op.Kind == Other && op.Is(picksBits) && !op.float:
+	case sound > 0 && op.Kind == Move, op.Kind == Other && op.Is(picksBits) && (!op.float || sound > 0):
 		result.state |= partial
 	case op.Kind != Move && op.Kind != Or && !op.Is(picksBits|Shuffles):
 		result.state |= computed
