@@ -6,7 +6,6 @@ import "github.com/ptxtool/ptxtool/codegen/ssa"
 // beside it does as much (manual 8.8). It runs once sequential accesses have been expanded.
 // The start and the end of a kernel are no such fences: causality order runs on through them.
 func TrimFences(f *ssa.Func) (changed bool) {
-	var finals []*ssa.Value
 	for _, b := range f.Blocks {
 		var last *ssa.Value // the latest value whose effect may concern another thread
 		for _, v := range b.Values[:len(b.Values)-1] {
@@ -27,9 +26,6 @@ func TrimFences(f *ssa.Func) (changed bool) {
 			}
 			last = v
 		}
-		if last != nil && last.Op == ssa.Atomic && last.Order > ssa.Relaxed && f.Kernel && returnsNext(b) {
-			finals = append(finals, last)
-		}
 	}
 	if changed {
 		f.Rewrite(func(_ *ssa.Builder, v *ssa.Value) *ssa.Value {
@@ -39,7 +35,7 @@ func TrimFences(f *ssa.Func) (changed bool) {
 			return v
 		})
 	}
-	return finals != nil && acquireByLoads(f, finals) || changed
+	return changed
 }
 
 // covers reports whether v is a fence that orders at least so much, and at least so far.
@@ -58,22 +54,4 @@ func weaken(access *ssa.Value, half ssa.Ordering) bool {
 		return false
 	}
 	return true
-}
-
-func returnsNext(b *ssa.Block) bool {
-	return b.Terminator().Op == ssa.Return || len(b.Succs) == 1 && b.Succs[0].Values[0].Op == ssa.Return
-}
-
-// acquireByLoads has the atomics that end a kernel acquire by a load of the same place, if their
-// results are unused. ptxas then need not work those out. Since it does not wait for such a load, no access may follow.
-func acquireByLoads(f *ssa.Func, finals []*ssa.Value) (changed bool) {
-	uses := f.UseCounts()
-	for _, v := range finals {
-		if uses[v.ID] == 0 && weaken(v, ssa.Acquire) {
-			load := before(v.Block, ssa.Load, f.Module.IntType(v.Type), v.Args[0])
-			load.Int, load.Align, load.Order, load.Scope = v.Int, uint32(f.Module.Size(v.Type)), ssa.Acquire, v.Scope
-			changed = true
-		}
-	}
-	return changed
 }
