@@ -262,6 +262,7 @@ func TestUninitialized(t *testing.T) {
 			shfl.sync.bfly.b32 a, a, 1, 31, -1; st.shared.u32 [own], a; ld.shared.u32 v, [own];`},
 		{name: "atomic", body: `<~st.shared.u32 [own], 0;> red.shared.add.u32 [own], 1; // here`},
 		{name: "swap of one byte", body: `<~st.shared.u8 [own], 0;> atom.shared.cas.b32 a, [own], 0, 1; // here`},
+		{name: "bitwise atomic on one byte", body: `<~st.shared.u8 [own], 0;> atom.shared.or.b32 a, [own], 1; // here`},
 		{name: "printed", before: printer, body: `<~st.shared.u32 [own], 0;> ld.shared.u32 a, [own]; // here
 			.local .u32 l; st.local.u32 [l], a; cvta.global.u64 x, format; cvta.local.u64 y, l; call (v), vprintf, (x, y);`},
 	})

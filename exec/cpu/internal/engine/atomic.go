@@ -21,6 +21,7 @@ type modification struct {
 	combine         vec.Kernel // or nil
 	gather, scatter vec.Mover
 	swaps           bool // exch or cas
+	sparesBytes     bool // it may be meant for only some of its bytes
 }
 
 func (d *decoder) atom() bool {
@@ -43,6 +44,7 @@ func (d *decoder) atom() bool {
 	m.access = *a
 	m.adds = operation == ".add" && t.IsInteger() && m.element == 4
 	d.adds = d.adds || m.adds && m.space != isa.Shared
+	m.sparesBytes = d.modifier(".cas", ".and", ".or", ".xor") != ""
 	m.kind = race.Write | race.Strong
 	if operation == ".cas" {
 		m.kind |= race.Swap

@@ -182,7 +182,7 @@ func (b *block) observeModification(m *modification, o *op) {
 	t := &b.batch
 	b.acquire(&m.access)
 	clear(b.watch.unwritten)
-	excused := b.excusePartlyWritten(&m.access)
+	excused := b.excusePartlyWritten(m)
 	b.observe(&m.access, t.members, t.start, t.offsets, b.watch.unwritten)
 	b.watch.unwritten.Remove(excused)
 	b.checkDefined(&m.access, o, m.swaps && m.kind&race.Swap == 0)

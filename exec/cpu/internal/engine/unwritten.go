@@ -5,7 +5,6 @@ import (
 	"unsafe"
 
 	"github.com/ptxtool/ptxtool/exec/cpu/internal/lanes"
-	"github.com/ptxtool/ptxtool/exec/cpu/internal/race"
 	"github.com/ptxtool/ptxtool/verify"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
@@ -184,14 +183,14 @@ func (b *block) markStored(a *access, values []reg, element int) {
 	}
 }
 
-// excusePartlyWritten returns the lanes of a compare-and-swap whose word has
-// any written byte: that is how atomics on single bytes are made.
-func (b *block) excusePartlyWritten(a *access) lanes.Mask {
+// excusePartlyWritten returns the lanes of a compare-and-swap or a bitwise atomic whose
+// word has any written byte: that is how atomics on single bytes are made.
+func (b *block) excusePartlyWritten(m *modification) lanes.Mask {
 	excused := b.watch.single
 	clear(excused)
-	if a.kind&race.Swap != 0 && b.place.object != nil {
+	if m.sparesBytes && b.place.object != nil {
 		for lane := range b.batch.members.All() {
-			excused.Put(lane, b.isWritten(b.batch.index(lane), a.size))
+			excused.Put(lane, b.isWritten(b.batch.index(lane), m.size))
 		}
 	}
 	return excused
