@@ -15,7 +15,7 @@ import (
 func TestShortcutForBytesMatchesTheRules(t *testing.T) {
 	line := rapid.SampledFrom([]string{
 		".b8 0", ".b8 7", ".b8 255", ".b8 256", ".b8 1000", ".b8 010", ".b8 1U", ".b8 1, 2", ".b8 1,2,3", ".b8 1,256", ".b8 1,", ".b8 1,02", ".b8 3 // c", ".b8 -1",
-		".b8 ", ".b32 4", "L:", ".5", ".debug_info", ", 9",
+		".b8 ", ".b32 4", ".b64 4", ".b9 1", ".b8x", "L:", ".5", ".debug_info", ", 9",
 	})
 	testenv.Property(t, func(t *rapid.T) {
 		text := ".section .debug_info {\n" + strings.Join(rapid.SliceOf(line).Draw(t, "lines"), "\n") + "\n}\n"

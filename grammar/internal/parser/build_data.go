@@ -67,12 +67,18 @@ func (b *builder) byteLine(start int32) (length int32) {
 		if digits == 0 {
 			return 0
 		}
-		if b.bytes, rest = append(b.bytes, value), rest[digits:]; strings.HasPrefix(rest, "\n.b") {
+		if b.bytes, rest = append(b.bytes, value), rest[digits:]; startsDataLine(rest) {
 			return int32(len(text) - len(rest))
 		}
 		rest, more = strings.CutPrefix(rest, ",")
 	}
 	return 0
+}
+
+// startsDataLine reports whether text surely has a type next. Before anything else, the rules must
+// be the ones to end a line, since an error there lists what could have continued it.
+func startsDataLine(text string) bool {
+	return strings.HasPrefix(text, "\n.b8 ") || strings.HasPrefix(text, "\n.b32 ") || strings.HasPrefix(text, "\n.b64 ")
 }
 
 func (b *builder) endData() {
