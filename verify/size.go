@@ -95,15 +95,37 @@ func (c *checker) checkSharedSize() {
 	}
 }
 
+// LayoutOrder returns the Variables in the order in which ptxas places them: the module's, the
+// device functions', and then the kernels'. For each Index, places gives where in that order it is.
+func (p *Program) LayoutOrder() (variables []*Variable, places []int32) {
+	var ofFunctions, ofKernels []*Variable
+	for _, v := range p.Variables {
+		switch {
+		case v.Function == nil:
+			variables = append(variables, v)
+		case v.Function.Kernel:
+			ofKernels = append(ofKernels, v)
+		default:
+			ofFunctions = append(ofFunctions, v)
+		}
+	}
+	variables, places = slices.Concat(variables, ofFunctions, ofKernels), make([]int32, len(p.Variables))
+	for place, v := range variables {
+		places[v.Index] = int32(place)
+	}
+	return variables, places
+}
+
 func (c *checker) sharedSizes(kernels []int32) []int64 {
-	functions, variables := c.program.Functions, c.program.Variables
+	functions := c.program.Functions
+	variables, places := c.program.LayoutOrder()
 	firstVariable := int32(len(functions))
 	edges := make([][]int32, len(functions)+len(variables))
 	for i, f := range functions {
 		edges[i] = slices.Clip(c.functions[i].callees)
 		for _, v := range slices.Concat(c.functions[i].shared, f.Variables) {
 			if v.Space == isa.Shared && v.Linkage != ".extern" {
-				edges[i] = append(edges[i], firstVariable+v.Index)
+				edges[i] = append(edges[i], firstVariable+places[v.Index])
 			}
 		}
 	}

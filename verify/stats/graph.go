@@ -15,6 +15,8 @@ type measurer struct {
 	*verify.Program
 	needs                    *verify.Needs
 	firstVariable, firstNeed int32
+	laidOut                  []*verify.Variable
+	places                   []int32 // in laidOut, by Index
 	nodeOf                   map[*verify.Function]int32
 	edges                    [][]int32 // nil until a kernel reaches the node
 	code                     []code    // of each function that has edges
@@ -28,12 +30,15 @@ func newMeasurer(p *verify.Program) *measurer {
 		Program: p, needs: p.Needs(), firstVariable: int32(len(p.Functions)), firstNeed: int32(len(p.Functions) + len(p.Variables)),
 		nodeOf: map[*verify.Function]int32{}, code: make([]code, len(p.Functions)), classes: map[*isa.Mnemonic]int{},
 	}
+	m.laidOut, m.places = p.LayoutOrder()
 	m.edges = make([][]int32, int(m.firstNeed)+m.needs.Count())
 	for i, f := range p.Functions {
 		m.nodeOf[f] = int32(i)
 	}
 	return m
 }
+
+func (m *measurer) variableNode(index int32) int32 { return m.firstVariable + m.places[index] }
 
 func (m *measurer) edgesOf(node int32) []int32 {
 	if m.edges[node] != nil || node >= m.firstNeed {
@@ -46,20 +51,20 @@ func (m *measurer) edgesOf(node int32) []int32 {
 		declaration, m.code[node] = f.Syntax, m.measure(f)
 		for _, v := range f.Variables {
 			if v.Space != isa.Param {
-				edges = append(edges, m.firstVariable+v.Index)
+				edges = append(edges, m.variableNode(v.Index))
 			}
 		}
 		for i := range f.Code {
 			edges = m.appendNamed(edges, f.Code[i].Operands)
 		}
 	} else {
-		v := m.Variables[node-m.firstVariable]
+		v := m.laidOut[node-m.firstVariable]
 		declaration = v.Decl
 		for _, r := range v.Relocations {
 			if r.Function != nil {
 				edges = append(edges, m.nodeOf[r.Function])
 			} else {
-				edges = append(edges, m.firstVariable+r.Variable.Index)
+				edges = append(edges, m.variableNode(r.Variable.Index))
 			}
 		}
 	}
@@ -79,7 +84,7 @@ func (m *measurer) appendNamed(edges []int32, operands []verify.Operand) []int32
 			edges = append(edges, o.Index)
 		case verify.Var, verify.Element:
 			if m.Variables[o.Index].Function == nil {
-				edges = append(edges, m.firstVariable+o.Index)
+				edges = append(edges, m.variableNode(o.Index))
 			}
 		default:
 			edges = m.appendNamed(edges, o.Elems)
@@ -97,7 +102,7 @@ func (m *measurer) gather(nodes []int32) (p part) {
 		case node >= m.firstNeed:
 			p.needs = append(p.needs, node-m.firstNeed)
 		default:
-			switch v := m.Variables[node-m.firstVariable]; v.Space {
+			switch v := m.laidOut[node-m.firstVariable]; v.Space {
 			case isa.Shared:
 				p.shared.Add(v.Align, v.Size)
 			case isa.Local:

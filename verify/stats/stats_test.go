@@ -49,6 +49,22 @@ func parse(t *testing.T) *verify.Program {
 	return program
 }
 
+// ptxas -v gives 19 bytes. In the order of the text they would take 17.
+func TestSharedVariablesLieAsPtxasPlacesThem(t *testing.T) {
+	program, err := verify.Parse("k.ptx", []byte(`.version 8.0
+.target sm_80
+.func f();
+.entry k() { .shared .align 16 .b8 a[3]; st.shared.u8 [a], 1; call f; }
+.shared .align 4 .b8 m[5];
+.func f() { .shared .align 8 .b8 c[1]; st.shared.u8 [c], 1; st.shared.u8 [m], 1; }`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := stats.Kernels(program)[0].SharedBytes; got != 19 {
+		t.Errorf("got %d bytes, want 19", got)
+	}
+}
+
 func TestKernels(t *testing.T) {
 	want := []stats.Kernel{{
 		Name: "big", Instructions: 11, Registers: 5, Predicates: 1,

@@ -20,8 +20,11 @@ func (f *Func) Footprint(s *Sum) (p Footprint) {
 			continue
 		}
 		for i := range p.Offsets {
-			p.Offsets[i] += t.factor * int64(int32(formula.At(i)))
+			p.Offsets[i] += t.factor * int64(formula.At(i))
 		}
+	}
+	for i, offset := range p.Offsets {
+		p.Offsets[i] = int64(int32(offset)) // the upper half does not show where the code's own sums wrapped
 	}
 	return p
 }

@@ -149,6 +149,9 @@ func (b *sumBuilder) addResult(instr, value int32, factor int64) bool {
 	if op.Kind == Other || op.Kind > Load || operands[0].Kind != verify.Reg || operands[1].Kind == verify.Vector {
 		return false
 	}
+	if op.Kind.computable() && op.bits < 32 { // so short a number wraps too soon
+		return false
+	}
 	switch op.Kind {
 	case Move, Convert, ToGeneric, FromGeneric:
 		if op.resultBits < 32 {
