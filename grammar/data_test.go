@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/grammar"
 	"github.com/ptxtool/ptxtool/internal/testenv"
 )
@@ -25,4 +26,22 @@ func TestShortcutForBytesMatchesTheRules(t *testing.T) {
 			t.Fatalf("%s\n%v\n%v", diff, quickErrors, slowErrors)
 		}
 	})
+}
+
+func TestSkimKeepsWhatCanBeAtFault(t *testing.T) {
+	const text = "// c\n.section .debug_info {\n.b8 1\n.b8 1,2\n.b8 1,256\nL:\n.b8 3\n.b32 4\n.b8 5\n}\n"
+	var got []string
+	errors := grammar.Skim("a", []byte(text), func(part *ast.Module) {
+		for _, comment := range part.Comments {
+			got = append(got, comment.Text)
+		}
+		for _, section := range part.Stmts {
+			for _, stmt := range section.(*ast.Section).Stmts {
+				got = append(got, text[stmt.Bounds().Start:stmt.Bounds().End])
+			}
+		}
+	})
+	if diff := cmp.Diff([]string{".b8 1,256", "L:", ".b32 4"}, got); diff != "" || errors != nil {
+		t.Error(diff, errors)
+	}
 }

@@ -44,7 +44,7 @@ const (
 // not text at all has no modules.
 func Parse(name string, data []byte) (*ast.File, diag.List) {
 	file := &ast.File{Source: &diag.Source{Name: name}}
-	list := parse(name, bytes.Clone(data), false, func(m *ast.Module) {
+	list := parse(name, bytes.Clone(data), parser.Whole, func(m *ast.Module) {
 		file.Source, file.Modules = m.Source, append(file.Modules, m)
 	})
 	return file, list
@@ -60,10 +60,16 @@ func Parse(name string, data []byte) (*ast.File, diag.List) {
 // are reused, but for declarations of variables and functions. Other nodes, and
 // all strings, stay valid; they share data, which must not change afterwards.
 func Stream(name string, data []byte, visit func(part *ast.Module)) diag.List {
-	return parse(name, data, true, visit)
+	return parse(name, data, parser.Streaming, visit)
 }
 
-func parse(name string, data []byte, streaming bool, yield func(*ast.Module)) diag.List {
+// Skim is Stream without what cannot be at fault: comments, and the lines of a
+// section that hold only decimal bytes. Those are half of a module with debug data.
+func Skim(name string, data []byte, visit func(part *ast.Module)) diag.List {
+	return parse(name, data, parser.Skimming, visit)
+}
+
+func parse(name string, data []byte, mode parser.Mode, yield func(*ast.Module)) diag.List {
 	source, err := diag.NewSource(name, data)
 	if refusal := (diag.List{}); errors.As(err, &refusal) {
 		return refusal
@@ -81,7 +87,7 @@ func parse(name string, data []byte, streaming bool, yield func(*ast.Module)) di
 		refusal.Line, refusal.Column, refusal.Remedy = 1, 1, remedy
 		return diag.List{refusal}
 	}
-	return parser.Parse(source, streaming, yield)
+	return parser.Parse(source, mode, yield)
 }
 
 // recognizeSource names a file that is yet to be compiled, which would give an error on every line.

@@ -52,7 +52,7 @@ func Stream(name string, src []byte, opts Options, done func(*Program)) diag.Lis
 			done(program)
 		}
 	}
-	list := grammar.Stream(name, src, func(part *ast.Module) {
+	list := grammar.Skim(name, src, func(part *ast.Module) {
 		if c != nil && c.program.Syntax == part {
 			c.part(part.Stmts)
 			return

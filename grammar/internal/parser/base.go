@@ -37,13 +37,23 @@ type Base struct {
 // frame is a rule in progress.
 type frame struct{ invokingState, parent int }
 
-// Parse calls yield with each module of source or, if streaming, with each part of each.
-func Parse(source *diag.Source, streaming bool, yield func(*ast.Module)) diag.List {
+// Mode says how much of the tree is built and kept.
+type Mode uint8
+
+// The modes, as grammar.Parse, Stream and Skim describe them.
+const (
+	Whole Mode = iota
+	Streaming
+	Skimming
+)
+
+// Parse calls yield with each module of source or, unless Whole, with each part of each.
+func Parse(source *diag.Source, mode Mode, yield func(*ast.Module)) diag.List {
 	// Unlike NewPtxParser this leaves the ATN serialised, until an error needs it.
 	p := &PtxParser{}
 	p.BaseParser = antlr.NewBaseParser(nil)
 	p.handler.base, p.resumedAt = &p.Base, -1
-	p.source, p.streaming, p.yield = source, streaming, yield
+	p.source, p.mode, p.yield = source, mode, yield
 	p.module, p.nodes = &ast.Module{Source: source}, &p.outer
 	p.Consume()
 	p.parseRecovering()

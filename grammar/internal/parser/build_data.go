@@ -82,11 +82,15 @@ func startsDataLine(text string) bool {
 }
 
 func (b *builder) endData() {
+	if b.mode == Skimming && len(b.values) == 0 {
+		b.bytes = b.bytes[:0]
+		return
+	}
 	d := b.lines.new()
 	d.Span, d.Type, d.Values = b.from(b.start), b.word, b.popFrom(0)
 	d.Bytes, b.bytes = b.rawBytes.copyOf(b.bytes), b.bytes[:0]
 	b.add(d)
-	if b.streaming && len(b.stmts)-b.scopes[0].first >= sectionPart {
+	if b.mode != Whole && len(b.stmts)-b.scopes[0].first >= sectionPart {
 		b.splitSection()
 	}
 }

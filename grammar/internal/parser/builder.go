@@ -29,7 +29,7 @@ type builder struct {
 	outer, inner nodes
 	module       *ast.Module
 	yield        func(*ast.Module)
-	streaming    bool
+	mode         Mode
 	lastEnd      int32 // of the last statement
 }
 
@@ -138,5 +138,7 @@ func (b *builder) setAside(t scanner.Token) {
 			"expand macros and includes first, as in: cpp -P in.ptx out.ptx")
 		return
 	}
-	b.comments = append(b.comments, ast.Comment{Span: span, Kind: kind, Text: b.source.Text[t.Start:t.End]})
+	if b.mode != Skimming {
+		b.comments = append(b.comments, ast.Comment{Span: span, Kind: kind, Text: b.source.Text[t.Start:t.End]})
+	}
 }

@@ -14,7 +14,7 @@ func (b *builder) endModule(end int32) {
 
 // endPart, while streaming, hands over the statements so far. No scope may be open.
 func (b *builder) endPart() {
-	if b.streaming {
+	if b.mode != Whole {
 		b.deliver(b.token.End)
 	}
 }
@@ -36,7 +36,7 @@ func (b *builder) deliver(end int32) {
 	}
 	b.module.Stmts, b.module.Comments = b.stmts, b.comments[:n:n]
 	b.yield(b.module)
-	if !b.streaming {
+	if b.mode == Whole {
 		b.stmts, b.comments = nil, b.comments[n:]
 		return
 	}
