@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ptxtool/ptxtool/ast"
+	"github.com/ptxtool/ptxtool/internal/reuse"
 	"github.com/ptxtool/ptxtool/verify/isa"
 )
 
@@ -38,15 +39,6 @@ func (s *slab) take(n int) []Operand {
 	}
 	s.used += n
 	return s.chunk[s.used-n : s.used : s.used]
-}
-
-// reserve returns list emptied, with room for n elements. Where it must grow it
-// leaves room to spare, since each new list costs its page faults afresh.
-func reserve[T any](list []T, n int) []T {
-	if n <= cap(list) {
-		return list[:0]
-	}
-	return make([]T, 0, n+n/2)
 }
 
 // census counts what a body holds, so that each list can be made once.
@@ -99,17 +91,17 @@ func (c *checker) startBody(f *Function, index int32) {
 	n.add(f.Syntax.Body)
 	instrs, operands := n.instrs, n.operands
 	c.makeRoom(n.labels + usualDeclarations)
-	b.jumps.list = reserve(b.jumps.list, n.labels)
+	b.jumps.list = reuse.Resized(b.jumps.list, n.labels)[:0]
 	if c.Visit == nil {
 		b.code = make([]Instr, 0, instrs)
 	} else {
-		b.code = reserve(b.code, instrs)
-		chunk := reserve(b.slab.chunk, operands+operands/4) // with the elements of vectors
+		b.code = reuse.Resized(b.code, instrs)[:0]
+		chunk := reuse.Resized(b.slab.chunk, operands+operands/4)[:0] // with the elements of vectors
 		b.slab = slab{chunk: chunk[:cap(chunk)]}
 	}
 	b.fn, b.index, b.faulty, b.tables = f, index, false, b.tables[:0]
 	c.operands.fn, c.operands.ctaGroup = f, ""
-	f.Defined, f.Code, f.Registers = true, b.code, reserve(b.registers, instrs)
+	f.Defined, f.Code, f.Registers = true, b.code, reuse.Resized(b.registers, instrs)[:0]
 	c.slots, c.slotBudget = c.slots[:0], 16*operands+256
 	for _, i := range b.moduleRegisters {
 		if i < len(c.symbols) && c.symbols[i].kind == Reg {

@@ -166,7 +166,7 @@ func checkCooperation(t *testing.T, seed uint64) {
 }
 
 func TestLockStepMatchesSingleThreads(t *testing.T) {
-	count := uint64(100)
+	count := uint64(150)
 	if testing.Short() {
 		count = 15
 	}

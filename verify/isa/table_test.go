@@ -22,7 +22,7 @@ func TestEveryFormHasMnemonics(t *testing.T) {
 		if count == 0 {
 			t.Errorf("%s has no valid mnemonic", form)
 		}
-		for range 10 {
+		for range 20 {
 			if m := split(form.Sample(random)); len(m.Variants()) == 0 && m.Mistake().Message == "" {
 				t.Errorf("%s is refused without a reason", m)
 			}

@@ -83,9 +83,7 @@ func (p *pass) checkNeighbours(n int) (warned bool) {
 			continue
 		}
 		p.budget -= 32
-		here, ok := p.Sum(a)
-		there, ok2 := p.Sum(other)
-		if distance, alike := there.Distance(&here); ok && ok2 && alike && distance%align != 0 {
+		if distance, fixed := p.Apart(a, other); fixed && distance%align != 0 {
 			p.warn(a.Instr, "%s and another access need addresses that are multiples of %d, but they differ by %d", p.Code[a.Instr].Text, align, max(distance, -distance)).
 				see(p.span(other.Instr), "this is the other")
 			return true

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ptxtool/ptxtool/ast"
 	"github.com/ptxtool/ptxtool/codegen/ssa"
+	"github.com/ptxtool/ptxtool/internal/reuse"
 )
 
 // funcLowerer lowers the body of one function.
@@ -37,7 +38,7 @@ func (l *lowerer) function(f *ssa.Func, index int) *ast.Func {
 	decl := l.header(f)
 	fl := &funcLowerer{
 		lowerer: l, f: f, signature: decl.Signature, fields: fieldRefs(&f.Signature),
-		operands: append(l.spareOperands[:0], make([]ast.Expr, f.NumValues())...), tuples: map[*ssa.Value][]ast.Expr{},
+		operands: reuse.Zeroed(l.spareOperands, f.NumValues()), tuples: map[*ssa.Value][]ast.Expr{},
 		labelPrefix: "$L__BB" + strconv.Itoa(index) + "_", labels: make([]*ast.Ident, f.NumBlocks()),
 		stmts: slices.Grow(l.spareStmts[:0], f.NumValues()), order: make([]int, f.NumBlocks()), written: map[*ast.Ident]bool{},
 	}

@@ -89,6 +89,7 @@ func (q *quickCheck) single(word uint64, offsets *[lanes.Word]uint32, own stamp)
 }
 
 // several does the same for wider elements. A lane that is left may have stamped some of its cells.
+// The switch is written twice because Go will not inline it, and a call for each cell is too slow.
 func (q *quickCheck) several(word uint64, offsets *[lanes.Word]uint32, own stamp) uint64 {
 	for ; word != 0; word &= word - 1 {
 		i := bits.TrailingZeros64(word) & (lanes.Word - 1)

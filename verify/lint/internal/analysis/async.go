@@ -282,8 +282,6 @@ func (w *waiting) overwrites(a *Access, x *work) bool {
 	if w.Guard(a.Instr) != None || w.Guard(x.instr) != None || w.Graph.BlockOf[a.Instr] != w.Graph.BlockOf[x.instr] || a.Address.Offset != x.shared.Address.Offset {
 		return false
 	}
-	stored, ok := w.Sum(a)
-	copied, ok2 := w.Sum(x.shared)
-	distance, alike := stored.Distance(&copied)
-	return ok && ok2 && alike && distance == 0
+	distance, fixed := w.Apart(a, x.shared)
+	return fixed && distance == 0
 }

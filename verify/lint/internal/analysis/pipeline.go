@@ -25,9 +25,8 @@ func (w *waiting) nextTrip(loop int32, body []int32) {
 
 // onEveryTrip reports whether nothing within its loop, or its function, lets a thread skip an instruction.
 func (w *waiting) onEveryTrip(instr int32) bool {
-	block := w.Graph.BlockOf[instr]
-	if loop := w.loops.Header[block]; loop != None {
-		return w.Guard(instr) == None && w.Dominators.Dominates(block, w.ends(loop)[1])
+	if w.loops.Header[w.Graph.BlockOf[instr]] != None {
+		return w.loopOfEveryTrip(instr) != None
 	}
 	return w.Guard(instr) == None
 }

@@ -203,6 +203,14 @@ func (s *Sum) Distance(t *Sum) (int64, bool) {
 	return t.Constant - s.Constant, s.count == t.count && !slices.ContainsFunc(s.terms[:s.count], func(x term) bool { return !t.has(x) })
 }
 
+// Apart returns how far the address of b lies after that of a in any one thread, if that is a constant.
+func (f *Func) Apart(a, b *Access) (int64, bool) {
+	first, ok := f.Sum(a)
+	second, ok2 := f.Sum(b)
+	distance, alike := first.Distance(&second)
+	return distance, ok && ok2 && alike
+}
+
 func (s *Sum) has(t term) bool {
 	return slices.ContainsFunc(s.terms[:s.count], func(x term) bool { return x.name == t.name && x.factor == t.factor })
 }

@@ -7,12 +7,21 @@ import (
 	"github.com/ptxtool/ptxtool/verify/internal/flow"
 )
 
+// loopOfEveryTrip returns the loop on every trip of which an instruction runs, or None.
+func (f *Func) loopOfEveryTrip(instr int32) int32 {
+	block := f.Graph.BlockOf[instr]
+	loop := f.Loops().Header[block]
+	if loop == None || f.Guard(instr) != None || !f.Dominators.Dominates(block, f.ends(loop)[1]) {
+		return None
+	}
+	return loop
+}
+
 // Step returns how far the address of an access moves on each trip of its loop,
 // if it is made on every trip and that is a constant. Otherwise it returns 0.
 func (f *Func) Step(a *Access, s *Sum) int64 {
-	block := f.Graph.BlockOf[a.Instr]
-	loop := f.Loops().Header[block]
-	if loop == None || f.Guard(a.Instr) != None || !f.Dominators.Dominates(block, f.ends(loop)[1]) {
+	loop := f.loopOfEveryTrip(a.Instr)
+	if loop == None {
 		return 0
 	}
 	_, step := f.progression(s, loop)
@@ -51,9 +60,8 @@ func (f *Func) FirstTrip(a *Access, s *Sum) Sum {
 	if !slices.ContainsFunc(s.terms[:s.count], func(t term) bool { return f.SSA.IsPhi(t.value) }) {
 		return *s
 	}
-	block := f.Graph.BlockOf[a.Instr]
-	loop := f.Loops().Header[block]
-	if loop == None || len(f.Graph.Blocks[loop].Preds) != 2 || f.Guard(a.Instr) != None || !f.Dominators.Dominates(block, f.ends(loop)[1]) {
+	loop := f.loopOfEveryTrip(a.Instr)
+	if loop == None || len(f.Graph.Blocks[loop].Preds) != 2 {
 		return *s
 	}
 	start := sumBuilder{Func: f, Sum: Sum{Constant: s.Constant, cvtas: s.cvtas}, budget: 32}
@@ -145,11 +153,14 @@ func (f *Func) InCountedLoop(a *Access) bool {
 // first and the last trip of its loop, if they and the count of trips are constants.
 func (f *Func) Extremes(a *Access, s *Sum) []int64 {
 	const maxTrips = 1 << 10
-	if f.Step(a, s) == 0 {
+	loop := f.loopOfEveryTrip(a.Instr)
+	if loop == None {
 		return nil
 	}
-	loop := f.loops.Header[f.Graph.BlockOf[a.Instr]]
 	first, step := f.progression(s, loop)
+	if step == 0 {
+		return nil
+	}
 	compare, goesOn := f.exitTest(loop)
 	if !first.isAddress() || compare == None || f.Ops[compare].float {
 		return nil
